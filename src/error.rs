@@ -1,0 +1,67 @@
+//! What can stop a job. A game that cannot be read stops nothing: it is a [`Diagnostic`].
+//!
+//! [`Diagnostic`]: crate::Diagnostic
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of a job.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a job failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An input could not be read, or is not chess text.
+    #[error("{name}: {cause}")]
+    #[non_exhaustive]
+    Input {
+        /// The file's name.
+        name: String,
+        /// What went wrong.
+        cause: io::Error,
+    },
+    /// The output could not be written.
+    #[error("cannot write the output: {0}")]
+    Output(io::Error),
+    /// The file is missing, is not a tabiya database, or has a newer format.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    Open {
+        /// The database's path.
+        path: PathBuf,
+        /// What went wrong.
+        cause: String,
+    },
+    /// Another program is writing to the database.
+    #[error("the database is in use by another program; try again when that has finished")]
+    Busy,
+    /// Stored data failed its checksum or makes no sense.
+    #[error("the database is damaged: {0}; run `tabiya check` on it")]
+    Damaged(String),
+    /// SQLite failed, as it does on a full disk.
+    #[error("database: {0}")]
+    Storage(Box<dyn std::error::Error + Send + Sync>),
+    /// A position, move, filter or option makes no sense.
+    #[error("{0}")]
+    Invalid(String),
+    /// No game has this id.
+    #[error("there is no game {0}")]
+    NoSuchGame(u64),
+    /// A chess engine could not be started, or misbehaved.
+    #[error("{0}")]
+    Engine(String),
+    /// The [`Observer`](crate::Observer) asked the job to stop.
+    #[error("interrupted")]
+    Cancelled,
+}
+
+impl Error {
+    pub(crate) fn input(name: impl Into<String>, cause: io::Error) -> Error {
+        Error::Input { name: name.into(), cause }
+    }
+
+    pub(crate) fn open(path: &Path, cause: impl ToString) -> Error {
+        Error::Open { path: path.to_owned(), cause: cause.to_string() }
+    }
+}

@@ -1,0 +1,149 @@
+//! The tag pairs of a game.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use super::RULES_TAG;
+use crate::rules::Color;
+
+/// The Seven Tag Roster in the standard's order (section 8.1.1), each with its unknown value.
+pub(crate) const ROSTER: [(&str, &str); 7] = [
+    ("Event", "?"),
+    ("Site", "?"),
+    ("Date", "????.??.??"),
+    ("Round", "?"),
+    ("White", "?"),
+    ("Black", "?"),
+    ("Result", "*"),
+];
+
+/// Tag pairs, in order. A name may occur more than once.
+// One buffer for all the text: an import makes half a million of these a second.
+#[derive(Clone, Default)]
+pub struct Tags {
+    text: String,
+    /// Where each name starts, where its value starts, and where that ends.
+    spans: Vec<[usize; 3]>,
+}
+
+impl Tags {
+    pub(crate) fn with_capacity(tags: usize, bytes: usize) -> Tags {
+        Tags { text: String::with_capacity(bytes), spans: Vec::with_capacity(tags) }
+    }
+
+    /// The first value of a tag.
+    #[inline]
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.find(name).map(|index| &self.text[self.spans[index][1]..self.spans[index][2]])
+    }
+
+    /// Each name and value, in order.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.spans.iter().map(|&[name, value, end]| (&self.text[name..value], &self.text[value..end]))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    #[inline]
+    fn find(&self, name: &str) -> Option<usize> {
+        let text = self.text.as_bytes();
+        self.spans
+            .iter()
+            .position(|&[start, value, _]| value - start == name.len() && &text[start..value] == name.as_bytes())
+    }
+
+    #[inline]
+    fn append(&mut self, name: &str, value: &str) -> [usize; 3] {
+        let start = self.text.len();
+        self.text.push_str(name);
+        self.text.push_str(value);
+        [start, start + name.len(), self.text.len()]
+    }
+
+    /// Adds a tag, even if there is one of that name.
+    #[inline]
+    pub(crate) fn push(&mut self, name: &str, value: &str) {
+        let span = self.append(name, value);
+        self.spans.push(span);
+    }
+
+    /// Replaces a tag's first value, or adds the tag.
+    pub(crate) fn set(&mut self, name: &str, value: &str) {
+        let span = self.append(name, value);
+        match self.find(name) {
+            Some(index) => self.spans[index] = span,
+            None => self.spans.push(span),
+        }
+    }
+
+    /// Replaces a tag's value, and keeps the old one as `Original<name>`.
+    pub(crate) fn rewrite(&mut self, name: &str, value: &str) {
+        if let Some(old) = self.get(name).filter(|&old| old != value).map(str::to_owned) {
+            let original = format!("Original{name}");
+            if self.get(&original).is_none() {
+                self.push(&original, &old);
+            }
+        }
+        self.set(name, value);
+    }
+
+    /// The roster, with unknown values where tags are missing, and then the other tags in order.
+    pub(crate) fn in_export_order(&self) -> impl Iterator<Item = (&str, &str)> {
+        let found = ROSTER.map(|(name, _)| self.find(name));
+        let value = |index: usize| &self.text[self.spans[index][1]..self.spans[index][2]];
+        let roster =
+            ROSTER.into_iter().zip(found).map(move |((name, unknown), index)| (name, index.map_or(unknown, value)));
+        let others = self.iter().enumerate().filter(move |(index, _)| !found.contains(&Some(*index)));
+        roster.chain(others.map(|(_, tag)| tag))
+    }
+
+    /// A player's rating, where the tag holds one.
+    pub(crate) fn rating(&self, color: Color) -> Option<u16> {
+        let text = self.get(color.fold_wb("WhiteElo", "BlackElo"))?;
+        text.trim().parse().ok().filter(|&rating| rating > 0)
+    }
+
+    /// Whether the `Rules` tag turns on an option.
+    pub(crate) fn has_rule(&self, option: &str) -> bool {
+        self.get(RULES_TAG)
+            .is_some_and(|list| list.split([',', ';']).any(|rule| rule.trim().eq_ignore_ascii_case(option)))
+    }
+
+    /// "White - Black", to name the game in a message.
+    pub(crate) fn title(&self) -> Option<String> {
+        let [white, black] = ["White", "Black"].map(|name| self.get(name).filter(|&value| value != "?"));
+        white.or(black).map(|_| format!("{:.60} - {:.60}", white.unwrap_or("?"), black.unwrap_or("?")))
+    }
+}
+
+/// Tags are equal when they export alike.
+impl PartialEq for Tags {
+    fn eq(&self, other: &Tags) -> bool {
+        self.in_export_order().eq(other.in_export_order())
+    }
+}
+
+impl Eq for Tags {}
+
+impl fmt::Debug for Tags {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
+}
+
+/// An object in export order. The values of a repeated tag are joined by line breaks.
+impl Serialize for Tags {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut merged: Vec<(&str, String)> = Vec::with_capacity(self.len());
+        for (name, value) in self.in_export_order() {
+            match merged.iter_mut().find(|(other, _)| *other == name) {
+                Some((_, values)) => values.extend(["\n", value]),
+                None => merged.push((name, value.to_owned())),
+            }
+        }
+        serializer.collect_map(merged)
+    }
+}

@@ -1,0 +1,17 @@
+//! From paths and stdin to games: unpacking, decoding, and cutting at game boundaries.
+//!
+//! One thread turns each [`Source`] into [`Batch`]es of uninterpreted game texts. Any thread can
+//! then read a batch.
+
+mod batch;
+mod container;
+mod decode;
+mod reader;
+mod source;
+mod splitter;
+
+pub(crate) use batch::{Batch, Entry, Rejected};
+pub(crate) use container::is_database;
+pub use reader::{Reader, Record};
+pub use source::Input;
+pub(crate) use source::{Source, Tally, expand};

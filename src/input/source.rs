@@ -1,0 +1,185 @@
+//! The files and streams that a job reads.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::Batch;
+use super::batch::Batcher;
+use super::container::{self, Failure};
+use crate::notation::ReadOptions;
+use crate::report::{Diagnostic, Observer, Topic};
+use crate::{Error, Result};
+
+/// Something to read games from: PGN or a book, plain or compressed.
+#[non_exhaustive]
+pub enum Input {
+    /// A file, or a folder and everything under it.
+    Path(PathBuf),
+    /// A stream. With a name, an import remembers which games it has had from it.
+    Stream(Box<dyn Read + Send>, Option<String>),
+}
+
+impl<P: AsRef<Path>> From<P> for Input {
+    fn from(path: P) -> Input {
+        Input::Path(path.as_ref().to_owned())
+    }
+}
+
+enum Origin {
+    File(PathBuf),
+    Stream(Box<dyn Read + Send>),
+}
+
+/// One file or stream.
+pub(crate) struct Source {
+    /// The name in messages.
+    pub name: String,
+    /// What it is known by from one import to the next: a file's full path, or a stream's name.
+    pub identity: Option<String>,
+    /// The length of a regular file.
+    pub size: Option<u64>,
+    /// Whether it was found in a folder, where files of other kinds are to be expected.
+    in_folder: bool,
+    origin: Origin,
+}
+
+/// The bytes that have been read of all sources, for a progress bar on another thread.
+#[derive(Default)]
+pub(crate) struct Tally(AtomicU64);
+
+impl Tally {
+    pub(crate) fn bytes(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn add(&self, bytes: u64) {
+        self.0.fetch_add(bytes, Ordering::Relaxed);
+    }
+}
+
+/// Lists the sources, with the files of a folder in order of name and hidden ones left out.
+/// A path that is missing fails here, before any work is done.
+pub(crate) fn expand(inputs: Vec<Input>) -> Result<Vec<Source>> {
+    let mut sources = Vec::new();
+    for input in inputs {
+        match input {
+            Input::Stream(stream, identity) => {
+                let name = identity.clone().unwrap_or_else(|| "stdin".to_owned());
+                sources.push(Source { name, identity, size: None, in_folder: false, origin: Origin::Stream(stream) });
+            }
+            Input::Path(path) if path.is_dir() => {
+                let walk = walkdir::WalkDir::new(&path).follow_links(true).sort_by_file_name().into_iter();
+                for entry in walk
+                    .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
+                {
+                    let entry = entry.map_err(|cause| Error::input(path.display().to_string(), cause.into()))?;
+                    if entry.file_type().is_file() {
+                        sources.push(Source::file(entry.into_path(), true)?);
+                    }
+                }
+            }
+            Input::Path(path) => sources.push(Source::file(path, false)?),
+        }
+    }
+    Ok(sources)
+}
+
+impl Source {
+    fn file(path: PathBuf, in_folder: bool) -> Result<Source> {
+        let name = path.display().to_string();
+        let metadata = path.metadata().map_err(|cause| Error::input(&name, cause))?;
+        // A pipe such as /dev/fd/63 has a path, but is another stream each time.
+        let size = metadata.is_file().then_some(metadata.len());
+        let identity =
+            size.map(|_| path.canonicalize().map_or_else(|_| name.clone(), |full| full.display().to_string()));
+        Ok(Source { name, identity, size, in_folder, origin: Origin::File(path) })
+    }
+
+    /// The path of a regular file.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::File(path) if self.size.is_some() => Some(path),
+            _ => None,
+        }
+    }
+
+    /// A hash of a regular file's bytes.
+    pub(crate) fn digest(&self) -> Result<Option<u64>> {
+        let hash = |path| {
+            let mut hasher = Xxh3::new();
+            io::copy(&mut io::BufReader::with_capacity(1 << 18, File::open(path)?), &mut hasher)?;
+            Ok(hasher.digest())
+        };
+        self.path().map(hash).transpose().map_err(|cause| Error::input(&self.name, cause))
+    }
+
+    /// Cuts the source into batches, and returns a hash of its bytes if it is chess text.
+    /// The games before a fault are sent all the same.
+    pub(crate) fn read(
+        self,
+        options: &ReadOptions,
+        tally: &Tally,
+        observer: &dyn Observer,
+        send: &mut dyn FnMut(Batch) -> Result<()>,
+    ) -> Result<Option<u64>> {
+        let mut batcher = Batcher::new(options, observer, send)?;
+        let fail = |cause| Error::input(&self.name, cause);
+        let needs_seeking = self.path().map(container::needs_seeking).transpose().map_err(fail)?;
+        let (digest, outcome) = if let (Some(true), Some(path)) = (needs_seeking, self.path()) {
+            let file = Metered { inner: File::open(path).map_err(fail)?, tally, hasher: None };
+            (self.digest()?, container::unpack_seekable(file, &self.name, 0, &mut batcher))
+        } else {
+            let stream: Box<dyn Read> = match self.origin {
+                Origin::File(path) => Box::new(File::open(path).map_err(fail)?),
+                Origin::Stream(stream) => stream,
+            };
+            let mut stream = Metered { inner: stream, tally, hasher: Some(Xxh3::new()) };
+            let outcome = container::unpack(&mut stream, &self.name, 0, &mut batcher);
+            (stream.hasher.map(|hasher| hasher.digest()), outcome)
+        };
+        match outcome {
+            Ok(()) => Ok(digest),
+            Err(Failure::Foreign(what)) if self.in_folder => batcher.pass_over(&self.name, what).map(|()| None),
+            Err(Failure::Foreign(what)) => Err(fail(io::Error::other(what))),
+            Err(Failure::Fault(error)) => Err(error),
+        }
+    }
+}
+
+pub(super) fn passed_over(name: &str, what: &str) -> Diagnostic {
+    Diagnostic {
+        set_aside: false,
+        topic: Topic::File,
+        source: name.to_owned(),
+        line: 0,
+        game: None,
+        message: format!("passed over: {what}"),
+    }
+}
+
+struct Metered<'a, R> {
+    inner: R,
+    tally: &'a Tally,
+    hasher: Option<Xxh3>,
+}
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.inner.read(buffer)?;
+        self.tally.add(length as u64);
+        if let Some(hasher) = &mut self.hasher {
+            hasher.update(&buffer[..length]);
+        }
+        Ok(length)
+    }
+}
+
+impl<R: io::Seek> io::Seek for Metered<'_, R> {
+    fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
+        self.inner.seek(to)
+    }
+}

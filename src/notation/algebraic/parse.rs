@@ -1,0 +1,217 @@
+//! The grammar of one algebraic move.
+
+use nom::branch::alt;
+use nom::bytes::complete::{tag, tag_no_case};
+use nom::character::complete::{anychar, char, one_of, satisfy, space0};
+use nom::combinator::{map_opt, not, opt, value, verify};
+use nom::sequence::{delimited, preceded, terminated};
+use nom::{IResult, Parser};
+
+use super::Letters;
+use crate::notation::constraints::{Action, Constraints};
+use crate::rules::{Bitboard, CastlingSide, File, Rank, Role};
+
+type Parsed<'a, T> = IResult<&'a str, T, ()>;
+
+const DASHES: &str = "-–—−‐‑";
+/// The last is Cyrillic.
+const CAPTURES: &str = "x:×Xх";
+
+#[inline(always)]
+pub(in crate::notation) fn parse_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
+    match plain_san(text.as_bytes()).filter(|_| letters.reads_san) {
+        Some((length, constraints)) => Ok((&text[length..], constraints)),
+        None => any_move(text, letters),
+    }
+}
+
+/// A short cut through the grammar for `e4`, `Nf3`, `exd5` and `Rad1+` before a space, which
+/// are 97 moves in 100.
+#[inline(always)]
+fn plain_san(text: &[u8]) -> Option<(usize, Constraints)> {
+    let bytes: &[u8; 8] = text.first_chunk()?;
+    let is_file = |b: u8| b.wrapping_sub(b'a') < 8;
+    let is_rank = |b: u8| b.wrapping_sub(b'1') < 8;
+    // Arithmetic in place of branches: the shape of the next move cannot be predicted.
+    const ROLES: [Role; 256] = {
+        let mut roles = [Role::Pawn; 256];
+        roles[b'N' as usize] = Role::Knight;
+        roles[b'B' as usize] = Role::Bishop;
+        roles[b'R' as usize] = Role::Rook;
+        roles[b'Q' as usize] = Role::Queen;
+        roles[b'K' as usize] = Role::King;
+        roles
+    };
+    let role = ROLES[usize::from(bytes[0])];
+    let is_pawn = role == Role::Pawn;
+    let first = usize::from(!is_pawn);
+    let has_origin = is_file(bytes[first]) & !is_rank(bytes[first + 1]);
+    let marked_capture = bytes[first + usize::from(has_origin)] == b'x';
+    let target = first + usize::from(has_origin) + usize::from(marked_capture);
+    let marked_check = bytes[target + 2] == b'+';
+    let length = target + 2 + usize::from(marked_check);
+    let (file, rank) = (bytes[target], bytes[target + 1]);
+    let names_file = has_origin | is_pawn;
+    // A pawn's capture may be followed by a detached "e.p.", which the lexer passes over.
+    if !(is_file(file) & is_rank(rank) & (bytes[length] <= b' ') & (is_file(bytes[first]) | !names_file)) {
+        return None;
+    }
+    let origin_file = 0x0101_0101_0101_0101_u64 << (bytes[first].wrapping_sub(b'a') & 7);
+    let constraints = Constraints {
+        from: Bitboard(origin_file | u64::from(names_file).wrapping_sub(1)),
+        to: Bitboard(1 << ((rank - b'1') * 8 + (file - b'a'))),
+        marked_capture,
+        marked_check,
+        ..Constraints::new(Action::Man(role))
+    };
+    Some((length, constraints))
+}
+
+#[inline(never)]
+fn any_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
+    let finished = |parsed: Parsed<'a, Constraints>| {
+        let (rest, constraints) = parsed?;
+        let (rest, marked_check) = terminated(check_mark, not(satisfy(char::is_alphanumeric))).parse(rest)?;
+        Ok((rest, Constraints { marked_check, ..constraints }))
+    };
+    if letters.any_case && text.starts_with(['b', 'B']) {
+        let pawn = finished(pawn_move(text, letters));
+        return match (pawn, finished(piece_move(text, letters))) {
+            (Ok((rest, pawn)), Ok(_)) => Ok((rest, Constraints { action: Action::PawnOrBishop, ..pawn })),
+            (pawn, bishop) => pawn.or(bishop),
+        };
+    }
+    finished(castling(text))
+        .or_else(|_| finished(piece_move(text, letters)))
+        .or_else(|_| finished(pawn_move(text, letters)))
+        .or_else(|_| finished(null_move(text)))
+}
+
+fn castling(text: &str) -> Parsed<'_, Constraints> {
+    // Latin, digit, Cyrillic and Greek.
+    let ring = || one_of("Oo0ОоΟο");
+    let again = || preceded(opt(alt((one_of(DASHES), delimited(char(' '), one_of(DASHES), char(' '))))), ring());
+    let (rest, (_, _, third)) = (ring(), again(), opt(again())).parse(text)?;
+    Ok((rest, Constraints::new(Action::Castle(CastlingSide::from_queen_side(third.is_some())))))
+}
+
+fn null_move(text: &str) -> Parsed<'_, Constraints> {
+    let dashes = terminated(tag("--"), not(one_of("-+")));
+    let spelling =
+        alt((dashes, tag("Z0"), tag("0000"), tag("@@@@"), tag("<>"), tag_no_case("null"), tag_no_case("pass")));
+    value(Constraints::new(Action::Pass), spelling).parse(text)
+}
+
+fn piece<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Role> {
+    const ROLES: [Role; 5] = [Role::King, Role::Queen, Role::Rook, Role::Bishop, Role::Knight];
+    let figurine = map_opt(anychar, |c| {
+        let index = (c as usize).checked_sub('♔' as usize).filter(|&index| index < 12)?;
+        ROLES.get(index % 6).copied()
+    });
+    // A variation selector asks for the text form of the picture.
+    terminated(figurine, opt(one_of("\u{fe0e}\u{fe0f}"))).parse(text).or_else(|error: nom::Err<()>| {
+        let spellings =
+            ROLES.into_iter().zip(letters.men).flat_map(|(role, list)| list.split(' ').map(move |s| (role, s)));
+        let longest =
+            spellings.filter(|(_, spelling)| text.starts_with(spelling)).max_by_key(|(_, spelling)| spelling.len());
+        longest.map(|(role, spelling)| (&text[spelling.len()..], role)).ok_or(error)
+    })
+}
+
+fn file<'a>(letters: &Letters) -> impl Parser<&'a str, Output = File, Error = ()> {
+    let any_case = letters.any_case;
+    map_opt(anychar, move |c| match c {
+        // Cyrillic.
+        'а' => Some(File::A),
+        'с' => Some(File::C),
+        'е' => Some(File::E),
+        _ => File::from_char(if any_case { c.to_ascii_lowercase() } else { c }),
+    })
+}
+
+fn rank(text: &str) -> Parsed<'_, Rank> {
+    map_opt(anychar, Rank::from_char).parse(text)
+}
+
+/// What follows the man's letter: an optional origin, an optional sign, and the target.
+fn squares<'a>(text: &'a str, letters: &Letters, action: Action) -> Parsed<'a, Constraints> {
+    let sign = || opt(alt((value(true, one_of(CAPTURES)), value(false, one_of(DASHES)))));
+    let target = || (sign(), file(letters), rank);
+    let origin = (opt(file(letters)), opt(rank));
+    let (rest, ((from_file, from_rank), (sign, to_file, to_rank))) =
+        alt(((origin, target()), target().map(|target| ((None, None), target)))).parse(text)?;
+    // Old German and Russian print puts the capture sign last.
+    let (rest, trailing_sign) = opt(char(':')).parse(rest)?;
+    let constraints = Constraints {
+        from: from_file.map_or(Bitboard::FULL, Bitboard::from) & from_rank.map_or(Bitboard::FULL, Bitboard::from),
+        to: Bitboard::from(to_file) & Bitboard::from(to_rank),
+        marked_capture: sign == Some(true) || trailing_sign.is_some(),
+        ..Constraints::new(action)
+    };
+    Ok((rest, constraints))
+}
+
+fn piece_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
+    let (rest, role) = piece(text, letters)?;
+    squares(rest, letters, Action::Man(role))
+}
+
+/// A pawn's move, or any man's in bare coordinates.
+fn pawn_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
+    let (rest, named) = opt(terminated(one_of("P♙♟"), opt(one_of("\u{fe0e}\u{fe0f}")))).parse(text)?;
+    let (rest, mut constraints) =
+        squares(rest, letters, Action::Man(Role::Pawn)).or_else(|_| files_only(rest, letters))?;
+    if constraints.from.count() == 1 && named.is_none() {
+        constraints.action = Action::AnyMan;
+    } else if let (Bitboard::FULL, Some(to), false) =
+        (constraints.from, constraints.to.single_square(), constraints.marked_capture)
+    {
+        constraints.from = to.file().into();
+    }
+    let (rest, promotion) = opt(|text| promotion(text, letters)).parse(rest)?;
+    let (rest, _) = opt(preceded(space0, alt((tag("e.p."), tag("e.p"), tag("ep"))))).parse(rest)?;
+    Ok((rest, Constraints { promotion, ..constraints }))
+}
+
+/// `ed` and `exd`, as older books print a pawn's capture.
+fn files_only<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
+    let files = (file(letters), opt(one_of(CAPTURES)), file(letters));
+    let (rest, (from, _, to)) = verify(files, |(from, _, to)| from.distance(*to) == 1).parse(text)?;
+    Ok((rest, Constraints { from: from.into(), to: to.into(), ..Constraints::new(Action::Man(Role::Pawn)) }))
+}
+
+fn promotion<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Role> {
+    // Programs that translate the men often leave the promotion in English.
+    let man = || {
+        alt((|text| piece(text, letters), map_opt(anychar, |c| Role::from_char(c).filter(|&role| role != Role::Pawn))))
+    };
+    alt((delimited((opt(char('=')), char('(')), man(), char(')')), preceded(opt(one_of("=/")), man()))).parse(text)
+}
+
+fn check_mark(text: &str) -> Parsed<'_, bool> {
+    // `+-`, `+=` and `+/-` are verdicts on the position.
+    let plus = terminated(alt((tag("++"), tag("+"))), not(one_of("-–−=/")));
+    let mark = alt((plus, tag("#"), tag("†"), tag("‡"), tag("≠"), tag("mate"), tag("ch")));
+    opt(mark).map(|mark| mark.is_some()).parse(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_cut_agrees_with_the_grammar() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let mut taken = 0;
+        for _ in 0..200_000 {
+            let word: String =
+                (0..rng.usize(2..7)).map(|_| rng.choice(*b"NBKabdehxx11458+=P-").unwrap() as char).collect();
+            let text = format!("{word}        ");
+            if let Some((length, constraints)) = plain_san(text.as_bytes()) {
+                assert_eq!(any_move(&text, &super::super::ENGLISH), Ok((&text[length..], constraints)), "{word}");
+                taken += 1;
+            }
+        }
+        assert!(taken > 1000);
+    }
+}

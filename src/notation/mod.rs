@@ -1,0 +1,135 @@
+//! Chess as text, read and written. Nothing here knows of files or SQL.
+//!
+//! Reading has two steps. A [`Dialect`] parses text into a [`Script`]: printed moves, each a set
+//! of [`Constraints`], and the notes between them. The resolver then matches the constraints
+//! against the position. Notations differ only in the first step.
+
+mod algebraic;
+pub(crate) mod book;
+mod constraints;
+mod dialect;
+pub(crate) mod fen;
+pub(crate) mod pgn;
+mod resolver;
+mod scribe;
+mod script;
+
+use std::str::FromStr;
+
+use constraints::Constraints;
+use dialect::Dialect;
+pub(crate) use dialect::starts_with_moves;
+pub(crate) use scribe::Scribe;
+use script::Script;
+
+use crate::game::{Game, Line};
+use crate::report::Topic;
+use crate::rules::Position;
+use crate::{Error, Result};
+
+/// A way of writing moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notation {
+    /// Standard algebraic: `Nf3`.
+    #[default]
+    San,
+    /// Long algebraic: `Ng1-f3`.
+    Lan,
+    /// Engine coordinates: `g1f3`.
+    Uci,
+    /// Algebraic with pictures of the men: `♘f3`.
+    Figurine,
+}
+
+impl Notation {
+    /// Each notation under the name that `--from` and `--to` take.
+    pub(crate) const NAMES: &[(&str, Notation)] =
+        &[("san", Notation::San), ("lan", Notation::Lan), ("uci", Notation::Uci), ("figurine", Notation::Figurine)];
+}
+
+impl FromStr for Notation {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Notation> {
+        let found = Notation::NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        found.map(|&(_, notation)| notation).ok_or_else(|| {
+            let names: Vec<_> = Notation::NAMES.iter().map(|(name, _)| *name).collect();
+            Error::Invalid(format!("unknown notation {name:?}; there are {}", names.join(", ")))
+        })
+    }
+}
+
+/// How to read text.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The notation of the moves; detected for each game if `None`.
+    pub notation: Option<Notation>,
+    /// A WHATWG encoding label such as `windows-1251`; detected for each game if `None`.
+    pub encoding: Option<String>,
+    /// Whether to mend misprints in descriptive notation. On by default.
+    pub repair: bool,
+}
+
+impl Default for ReadOptions {
+    fn default() -> ReadOptions {
+        ReadOptions { notation: None, encoding: None, repair: true }
+    }
+}
+
+/// Something to tell about a place in the text being read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Remark {
+    pub topic: Topic,
+    /// Bytes from the start of the text.
+    pub offset: usize,
+    pub message: String,
+}
+
+impl Remark {
+    pub(crate) fn new(topic: Topic, offset: usize, message: impl Into<String>) -> Remark {
+        Remark { topic, offset, message: message.into() }
+    }
+}
+
+/// What came of reading one game.
+#[derive(Debug)]
+pub(crate) struct Reading {
+    pub game: Result<Game, SetAside>,
+    pub warnings: Vec<Remark>,
+}
+
+/// Why a game cannot be taken.
+#[derive(Debug)]
+pub(crate) struct SetAside {
+    pub cause: Remark,
+    /// The players, as far as they were read.
+    pub title: Option<String>,
+}
+
+/// Reads a bare line of moves in any notation, as `--moves` gives it.
+pub(crate) fn read_moves(start: &Position, text: &str) -> Result<Line> {
+    // A query must mean what it says, so nothing is repaired.
+    let options = ReadOptions { repair: false, ..ReadOptions::default() };
+    let movetext = pgn::read_movetext(start, text, 0, &options).map_err(|cause| Error::Invalid(cause.message))?;
+    match movetext.warnings.into_iter().find(|remark| matches!(remark.topic, Topic::StrayText | Topic::Doubt)) {
+        Some(remark) => Err(Error::Invalid(format!("cannot read the moves: {}", remark.message))),
+        None => Ok(movetext.line),
+    }
+}
+
+/// `12.` before White's move and `12...` before Black's.
+pub(crate) fn move_label(position: &Position) -> String {
+    format!("{}{}", position.move_number(), if position.white_to_move() { "." } else { "..." })
+}
+
+/// The start of some text, on one line and short enough for a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    const LENGTH: usize = 40;
+    let line = text.trim_start().lines().next().unwrap_or_default();
+    match line.char_indices().nth(LENGTH) {
+        Some((end, _)) => format!("{}...", &line[..end]),
+        None => line.trim_end().to_owned(),
+    }
+}

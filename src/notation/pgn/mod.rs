@@ -1,0 +1,71 @@
+//! Portable Game Notation. Section numbers are those of the 1994 standard.
+//!
+//! The reader takes the one right reading of irregular text and says what it changed. Where there
+//! is no such reading, the game is set aside.
+
+mod date;
+mod header;
+mod lexer;
+mod movetext;
+pub(crate) mod result;
+pub(crate) mod tag_pair;
+#[cfg(test)]
+pub(crate) mod tests;
+mod write;
+
+pub(super) use movetext::read_movetext;
+pub(crate) use write::{write_game, write_moves};
+
+use super::{ReadOptions, Reading, Remark, SetAside};
+use crate::game::{Game, Note, Tags};
+use crate::report::Topic;
+
+/// Reads the text of one game. `is_last` says that nothing follows it in its file.
+pub(crate) fn read_game(text: &str, is_last: bool, options: &ReadOptions) -> Reading {
+    let (mut tags, mut warnings) = (Tags::with_capacity(12, text.len().min(256)), Vec::new());
+    match read_into(&mut tags, &mut warnings, text, is_last, options) {
+        Ok(game) => Reading { game: Ok(game), warnings },
+        Err(cause) => Reading { game: Err(SetAside { cause, title: tags.title() }), warnings: Vec::new() },
+    }
+}
+
+fn read_into(
+    tags: &mut Tags,
+    warnings: &mut Vec<Remark>,
+    text: &str,
+    is_last: bool,
+    options: &ReadOptions,
+) -> Result<Game, Remark> {
+    let header = header::read(text, tags, warnings)?;
+    let start = header::start(tags, warnings)?;
+    let tagged_result = tags.get("Result");
+    let body = result::without_double_forfeit(text, header.length, tagged_result);
+    let stops_short = is_last && !text.ends_with(['\n', '\r']);
+    let mut movetext = read_movetext(&start, body, header.length, options).map_err(|mut cause| {
+        if is_last
+            && cause.topic == Topic::UnreadableMove
+            && !text[cause.offset..].trim_end().contains(char::is_whitespace)
+        {
+            cause.topic = Topic::Truncated;
+            cause.message.push_str(" at the end of the input, which may be truncated");
+        }
+        cause
+    })?;
+    if tags.len() == 0 && movetext.first_number.is_some_and(|number| number > 1) {
+        return Err(Remark::new(Topic::Truncated, 0, "these moves have no tags and do not start at move 1"));
+    }
+    if stops_short && movetext.marker.is_none() && tagged_result.is_some() && body.len() == text.len() {
+        warnings.push(Remark::new(
+            Topic::Truncated,
+            text.len(),
+            "the input ends with no result marker, and may be truncated",
+        ));
+    }
+    warnings.append(&mut movetext.warnings);
+    movetext.line.notes.splice(0..0, header.comments.into_iter().map(|comment| (0, Note::Comment(comment))));
+
+    let mut game = Game { tags: std::mem::take(tags), start, mainline: movetext.line };
+    date::tidy(&mut game.tags, warnings);
+    result::settle(&mut game, &movetext.end, movetext.marker, warnings);
+    Ok(game)
+}

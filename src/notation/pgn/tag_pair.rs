@@ -1,0 +1,230 @@
+//! The syntax of the tag section. It works on bytes, so that games can be cut apart before their
+//! encoding is known.
+
+use std::ops::Range;
+
+use nom::bytes::complete::{tag, take_while, take_while1};
+use nom::{IResult, Parser};
+
+use crate::game::ROSTER;
+
+/// The longest line that is searched for the end of a tag.
+const MAX_LINE: usize = crate::game::limits::TEXT_BYTES;
+
+/// A tag pair. The ranges count from its opening bracket.
+pub(crate) struct TagPair {
+    pub name: Range<usize>,
+    pub value: Range<usize>,
+    pub length: usize,
+    /// Whether it breaks the standard's syntax.
+    pub malformed: bool,
+}
+
+fn is_name(b: u8) -> bool {
+    b.is_ascii_alphanumeric() || matches!(b, b'_' | b'+' | b'#' | b':' | b'-' | b'.')
+}
+
+fn blanks(text: &[u8]) -> IResult<&[u8], &[u8], ()> {
+    take_while(|b| matches!(b, b' ' | b'\t' | 0xa0 | 0xc2)).parse(text)
+}
+
+/// `[Name`, and what follows the blanks after it.
+#[inline]
+fn opening(text: &[u8]) -> Option<(Range<usize>, &[u8])> {
+    let (rest, (_, before, name, _)) = (tag(&b"["[..]), blanks, take_while1(is_name), blanks).parse(text).ok()?;
+    name[0].is_ascii_alphabetic().then_some((1 + before.len()..1 + before.len() + name.len(), rest))
+}
+
+/// The length of a quotation mark, straight or as a word processor curls it.
+fn quote(text: &[u8]) -> Option<usize> {
+    match text {
+        [b'"' | b'\'' | 0x93 | 0x94 | 0x84, ..] => Some(1),
+        [0xe2, 0x80, 0x9c..=0x9e, ..] => Some(3),
+        _ => None,
+    }
+}
+
+/// Whether a tag pair starts here, and not forum markup or a bracket in prose.
+#[inline]
+pub(crate) fn starts_tag(text: &[u8]) -> bool {
+    opening(text)
+        .is_some_and(|(name, rest)| quote(rest).is_some() || &text[name] == b"Event" && !rest.starts_with(b"]"))
+}
+
+#[inline]
+fn line_length(text: &[u8]) -> usize {
+    let text = &text[..text.len().min(MAX_LINE)];
+    memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())
+}
+
+/// Reads the tag pair that starts here.
+#[inline]
+fn tag_pair(text: &[u8]) -> Option<TagPair> {
+    let (name, rest) = opening(text)?;
+    let start = text.len() - rest.len();
+    if let [b'"', value @ ..] = rest {
+        let mut at = 0;
+        while let Some(&b) = value.get(at).filter(|b| !matches!(b, b'"' | b'\n' | b'\r')) {
+            at += 1 + usize::from(b == b'\\' && matches!(value.get(at + 1), Some(b'"' | b'\\')));
+        }
+        if let Some([b'"', after @ ..]) = value.get(at..)
+            && let Ok(([b']', after @ ..], _)) = blanks(after)
+            && (matches!(after, [] | [b'\n' | b'\r' | b'[', ..]) || !has_later_close(after))
+        {
+            return Some(TagPair {
+                name,
+                value: start + 1..start + 1 + at,
+                length: text.len() - after.len(),
+                malformed: false,
+            });
+        }
+    }
+    malformed_tag_pair(text, name, start)
+}
+
+/// The part of this line before any other tag pair.
+fn own_part(text: &[u8]) -> &[u8] {
+    let mut stops = memchr::memchr3_iter(b'\n', b'\r', b'[', text);
+    let end = stops.find(|&at| {
+        text[at] != b'[' || starts_tag(&text[at..]) && text[..at].trim_ascii_end().last().is_none_or(|&b| b == b']')
+    });
+    &text[..end.unwrap_or(text.len())]
+}
+
+/// Whether a value that seemed closed goes on, as in `[Event "The ["A"] group"]`.
+fn has_later_close(after: &[u8]) -> bool {
+    let rest = own_part(after).trim_ascii_end();
+    rest.ends_with(b"\"]") && !rest.contains(&b'[') && !rest.contains(&b'{')
+}
+
+#[cold]
+fn malformed_tag_pair(text: &[u8], mut name: Range<usize>, mut start: usize) -> Option<TagPair> {
+    let mut end = start + own_part(&text[start..]).trim_ascii_end().len();
+    // A name with spaces: `[White Elo "2100"]`.
+    if let Some(words) = text[start..end].iter().position(|&b| !is_name(b) && b != b' ')
+        && words > 0
+        && text[start + words] == b'"'
+        && text[start..end].ends_with(b"\"]")
+    {
+        name.end = start + text[start..start + words].trim_ascii_end().len();
+        start += words;
+    }
+    let opening_quote = quote(&text[start..end]);
+    if opening_quote.is_some() && !text[..end].ends_with(b"]") && !text[start + 1..end].ends_with(b"\"") {
+        // A mail program may have wrapped the value.
+        let next = text[end..].trim_ascii_start();
+        let wrapped = next[..line_length(next)].trim_ascii_end();
+        if !wrapped.starts_with(b"[") && wrapped.ends_with(b"\"]") {
+            end = text.len() - next.len() + wrapped.len();
+        }
+    }
+    if opening_quote.is_none() {
+        // With no quotes, the first bracket closes; and only a capital tells it from markup.
+        end = start + memchr::memchr(b']', &text[start..end])? + 1;
+        let is_empty = end == start + 1;
+        if !text[name.start].is_ascii_uppercase()
+            || is_empty && roster_bit(&text[name.clone()]) == 0
+            || text[start] == b'='
+        {
+            return None;
+        }
+    } else if let Some(close) = memchr::memmem::rfind(&text[start + 1..end], b"\"]") {
+        end = start + 1 + close + 2;
+    }
+    start += opening_quote.unwrap_or(0);
+    let mut value = &text[start..end];
+    while let Some(shorter) = value.strip_suffix(b"]") {
+        value = shorter.trim_ascii_end();
+    }
+    if let Some(width) = opening_quote {
+        let closes = |width: usize| value.len() >= width && quote(&value[value.len() - width..]) == Some(width);
+        // A lone byte above 127 may be the end of a UTF-8 letter, unless such a byte opened the value.
+        let lone = closes(1) && (value[value.len() - 1].is_ascii() || width == 1 && !text[start - 1].is_ascii());
+        value = &value[..value.len() - if closes(3) { 3 } else { usize::from(lone) }];
+    }
+    Some(TagPair { name, value: start..start + value.len(), length: end, malformed: true })
+}
+
+#[inline]
+fn roster_bit(name: &[u8]) -> u8 {
+    match name {
+        b"Event" => 1,
+        b"Site" => 2,
+        b"Date" => 4,
+        b"Round" => 8,
+        b"White" => 16,
+        b"Black" => 32,
+        b"Result" => 64,
+        _ => 0,
+    }
+}
+
+/// The standard's spelling of a name that is written in another case.
+pub(super) fn usual_spelling(name: &str) -> Option<&'static str> {
+    let others = ["FEN", "SetUp", "Variant", "WhiteElo", "BlackElo"];
+    ROSTER.iter().map(|(name, _)| *name).chain(others).find(|usual| usual.eq_ignore_ascii_case(name) && *usual != name)
+}
+
+/// Something in a tag section, and where it starts.
+pub(crate) enum Item {
+    Tag(usize, TagPair),
+    /// A line between two tags that is no tag.
+    Other(Range<usize>),
+}
+
+/// Where a tag section ends.
+pub(crate) struct SectionEnd {
+    pub length: usize,
+    /// Whether the next game's tags follow at once, so that this game has no movetext.
+    pub next_game_follows: bool,
+}
+
+/// Walks the tag section at the start of `text`.
+///
+/// Where the next game's tags follow, `visit` may have seen some of them.
+#[inline]
+pub(crate) fn walk_section(text: &[u8], mut visit: impl FnMut(Item)) -> SectionEnd {
+    let (mut end, mut seen) = (0, 0);
+    // The last empty line, and the roster tags before it.
+    let mut gap = (0, 0);
+    loop {
+        let space = text[end..].iter().take_while(|&&b| b <= b' ').count();
+        let at = end + space;
+        let breaks = |b: u8| text[end..at].iter().filter(|&&other| other == b).count();
+        let after_gap = space > 1 && (breaks(b'\n') > 1 || breaks(b'\r') > 1);
+        if after_gap {
+            gap = (end, seen);
+        }
+        if let Some(pair) = tag_pair(&text[at..]) {
+            let bit = roster_bit(&text[at..][pair.name.clone()]);
+            if bit & gap.1 != 0 {
+                return SectionEnd { length: gap.0, next_game_follows: true };
+            }
+            if bit & seen & 1 != 0 && seen > 1 {
+                return SectionEnd { length: end, next_game_follows: true };
+            }
+            seen |= bit;
+            end = at + pair.length;
+            visit(Item::Tag(at, pair));
+        } else if end > 0
+            && !after_gap
+            && let Some(length) = interloper(&text[at..], seen)
+        {
+            end = at + length;
+            visit(Item::Other(at..end));
+        } else {
+            return SectionEnd { length: end, next_game_follows: false };
+        }
+    }
+}
+
+/// The length of a line that is no tag and no movetext, if a new tag follows on the next.
+#[cold]
+fn interloper(text: &[u8], seen: u8) -> Option<usize> {
+    let line = &text[..line_length(text)];
+    let next = text[line.len()..].strip_prefix(b"\r\n").or_else(|| text.get(line.len() + 1..))?;
+    let is_new = starts_tag(next) && opening(next).is_some_and(|(name, _)| roster_bit(&next[name]) & (seen | 1) == 0);
+    let is_remark = matches!(line, [b';' | b'%' | b'[' | b']', ..] | [b'{', .., b'}'])
+        || !line.iter().any(|&b| b.is_ascii_digit() || b == b'*');
+    (is_new && is_remark && !line.is_empty()).then_some(line.len())
+}

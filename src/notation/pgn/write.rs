@@ -1,0 +1,200 @@
+//! The standard's export format (section 8), in UTF-8.
+
+use crate::game::{Game, Line, Note};
+use crate::notation::{Notation, Scribe};
+use crate::rules::Variant;
+
+/// Section 8.2.1: a line has fewer than 80 characters.
+const WIDTH: usize = 79;
+
+/// Appends a game and the empty line after it.
+pub(crate) fn write_game(out: &mut String, game: &Game, notation: Notation) {
+    let needs_fen = !game.start.is_start() || game.variant() != Variant::Chess;
+    let mut written = [false; 3];
+    for (name, value) in game.tags.in_export_order() {
+        match name {
+            "Variant" => written[0] = true,
+            "SetUp" => written[1] = true,
+            "FEN" => written[2] = true,
+            _ => {}
+        }
+        write_tag(out, name, if name == "SetUp" && needs_fen { "1" } else { value });
+    }
+    if needs_fen {
+        if !written[0] && game.variant() != Variant::Chess {
+            write_tag(out, "Variant", game.variant().name());
+        }
+        if !written[1] {
+            write_tag(out, "SetUp", "1");
+        }
+        if !written[2] {
+            write_tag(out, "FEN", &game.start.to_fen());
+        }
+    }
+    out.push('\n');
+    write_movetext(out, game, notation, WIDTH);
+    out.push('\n');
+}
+
+/// Appends the movetext alone, unwrapped.
+pub(crate) fn write_moves(out: &mut String, game: &Game, notation: Notation) {
+    write_movetext(out, game, notation, usize::MAX);
+}
+
+#[inline]
+fn write_tag(out: &mut String, name: &str, value: &str) {
+    out.push('[');
+    out.push_str(name);
+    out.push_str(" \"");
+    if value.bytes().any(|b| matches!(b, b'"' | b'\\' | b'\n' | b'\r')) {
+        out.push_str(&value.replace('\\', "\\\\").replace('"', "\\\"").replace(['\n', '\r'], " "));
+    } else {
+        out.push_str(value);
+    }
+    out.push_str("\"]\n");
+}
+
+fn write_movetext(out: &mut String, game: &Game, notation: Notation, width: usize) {
+    let mut page = Page { line_start: out.len(), word_start: out.len(), out, width, glued: true };
+    page.line(&game.mainline, Scribe::new(&game.start, notation));
+    page.word(|out| out.push_str(game.result().as_str()));
+    page.out.push('\n');
+}
+
+/// Text that wraps between words.
+struct Page<'a> {
+    out: &'a mut String,
+    width: usize,
+    line_start: usize,
+    word_start: usize,
+    /// Whether the next word follows with no space.
+    glued: bool,
+}
+
+impl Page<'_> {
+    #[inline]
+    fn word(&mut self, write: impl FnOnce(&mut String)) {
+        if !std::mem::take(&mut self.glued) {
+            self.out.push(' ');
+            self.word_start = self.out.len();
+        }
+        write(self.out);
+        if self.out.len() - self.line_start > self.width {
+            self.wrap();
+        }
+    }
+
+    fn wrap(&mut self) {
+        let (word, before) = (&self.out[self.word_start..], &self.out[self.line_start..self.word_start]);
+        // In the first column a percent sign hides the line (section 6), and a bracket looks like a tag.
+        let may_lead = !word.is_empty() && !word.starts_with('%') && (!word.starts_with('[') || word.starts_with("[%"));
+        if may_lead
+            && !before.is_empty()
+            && !before.ends_with("  ")
+            && self.out[self.line_start..].chars().count() > self.width
+        {
+            self.out.replace_range(self.word_start - 1..self.word_start, "\n");
+            self.line_start = self.word_start;
+        }
+    }
+
+    fn line_break(&mut self) {
+        self.out.push('\n');
+        (self.line_start, self.word_start, self.glued) = (self.out.len(), self.out.len(), true);
+    }
+
+    fn close(&mut self, bracket: char) {
+        self.glued = true;
+        self.word(|out| out.push(bracket));
+    }
+
+    fn open(&mut self, bracket: char) {
+        self.word(|out| out.push(bracket));
+        self.glued = true;
+    }
+
+    fn line(&mut self, line: &Line, mut scribe: Scribe) {
+        let mut notes = line.notes.iter().peekable();
+        let mut before = scribe;
+        let mut needs_number = true;
+        for ply in 0..=line.moves.len() {
+            while let Some((_, note)) = notes.next_if(|(at, _)| *at <= ply) {
+                needs_number |= !matches!(note, Note::Nag(_));
+                match note {
+                    Note::Nag(nag) => self.word(|out| {
+                        out.push('$');
+                        push_number(out, u32::from(*nag));
+                    }),
+                    Note::Comment(text) => self.comment(text),
+                    Note::Variation(variation) => {
+                        self.open('(');
+                        self.line(variation, before);
+                        self.close(')');
+                    }
+                }
+            }
+            let Some(&m) = line.moves.get(ply) else { break };
+            if notes.peek().is_some() {
+                before = scribe;
+            }
+            let (white, number) = (scribe.position().white_to_move(), scribe.position().move_number());
+            // A number stays on the line of its move.
+            self.word(|out| {
+                if white || needs_number {
+                    push_number(out, number);
+                    out.push_str(if white { ". " } else { "... " });
+                }
+                scribe.write(out, m);
+            });
+            needs_number = false;
+        }
+    }
+
+    fn comment(&mut self, text: &str) {
+        if text.contains(['{', '}']) && !text.contains('\n') || text.contains('}') {
+            // Only a comment to the end of the line can hold braces safely.
+            for line in text.lines() {
+                self.word(|out| out.extend(["; ", line]));
+                self.line_break();
+            }
+            return;
+        }
+        self.open('{');
+        if text.starts_with("[%") && text.len() <= 40 && !text.contains('\n') {
+            self.word(|out| out.push_str(text));
+        } else {
+            self.prose(text);
+        }
+        self.close('}');
+    }
+
+    fn prose(&mut self, text: &str) {
+        for (index, line) in text.split('\n').enumerate() {
+            match (index, self.width) {
+                (0, _) => {}
+                (_, usize::MAX) => self.glued = false,
+                _ => self.line_break(),
+            }
+            let mut rest = line;
+            while !rest.is_empty() {
+                // A command stays on one line, for programs that match it with a pattern.
+                let command = if rest.starts_with("[%") {
+                    rest.bytes().take(200).position(|b| b == b']').unwrap_or(0)
+                } else {
+                    0
+                };
+                let end = rest[command..].find(' ').map_or(rest.len(), |at| command + at);
+                self.word(|out| out.push_str(&rest[..end]));
+                rest = rest.get(end + 1..).unwrap_or_default();
+            }
+        }
+    }
+}
+
+#[inline]
+fn push_number(out: &mut String, number: u32) {
+    if number >= 10 {
+        push_number(out, number / 10);
+    }
+    out.push(char::from(b'0' + (number % 10) as u8));
+}

@@ -1,0 +1,86 @@
+//! Writes the moves of a line, one after another, in any notation.
+
+use super::algebraic::{self, Style};
+use super::{Notation, read_moves};
+use crate::rules::{Move, Position};
+use crate::{Error, Result};
+
+/// A position, and whatever a notation must remember of the moves that led to it.
+/// A copy serves for a variation.
+#[derive(Clone, Copy)]
+pub(crate) struct Scribe {
+    position: Position,
+    notation: Notation,
+}
+
+impl Scribe {
+    pub(crate) fn new(start: &Position, notation: Notation) -> Scribe {
+        Scribe { position: *start, notation }
+    }
+
+    pub(crate) fn position(&self) -> &Position {
+        &self.position
+    }
+
+    /// Writes a legal move, and plays it.
+    #[inline]
+    pub(crate) fn write(&mut self, out: &mut String, m: Move) {
+        let style = match self.notation {
+            Notation::San => Style::Short,
+            Notation::Lan => Style::Long,
+            Notation::Uci => Style::Coordinates,
+            Notation::Figurine => Style::Figurine,
+        };
+        algebraic::write_move(out, &mut self.position, m, style);
+    }
+
+    /// The text of a legal move, which is played.
+    pub(crate) fn play(&mut self, m: Move) -> String {
+        let mut text = String::new();
+        self.write(&mut text, m);
+        text
+    }
+
+    /// Legal moves with their numbers, on one line: `3... Nf6 4. O-O`. They are played.
+    pub(crate) fn numbered(&mut self, moves: &[Move]) -> String {
+        let mut words = Vec::new();
+        for (index, &m) in moves.iter().enumerate() {
+            if index == 0 || self.position.white_to_move() {
+                words.push(super::move_label(&self.position));
+            }
+            words.push(self.play(m));
+        }
+        words.join(" ")
+    }
+}
+
+impl Position {
+    /// A move that is legal here, in standard algebraic notation.
+    pub fn san(&self, m: Move) -> String {
+        Scribe::new(self, Notation::San).play(m)
+    }
+
+    /// A move that is legal here, as a UCI engine writes it.
+    pub fn uci(&self, m: Move) -> String {
+        Scribe::new(self, Notation::Uci).play(m)
+    }
+
+    /// Reads one move, in any notation.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the text is not exactly one legal move.
+    pub fn parse_move(&self, text: &str) -> Result<Move> {
+        match read_moves(self, text)?.moves[..] {
+            [m] => Ok(m),
+            _ => Err(Error::Invalid(format!("{text:?} is not one move"))),
+        }
+    }
+
+    /// The position after a line of moves in any notation, with or without numbers.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`], naming the move that is unreadable, illegal or ambiguous.
+    pub fn after_moves(&self, text: &str) -> Result<Position> {
+        Ok(read_moves(self, text)?.moves.iter().fold(*self, |position, &m| position.after(m)))
+    }
+}

@@ -1,0 +1,79 @@
+//! A move in sixteen bits.
+
+use std::fmt;
+
+use super::{CastlingSide, Role, Square};
+
+/// A move, meaningful in the position where it is played.
+// Bits 0-5 are the origin, 6-11 the target and 12-14 the promotion (`Role` as a number, or 0).
+// Bit 15 marks castling, whose target is the rook's square. All zeros is the null move.
+// The bits are file format.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Move(u16);
+
+const CASTLING: u16 = 1 << 15;
+
+impl Move {
+    /// The side to move passes.
+    pub const NULL: Move = Move(0);
+
+    #[inline]
+    pub(crate) fn new(from: Square, to: Square, promotion: Option<Role>) -> Move {
+        Move(from as u16 | (to as u16) << 6 | promotion.map_or(0, |role| role as u16) << 12)
+    }
+
+    pub(crate) fn castling(king: Square, rook: Square) -> Move {
+        Move(Move::new(king, rook, None).0 | CASTLING)
+    }
+
+    /// Any bits make a `Move`; `Position::is_legal` says whether they make sense.
+    pub(crate) const fn from_bits(bits: u16) -> Move {
+        Move(bits)
+    }
+
+    pub(crate) const fn bits(self) -> u16 {
+        self.0
+    }
+
+    #[inline]
+    pub(crate) fn from(self) -> Square {
+        Square::new(u32::from(self.0 & 63))
+    }
+
+    /// The target, which for castling is the rook's square.
+    #[inline]
+    pub(crate) fn to(self) -> Square {
+        Square::new(u32::from(self.0 >> 6 & 63))
+    }
+
+    /// Where the moving man lands: for castling, the king.
+    pub(crate) fn landing(self) -> Square {
+        match self.castling_side() {
+            Some(side) => Square::from_coords(side.king_to_file(), self.from().rank()),
+            None => self.to(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn promotion(self) -> Option<Role> {
+        Role::try_from(self.0 >> 12 & 7).ok()
+    }
+
+    #[inline]
+    pub(crate) fn castling_side(self) -> Option<CastlingSide> {
+        (self.0 & CASTLING != 0).then(|| CastlingSide::from_king_side(self.from() < self.to()))
+    }
+
+    /// Whether this is [`Move::NULL`].
+    #[inline]
+    pub fn is_null(self) -> bool {
+        self == Move::NULL
+    }
+}
+
+impl fmt::Debug for Move {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.from(), self.to())?;
+        self.promotion().map_or(Ok(()), |role| write!(f, "{}", role.char()))
+    }
+}

@@ -1,0 +1,286 @@
+//! A position, and the playing of a move in it.
+
+use serde::Serialize;
+use shakmaty::attacks;
+
+use super::{Bitboard, CastlingSide, Color, Key, Material, Move, Piece, Role, Square, key};
+
+/// A set of rules.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Variant {
+    /// Chess, from the usual array or a set-up position.
+    #[default]
+    Chess = 0,
+    /// Chess with the back rank shuffled. It differs only in how castling is written.
+    Chess960 = 1,
+    /// The medieval game. The queen stands for the firzān and the bishop for the fīl.
+    Shatranj = 2,
+}
+
+impl Variant {
+    /// In the order of their numbers, which are file format.
+    pub(crate) const ALL: [Variant; 3] = [Variant::Chess, Variant::Chess960, Variant::Shatranj];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["chess", "chess960", "shatranj"][self as usize]
+    }
+}
+
+/// A legal position, with the rules that it is played under.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// Indexed by `Role as usize`; the first is unused.
+    by_role: [Bitboard; 7],
+    by_color: [Bitboard; 2],
+    roles: [Option<Role>; 64],
+    /// The squares of the rooks that may castle. At rook odds such a square may be empty.
+    pub(super) castling: Bitboard,
+    pub(super) key: u64,
+    material: Material,
+    pub(super) halfmoves: u32,
+    pub(super) fullmoves: u32,
+    pub(super) turn: Color,
+    /// Set only where the capture is legal.
+    pub(super) en_passant: Option<Square>,
+    /// Set where an enemy pawn stands ready to capture, pinned or not.
+    pub(super) pseudo_en_passant: Option<Square>,
+    variant: Variant,
+}
+
+impl Position {
+    pub(super) fn empty(variant: Variant) -> Position {
+        Position {
+            by_role: [Bitboard::EMPTY; 7],
+            by_color: [Bitboard::EMPTY; 2],
+            roles: [None; 64],
+            castling: Bitboard::EMPTY,
+            key: 0,
+            material: Material::default(),
+            halfmoves: 0,
+            fullmoves: 1,
+            turn: Color::White,
+            en_passant: None,
+            pseudo_en_passant: None,
+            variant,
+        }
+    }
+
+    /// The rules in force.
+    #[inline]
+    pub fn variant(&self) -> Variant {
+        self.variant
+    }
+
+    /// Whether it is White's turn.
+    pub fn white_to_move(&self) -> bool {
+        self.turn.is_white()
+    }
+
+    /// The number of the move about to be played, from 1.
+    pub fn move_number(&self) -> u32 {
+        self.fullmoves
+    }
+
+    #[inline]
+    pub(crate) fn turn(&self) -> Color {
+        self.turn
+    }
+
+    #[inline]
+    pub(crate) fn key(&self) -> Key {
+        Key(self.key)
+    }
+
+    #[inline]
+    pub(crate) fn material(&self) -> Material {
+        self.material
+    }
+
+    /// Plies since the last capture or pawn move.
+    pub(crate) fn halfmoves(&self) -> u32 {
+        self.halfmoves
+    }
+
+    #[inline]
+    pub(crate) fn en_passant(&self) -> Option<Square> {
+        self.en_passant
+    }
+
+    pub(crate) fn castling_rooks(&self) -> Bitboard {
+        self.castling
+    }
+
+    pub(crate) fn castling_rook(&self, color: Color, side: CastlingSide) -> Option<Square> {
+        let king = self.king(color)?;
+        let rooks = self.castling & color.backrank();
+        rooks.into_iter().find(|&rook| (king < rook) == side.is_king_side())
+    }
+
+    #[inline]
+    pub(crate) fn occupied(&self) -> Bitboard {
+        self.by_color[0] | self.by_color[1]
+    }
+
+    #[inline]
+    pub(crate) fn by_color(&self, color: Color) -> Bitboard {
+        self.by_color[color as usize]
+    }
+
+    #[inline]
+    pub(crate) fn by_role(&self, role: Role) -> Bitboard {
+        self.by_role[role as usize]
+    }
+
+    #[inline]
+    pub(crate) fn by_man(&self, color: Color, role: Role) -> Bitboard {
+        self.by_color(color) & self.by_role(role)
+    }
+
+    /// A teaching diagram may have no king.
+    #[inline]
+    pub(crate) fn king(&self, color: Color) -> Option<Square> {
+        self.by_man(color, Role::King).first()
+    }
+
+    #[inline]
+    pub(crate) fn role_at(&self, square: Square) -> Option<Role> {
+        self.roles[square as usize]
+    }
+
+    pub(crate) fn man_at(&self, square: Square) -> Option<Piece> {
+        let color = Color::from_white(self.by_color(Color::White).contains(square));
+        self.role_at(square).map(|role| Piece { color, role })
+    }
+
+    pub(crate) fn men(&self) -> impl Iterator<Item = (Square, Piece)> {
+        self.occupied().into_iter().filter_map(|square| Some((square, self.man_at(square)?)))
+    }
+
+    #[inline]
+    pub(crate) fn is_en_passant(&self, m: Move) -> bool {
+        self.en_passant == Some(m.to()) && self.role_at(m.from()) == Some(Role::Pawn)
+    }
+
+    /// The man that a legal move takes, and where it stands.
+    #[inline]
+    pub(crate) fn victim(&self, m: Move) -> Option<(Square, Role)> {
+        if self.is_en_passant(m) {
+            return Some((Square::from_coords(m.to().file(), m.from().rank()), Role::Pawn));
+        }
+        let taken = !m.is_null() && self.by_color(!self.turn).contains(m.to());
+        self.role_at(m.to()).filter(|_| taken).map(|role| (m.to(), role))
+    }
+
+    #[inline]
+    fn toggle(&mut self, square: Square, color: Color, role: Role) {
+        self.by_role[role as usize].toggle(square);
+        self.by_color[color as usize].toggle(square);
+        self.key ^= key::of_man(square, color, role);
+    }
+
+    #[inline]
+    pub(super) fn put(&mut self, square: Square, color: Color, role: Role) {
+        self.toggle(square, color, role);
+        self.roles[square as usize] = Some(role);
+        self.material.add(color, role);
+    }
+
+    #[inline]
+    fn take(&mut self, square: Square, color: Color) -> Option<Role> {
+        let role = self.roles[square as usize].take()?;
+        self.toggle(square, color, role);
+        self.material.remove(color, role);
+        Some(role)
+    }
+
+    /// The position after a move, or `None` if the move is illegal here.
+    pub fn try_play(&self, m: Move) -> Option<Position> {
+        self.is_legal(m).then(|| self.after(m))
+    }
+
+    /// The position after a move that is known to be legal.
+    #[inline]
+    pub(crate) fn after(mut self, m: Move) -> Position {
+        self.play_unchecked(m);
+        self
+    }
+
+    /// Plays a move that is known to be legal. Any other gives nonsense, but no panic.
+    #[inline(always)]
+    pub(crate) fn play_unchecked(&mut self, m: Move) {
+        let (us, from, to) = (self.turn, m.from(), m.to());
+        let en_passant = self.en_passant.take();
+        self.pseudo_en_passant = None;
+        self.key ^= key::of_turn() ^ en_passant.map_or(0, key::of_en_passant);
+        self.halfmoves = self.halfmoves.saturating_add(1);
+        self.fullmoves = self.fullmoves.saturating_add(u32::from(us.is_black()));
+        self.turn = !us;
+        let Some(role) = self.role_at(from).filter(|_| !m.is_null()) else {
+            return;
+        };
+
+        if self.castling.any() {
+            self.lose_castling_rights(us, role, m);
+        }
+        if let Some(side) = m.castling_side() {
+            return self.castle(us, side, m);
+        }
+        if self.take(to, !us).is_some() {
+            self.halfmoves = 0;
+        }
+        let both = Bitboard::from(from) | to;
+        self.by_role[role as usize] ^= both;
+        self.by_color[us as usize] ^= both;
+        self.roles[from as usize] = None;
+        self.roles[to as usize] = Some(role);
+        self.key ^= key::of_man(from, us, role) ^ key::of_man(to, us, role);
+
+        if role == Role::Pawn {
+            self.halfmoves = 0;
+            if from as u8 ^ to as u8 == 16 {
+                self.offer_en_passant(Square::new((from as u32 + to as u32) / 2));
+            } else if en_passant == Some(to) {
+                self.take(Square::from_coords(to.file(), from.rank()), !us);
+            } else if let Some(promoted) = m.promotion() {
+                self.take(to, us);
+                self.put(to, us, promoted);
+            }
+        }
+    }
+
+    #[inline]
+    fn lose_castling_rights(&mut self, us: Color, role: Role, m: Move) {
+        let mut lost = Bitboard::from(m.from()) | m.to();
+        if role == Role::King {
+            lost |= us.backrank();
+        }
+        lost &= self.castling;
+        if lost.any() {
+            self.castling ^= lost;
+            self.key ^= key::of_castling(lost);
+        }
+    }
+
+    fn castle(&mut self, us: Color, side: CastlingSide, m: Move) {
+        self.take(m.from(), us);
+        if let Some(rook) = self.take(m.to(), us) {
+            self.put(side.rook_to(us), us, rook);
+        }
+        self.put(side.king_to(us), us, Role::King);
+    }
+
+    /// Notes that a pawn has just stepped over `square`, if the side to move can take it.
+    #[inline]
+    pub(super) fn offer_en_passant(&mut self, square: Square) {
+        let takers = attacks::pawn_attacks(!self.turn, square) & self.by_man(self.turn, Role::Pawn);
+        if takers.any() {
+            self.pseudo_en_passant = Some(square);
+            if takers.into_iter().any(|from| self.en_passant_is_safe(from, square)) {
+                self.en_passant = Some(square);
+                self.key ^= key::of_en_passant(square);
+            }
+        }
+    }
+}
