@@ -3,6 +3,7 @@
 use nom::IResult;
 
 use super::algebraic::{self, Letters};
+use super::descriptive::{self, Vocabulary};
 use super::{Constraints, ReadOptions};
 use crate::rules::Variant;
 
@@ -11,16 +12,15 @@ use crate::rules::Variant;
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Dialect {
     Algebraic(&'static Letters),
+    Descriptive(&'static Vocabulary),
 }
 
 impl Dialect {
     /// What to try first.
-    pub(super) fn usual(_options: &ReadOptions) -> Dialect {
-        Dialect::Algebraic(&algebraic::ENGLISH)
-    }
+    pub(super) const USUAL: Dialect = Dialect::Algebraic(&algebraic::ENGLISH);
 
-    /// What to try when the usual dialect meets text that it cannot parse.
-    pub(super) fn others(variant: Variant, _options: &ReadOptions) -> Vec<Dialect> {
+    /// The algebraic dialects to try when the usual one meets text that it cannot parse.
+    pub(super) fn others(variant: Variant) -> Vec<Dialect> {
         let letters = if variant == Variant::Shatranj { &algebraic::SHATRANJ[..] } else { &algebraic::NATIONAL };
         letters.iter().map(Dialect::Algebraic).collect()
     }
@@ -29,6 +29,7 @@ impl Dialect {
     pub(super) fn name(self) -> &'static str {
         match self {
             Dialect::Algebraic(letters) => letters.name,
+            Dialect::Descriptive(vocabulary) => vocabulary.name,
         }
     }
 
@@ -36,14 +37,15 @@ impl Dialect {
     pub(super) fn parse_move(self, text: &str) -> IResult<&str, Constraints, ()> {
         match self {
             Dialect::Algebraic(letters) => algebraic::parse_move(text, letters),
+            Dialect::Descriptive(vocabulary) => descriptive::parse_move(text, vocabulary),
         }
     }
 }
 
 /// What is left of the text after a move in any dialect, if it starts with one.
 pub(super) fn after_any_move(text: &str) -> Option<&str> {
-    let options = ReadOptions::default();
-    let mut dialects = [Dialect::usual(&options)].into_iter().chain(Dialect::others(Variant::Chess, &options));
+    let descriptive = Vocabulary::allowed(&ReadOptions::default()).iter().copied().map(Dialect::Descriptive);
+    let mut dialects = [Dialect::USUAL].into_iter().chain(Dialect::others(Variant::Chess)).chain(descriptive);
     dialects.find_map(|dialect| dialect.parse_move(text).ok()).map(|(rest, _)| rest)
 }
 
@@ -53,7 +55,8 @@ pub(crate) fn starts_with_moves(text: &str) -> bool {
     let first = unnumbered.trim_start_matches(|c: char| matches!(c, '.' | '…' | ')') || c.is_whitespace());
     after_any_move(first).is_some_and(|rest| {
         let second = rest.trim_start_matches(|c: char| matches!(c, '!' | '?' | ',') || c.is_whitespace());
-        let is_word = first[..first.len() - rest.len()].bytes().all(|b| b.is_ascii_alphabetic());
+        let printed = &first[..first.len() - rest.len()];
+        let is_word = printed.bytes().all(|b| b.is_ascii_alphabetic() || b == b' ') && !printed.contains('x');
         !is_word && (unnumbered.len() < text.len() || second.is_empty() || after_any_move(second).is_some())
     })
 }

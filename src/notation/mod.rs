@@ -7,8 +7,10 @@
 mod algebraic;
 pub(crate) mod book;
 mod constraints;
+mod descriptive;
 mod dialect;
 pub(crate) mod fen;
+mod lineage;
 pub(crate) mod pgn;
 mod resolver;
 mod scribe;
@@ -40,12 +42,34 @@ pub enum Notation {
     Uci,
     /// Algebraic with pictures of the men: `♘f3`.
     Figurine,
+    /// English descriptive: `N-KB3`.
+    Descriptive,
+    /// English descriptive with the older knight: `Kt-KB3`.
+    DescriptiveKt,
+    /// Spanish descriptive: `C3AR`.
+    DescriptiveSpanish,
+    /// Portuguese descriptive: `C3BR`.
+    DescriptivePortuguese,
+    /// French descriptive: `C3FR`.
+    DescriptiveFrench,
+    /// Italian descriptive: `C3AR`, and on reading `C-AR3` too.
+    DescriptiveItalian,
 }
 
 impl Notation {
     /// Each notation under the name that `--from` and `--to` take.
-    pub(crate) const NAMES: &[(&str, Notation)] =
-        &[("san", Notation::San), ("lan", Notation::Lan), ("uci", Notation::Uci), ("figurine", Notation::Figurine)];
+    pub(crate) const NAMES: &[(&str, Notation)] = &[
+        ("san", Notation::San),
+        ("lan", Notation::Lan),
+        ("uci", Notation::Uci),
+        ("figurine", Notation::Figurine),
+        ("descriptive", Notation::Descriptive),
+        ("descriptive-kt", Notation::DescriptiveKt),
+        ("descriptive-es", Notation::DescriptiveSpanish),
+        ("descriptive-pt", Notation::DescriptivePortuguese),
+        ("descriptive-fr", Notation::DescriptiveFrench),
+        ("descriptive-it", Notation::DescriptiveItalian),
+    ];
 }
 
 impl FromStr for Notation {

@@ -1,7 +1,8 @@
 //! Writes the moves of a line, one after another, in any notation.
 
 use super::algebraic::{self, Style};
-use super::{Notation, read_moves};
+use super::lineage::{Lineage, Tracked};
+use super::{Notation, descriptive, read_moves};
 use crate::rules::{Move, Position};
 use crate::{Error, Result};
 
@@ -9,17 +10,20 @@ use crate::{Error, Result};
 /// A copy serves for a variation.
 #[derive(Clone, Copy)]
 pub(crate) struct Scribe {
-    position: Position,
+    at: Tracked,
     notation: Notation,
+    /// Whether the text so far could be in only one descriptive language.
+    language_is_plain: bool,
 }
 
 impl Scribe {
     pub(crate) fn new(start: &Position, notation: Notation) -> Scribe {
-        Scribe { position: *start, notation }
+        let lineage = if descriptive::Style::of(notation).is_some() { Lineage::of(start) } else { Lineage::UNKNOWN };
+        Scribe { at: Tracked { position: *start, lineage }, notation, language_is_plain: false }
     }
 
     pub(crate) fn position(&self) -> &Position {
-        &self.position
+        &self.at.position
     }
 
     /// Writes a legal move, and plays it.
@@ -30,8 +34,16 @@ impl Scribe {
             Notation::Lan => Style::Long,
             Notation::Uci => Style::Coordinates,
             Notation::Figurine => Style::Figurine,
+            _ => return self.describe(out, m),
         };
-        algebraic::write_move(out, &mut self.position, m, style);
+        algebraic::write_move(out, &mut self.at.position, m, style);
+    }
+
+    #[inline(never)]
+    fn describe(&mut self, out: &mut String, m: Move) {
+        if let Some(style) = descriptive::Style::of(self.notation) {
+            descriptive::write_move(out, &mut self.at, m, style, &mut self.language_is_plain);
+        }
     }
 
     /// The text of a legal move, which is played.
@@ -45,8 +57,8 @@ impl Scribe {
     pub(crate) fn numbered(&mut self, moves: &[Move]) -> String {
         let mut words = Vec::new();
         for (index, &m) in moves.iter().enumerate() {
-            if index == 0 || self.position.white_to_move() {
-                words.push(super::move_label(&self.position));
+            if index == 0 || self.position().white_to_move() {
+                words.push(super::move_label(self.position()));
             }
             words.push(self.play(m));
         }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::resolver::{self, Resolved};
+use super::lineage::Tracked;
+use super::resolver::{self, Policy, Resolved};
 use super::{Constraints, Remark};
 use crate::game::{Line, Note};
 use crate::report::Topic;
@@ -38,11 +39,13 @@ impl Script<'_> {
     /// `text` is what the offsets count into. The recursion is bounded by `limits::NESTING`.
     pub(super) fn play(
         self,
-        start: &Position,
+        start: &Tracked,
+        policy: &Policy,
         text: &str,
         warnings: &mut Vec<Remark>,
     ) -> Result<(Line, Position), Remark> {
-        let Resolved { moves, end } = resolver::resolve(start, &self.moves, self.unreadable.is_none(), warnings)?;
+        let Resolved { moves, end, marks } =
+            resolver::resolve(start, &self.moves, self.unreadable.is_none(), policy, warnings)?;
         if let Some((word, offset)) = self.unreadable {
             let message = format!("unreadable move {} {word}", super::move_label(&end));
             return Err(Remark::new(Topic::UnreadableMove, offset, message));
@@ -54,26 +57,29 @@ impl Script<'_> {
                 ScriptNote::Plain(note) => note,
                 ScriptNote::Variation(script, span) => {
                     while played + 1 < at {
-                        before.play_unchecked(moves[played]);
+                        before.play(moves[played]);
                         played += 1;
                     }
-                    script.play_variation((at > 0).then_some(&before), text, span, warnings)
+                    script.play_variation((at > 0).then_some(&before), policy, text, span, warnings)
                 }
             };
             notes.push((at, note));
         }
-        Ok((Line { moves, notes }, end))
+        let mut line = Line { moves, notes };
+        marks.into_iter().for_each(|(at, mark)| line.annotate(at, Note::Comment(mark)));
+        Ok((line, end))
     }
 
     fn play_variation(
         self,
-        start: Option<&Position>,
+        start: Option<&Tracked>,
+        policy: &Policy,
         text: &str,
         span: Range<usize>,
         warnings: &mut Vec<Remark>,
     ) -> Note {
         let earlier_warnings = warnings.len();
-        let cause = match start.map(|start| self.play(start, text, warnings)) {
+        let cause = match start.map(|start| self.play(start, policy, text, warnings)) {
             Some(Ok((line, _))) if !line.moves.is_empty() => return Note::Variation(line),
             Some(Ok(_)) => "it has no moves".to_owned(),
             Some(Err(cause)) => cause.message,

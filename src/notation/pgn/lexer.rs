@@ -9,7 +9,9 @@ use nom::{IResult, Parser};
 
 use super::result;
 use crate::game::{Note, Outcome, limits};
-use crate::notation::dialect::after_any_move;
+use crate::notation::constraints::{Action, Constraints};
+use crate::notation::descriptive;
+use crate::notation::dialect::{after_any_move, starts_with_moves};
 use crate::notation::script::{Printed, Script, ScriptNote};
 use crate::notation::{Dialect, Remark, excerpt};
 use crate::report::Topic;
@@ -186,6 +188,8 @@ impl<'a> Lexer<'a> {
         } else if let Ok((after, nag)) = numeric_glyph(rest) {
             self.note(Note::Nag(nag));
             self.skip_to(after);
+        } else if first == b';' && self.parts_moves() {
+            self.at += 1;
         } else if first == b';' {
             self.note(Note::Comment(line()[1..].trim().to_owned()));
             self.at += line().len();
@@ -194,6 +198,7 @@ impl<'a> Lexer<'a> {
         } else if first == b')' && !self.outer.is_empty() {
             self.close_variation();
         } else if self.printed_move()? {
+        } else if self.damaged_move() {
         } else if let Some((sign, nag)) = glyph(rest) {
             self.note(Note::Nag(nag));
             self.at += sign.len();
@@ -208,6 +213,26 @@ impl<'a> Lexer<'a> {
             self.stray_text();
         }
         Ok(())
+    }
+
+    /// Whether a semicolon is that of `1. P-K4, P-K4; 2. P-KB4`, and starts no comment.
+    fn parts_moves(&self) -> bool {
+        let after = &self.rest()[1..];
+        let has_brace = || after.chars().take(200).take_while(|&c| c != '\n').any(|c| c == '{' || c == '}');
+        matches!(self.dialect, Dialect::Descriptive(_))
+            && (self.text[..self.at].ends_with(|c: char| !c.is_whitespace() && c != '(')
+                || starts_with_moves(after.trim_start_matches(' ')) && !has_brace())
+    }
+
+    /// Keeps the place of a misprinted descriptive move, for the resolver to mend or refuse.
+    fn damaged_move(&mut self) -> bool {
+        let (rest, script) = (self.rest(), &mut self.lexed.script);
+        let Dialect::Descriptive(vocabulary) = self.dialect else { return false };
+        let is_wanted = script.unreadable.is_none() && script.moves.len() < limits::PLIES;
+        let Some(text) = is_wanted.then(|| descriptive::damaged_move(rest, vocabulary)).flatten() else { return false };
+        script.moves.push(Printed { text, offset: self.at, constraints: Constraints::new(Action::Unreadable) });
+        self.at += text.len();
+        true
     }
 
     fn open_variation(&mut self) -> Result<(), Remark> {

@@ -2,6 +2,8 @@
 
 use super::lexer;
 use crate::game::{Line, Outcome};
+use crate::notation::descriptive::Vocabulary;
+use crate::notation::resolver::Policy;
 use crate::notation::{Dialect, ReadOptions, Remark};
 use crate::report::Topic;
 use crate::rules::Position;
@@ -22,18 +24,36 @@ pub(in crate::notation) fn read_movetext(
     at: usize,
     options: &ReadOptions,
 ) -> Result<Movetext, Remark> {
-    let usual = lexer::lex(text, at, Dialect::usual(options))?;
-    if usual.script.unreadable.is_none() {
-        return play(start, text, usual);
+    let read = |dialect, repair| play(start, text, lexer::lex(text, at, dialect)?, dialect, repair);
+    let usual = lexer::lex(text, at, Dialect::USUAL);
+    // "King's Pawn two" is taken there for closing words.
+    let is_all_words = usual.as_ref().is_ok_and(|usual| usual.script.moves.is_empty() && !usual.warnings.is_empty());
+    if (options.notation.is_some() || is_all_words)
+        && let Some(vocabulary) = Vocabulary::of_movetext(&text[at..], options)
+    {
+        return read(Dialect::Descriptive(vocabulary), options.repair);
     }
+    let (is_parsed, is_well_formed) =
+        (usual.as_ref().is_ok_and(|usual| usual.script.unreadable.is_none()), usual.is_ok());
     // The fault that lies furthest into the text is that of the likeliest dialect.
-    let mut furthest = match play(start, text, usual) {
-        Ok(movetext) => return Ok(movetext),
-        Err(fault) => fault,
+    let mut furthest = match usual.and_then(|usual| play(start, text, usual, Dialect::USUAL, false)) {
+        Err(fault) if !is_parsed => fault,
+        outcome => return outcome,
     };
+    // Before the other alphabets, since `B-B4` is also algebraic in capitals.
+    if let Some(vocabulary) = Vocabulary::of_movetext(&text[at..], options) {
+        match read(Dialect::Descriptive(vocabulary), options.repair) {
+            Ok(movetext) => return Ok(movetext),
+            Err(fault) if fault.offset >= furthest.offset || !is_well_formed => furthest = fault,
+            Err(_) => {}
+        }
+    }
+    if !is_well_formed {
+        return Err(furthest);
+    }
     let mut found: Option<(Dialect, Movetext)> = None;
-    for dialect in Dialect::others(start.variant(), options) {
-        match (lexer::lex(text, at, dialect).and_then(|lexed| play(start, text, lexed)), &found) {
+    for dialect in Dialect::others(start.variant()) {
+        match (read(dialect, false), &found) {
             (Ok(movetext), None) => found = Some((dialect, movetext)),
             (Ok(other), Some((first, movetext))) if other.line.moves != movetext.line.moves => {
                 let message =
@@ -52,13 +72,14 @@ pub(in crate::notation) fn read_movetext(
     Ok(movetext)
 }
 
-fn play(start: &Position, text: &str, lexed: lexer::Lexed) -> Result<Movetext, Remark> {
+fn play(start: &Position, text: &str, lexed: lexer::Lexed, dialect: Dialect, repair: bool) -> Result<Movetext, Remark> {
     let lexer::Lexed { script, marker, first_number, mut warnings } = lexed;
     if let Some((_, offset)) =
         marker.filter(|(_, offset)| script.moves.last().is_some_and(|last| last.offset > *offset))
     {
         warnings.push(Remark::new(Topic::Result, offset, "the moves go on after a result marker"));
     }
-    let (line, end) = script.play(start, text, &mut warnings)?;
+    let policy = Policy::new(dialect, repair, &script.moves);
+    let (line, end) = script.play(&policy.track(start), &policy, text, &mut warnings)?;
     Ok(Movetext { line, end, marker, first_number, warnings })
 }
