@@ -1,1 +1,5 @@
-fn main() {}
+//! The `tabiya` command.
+
+fn main() -> std::process::ExitCode {
+    tabiya::run_command_line()
+}

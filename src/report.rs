@@ -98,6 +98,13 @@ pub struct Diagnostic {
     pub message: String,
 }
 
+impl Diagnostic {
+    /// A warning that is about no line or game.
+    pub(crate) fn about_file(topic: Topic, source: impl ToString, message: String) -> Diagnostic {
+        Diagnostic { set_aside: false, topic, source: source.to_string(), line: 0, game: None, message }
+    }
+}
+
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.source)?;

@@ -52,6 +52,18 @@ impl Date {
         self.0
     }
 
+    /// An upper bound on the bits of the days that this date may stand for.
+    pub(crate) fn latest_bits(self) -> u32 {
+        self.0
+            | if self.month().is_none() {
+                511
+            } else if self.day().is_none() {
+                31
+            } else {
+                0
+            }
+    }
+
     pub(crate) fn from_bits(bits: u32) -> Date {
         Date(bits)
     }

@@ -8,8 +8,8 @@ mod tags;
 pub use date::Date;
 pub use line::{Line, Note};
 pub(crate) use speed::Speed;
-pub(crate) use tags::ROSTER;
 pub use tags::Tags;
+pub(crate) use tags::{ROSTER, parse_rating, roster_place};
 
 use serde::{Serialize, Serializer};
 
@@ -105,13 +105,12 @@ impl Game {
 
     /// What the `Result` tag says.
     pub fn result(&self) -> Outcome {
-        self.tags.get("Result").and_then(Outcome::from_pgn).unwrap_or_default()
+        self.tags.result()
     }
 
     /// What the `Date` tag says, or failing that `UTCDate`.
     pub fn date(&self) -> Date {
-        let known = |name| self.tags.get(name).and_then(Date::from_pgn).filter(|date| date.year().is_some());
-        known("Date").or_else(|| known("UTCDate")).unwrap_or_default()
+        self.tags.date()
     }
 
     /// The positions of the mainline, from the start to the end: one more than there are moves.

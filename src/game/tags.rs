@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::RULES_TAG;
+use super::{Date, Outcome, RULES_TAG};
 use crate::rules::Color;
 
 /// The Seven Tag Roster in the standard's order (section 8.1.1), each with its unknown value.
@@ -17,6 +17,26 @@ pub(crate) const ROSTER: [(&str, &str); 7] = [
     ("Black", "?"),
     ("Result", "*"),
 ];
+
+/// A name's place in the roster.
+#[inline]
+pub(crate) fn roster_place(name: impl AsRef<[u8]>) -> Option<usize> {
+    match name.as_ref() {
+        b"Event" => Some(0),
+        b"Site" => Some(1),
+        b"Date" => Some(2),
+        b"Round" => Some(3),
+        b"White" => Some(4),
+        b"Black" => Some(5),
+        b"Result" => Some(6),
+        _ => None,
+    }
+}
+
+/// Servers mark a provisional rating with a `?` or a letter after it.
+pub(crate) fn parse_rating(text: &str) -> Option<u16> {
+    text.trim().trim_end_matches(['?', 'P', 'E']).parse().ok().filter(|&rating| rating > 0)
+}
 
 /// Tag pairs, in order. A name may occur more than once.
 // One buffer for all the text: an import makes half a million of these a second.
@@ -102,8 +122,16 @@ impl Tags {
 
     /// A player's rating, where the tag holds one.
     pub(crate) fn rating(&self, color: Color) -> Option<u16> {
-        let text = self.get(color.fold_wb("WhiteElo", "BlackElo"))?;
-        text.trim().parse().ok().filter(|&rating| rating > 0)
+        parse_rating(self.get(color.fold_wb("WhiteElo", "BlackElo"))?)
+    }
+
+    pub(crate) fn result(&self) -> Outcome {
+        self.get("Result").and_then(Outcome::from_pgn).unwrap_or_default()
+    }
+
+    pub(crate) fn date(&self) -> Date {
+        let known = |name| self.get(name).and_then(Date::from_pgn).filter(|date| date.year().is_some());
+        known("Date").or_else(|| known("UTCDate")).unwrap_or_default()
     }
 
     /// Whether the `Rules` tag turns on an option.

@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::decode::Legacy;
-use super::source::passed_over;
+
 use super::splitter::{self, Cut, LOOKAHEAD};
 use crate::game::{Game, limits};
 use crate::notation::{ReadOptions, Reading, Remark, SetAside, book, excerpt, pgn};
@@ -226,7 +226,11 @@ impl<'a> Batcher<'a> {
     }
 
     pub(super) fn pass_over(&mut self, name: &str, what: &str) -> Result<()> {
-        self.push(Content::Warning(Box::new(passed_over(name, what))), &[], 0)?;
+        self.push(
+            Content::Warning(Box::new(Diagnostic::about_file(Topic::File, name, format!("passed over: {what}")))),
+            &[],
+            0,
+        )?;
         self.flush()
     }
 

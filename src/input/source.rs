@@ -11,7 +11,7 @@ use super::Batch;
 use super::batch::Batcher;
 use super::container::{self, Failure};
 use crate::notation::ReadOptions;
-use crate::report::{Diagnostic, Observer, Topic};
+use crate::report::Observer;
 use crate::{Error, Result};
 
 /// Something to read games from: PGN or a book, plain or compressed.
@@ -147,17 +147,6 @@ impl Source {
             Err(Failure::Foreign(what)) => Err(fail(io::Error::other(what))),
             Err(Failure::Fault(error)) => Err(error),
         }
-    }
-}
-
-pub(super) fn passed_over(name: &str, what: &str) -> Diagnostic {
-    Diagnostic {
-        set_aside: false,
-        topic: Topic::File,
-        source: name.to_owned(),
-        line: 0,
-        game: None,
-        message: format!("passed over: {what}"),
     }
 }
 

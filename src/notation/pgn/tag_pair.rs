@@ -6,7 +6,7 @@ use std::ops::Range;
 use nom::bytes::complete::{tag, take_while, take_while1};
 use nom::{IResult, Parser};
 
-use crate::game::ROSTER;
+use crate::game::{ROSTER, roster_place};
 
 /// The longest line that is searched for the end of a tag.
 const MAX_LINE: usize = crate::game::limits::TEXT_BYTES;
@@ -147,16 +147,7 @@ fn malformed_tag_pair(text: &[u8], mut name: Range<usize>, mut start: usize) -> 
 
 #[inline]
 fn roster_bit(name: &[u8]) -> u8 {
-    match name {
-        b"Event" => 1,
-        b"Site" => 2,
-        b"Date" => 4,
-        b"Round" => 8,
-        b"White" => 16,
-        b"Black" => 32,
-        b"Result" => 64,
-        _ => 0,
-    }
+    roster_place(name).map_or(0, |place| 1 << place)
 }
 
 /// The standard's spelling of a name that is written in another case.

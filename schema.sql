@@ -1,0 +1,109 @@
+-- A tabiya database. docs/format.md describes the blobs; `games`, at the end, is the view for people.
+-- Read it with any SQLite client, but change it only through tabiya: rows and blobs carry checksums.
+
+-- Ids are never used twice, so the highest is kept even when its game is gone.
+CREATE TABLE counters (last_game INTEGER NOT NULL);
+INSERT INTO counters VALUES (0);
+
+CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+CREATE TABLE events (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+CREATE TABLE openings (id INTEGER PRIMARY KEY, eco TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (eco, name));
+
+-- Spellings that stand for another name, in imports and in queries.
+CREATE TABLE aliases (spelling TEXT PRIMARY KEY, name TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE game_rows (
+    id INTEGER PRIMARY KEY,     -- in import order, from 1
+    checksum INTEGER NOT NULL,
+    variant INTEGER NOT NULL,   -- 0 chess, 1 Chess960, 2 shatranj
+    moves BLOB NOT NULL,        -- the starting position and the mainline
+    source INTEGER NOT NULL,
+    white INTEGER NOT NULL,
+    black INTEGER NOT NULL,
+    event INTEGER NOT NULL,
+    opening INTEGER,            -- by our own classification
+    result INTEGER NOT NULL,    -- 0 unknown, 1 White won, 2 drawn, 3 Black won
+    white_elo INTEGER,
+    black_elo INTEGER,
+    plies INTEGER NOT NULL,
+    site TEXT NOT NULL,         -- not interned: on Lichess each game has its own
+    date TEXT NOT NULL,
+    round TEXT NOT NULL,
+    tags BLOB NOT NULL,         -- every other tag, in order
+    notes BLOB NOT NULL         -- comments, glyphs and variations
+);
+
+-- Where games came from.
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY,
+    identity TEXT UNIQUE,       -- a file's full path or a stream's name; null for unnamed stdin
+    copy_of INTEGER             -- the source whose bytes this file had when it was first seen
+);
+
+-- The contents that have been imported whole, so that they are skipped under any name.
+CREATE TABLE source_versions (
+    size INTEGER NOT NULL,
+    digest INTEGER NOT NULL,
+    source INTEGER NOT NULL,
+    games INTEGER NOT NULL,
+    PRIMARY KEY (size, digest)
+) WITHOUT ROWID;
+
+-- A hash of the text of each game that a source has supplied.
+CREATE TABLE fingerprints (id INTEGER PRIMARY KEY, source INTEGER NOT NULL, data BLOB NOT NULL);
+CREATE INDEX fingerprints_by_source ON fingerprints (source);
+
+-- Games that were set aside.
+CREATE TABLE rejects (
+    id INTEGER PRIMARY KEY,
+    source INTEGER NOT NULL,
+    file TEXT NOT NULL,         -- as it was named, with the member of an archive
+    line INTEGER NOT NULL,      -- of the fault
+    first_line INTEGER NOT NULL,
+    game TEXT,
+    reason TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+
+-- The next four tables can be rebuilt from the games. A segment indexes a range of ids.
+CREATE TABLE segments (
+    id INTEGER PRIMARY KEY,
+    first_game INTEGER NOT NULL,
+    span INTEGER NOT NULL,      -- ids covered, those of deleted games included
+    games INTEGER NOT NULL,
+    positions INTEGER NOT NULL,
+    key_bits INTEGER NOT NULL,
+    block_bits INTEGER NOT NULL
+);
+
+-- One header of all of a segment's games. The id is segment << 40 | column.
+CREATE TABLE header_columns (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
+
+-- The keys that start with the same bits. The id is segment << 40 | block << 20.
+CREATE TABLE index_blocks (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
+
+-- A key that many games reach. The id is its block's plus its place in that block.
+CREATE TABLE common_positions (id INTEGER PRIMARY KEY, totals BLOB NOT NULL, games BLOB NOT NULL);
+
+-- What engines have said, so that no position is searched twice.
+CREATE TABLE evaluations (
+    position INTEGER NOT NULL,  -- the key
+    search TEXT NOT NULL,       -- the engine, its options and its limit
+    data BLOB NOT NULL,
+    PRIMARY KEY (position, search)
+) WITHOUT ROWID;
+
+CREATE VIEW games AS
+SELECT g.id, w.name AS white, b.name AS black,
+    CASE g.result WHEN 1 THEN '1-0' WHEN 2 THEN '1/2-1/2' WHEN 3 THEN '0-1' ELSE '*' END AS result,
+    g.white_elo, g.black_elo, g.date,
+    CASE WHEN g.date GLOB '[0-9][0-9][0-9][0-9]*' THEN CAST(substr(g.date, 1, 4) AS INTEGER) END AS year,
+    e.name AS event, g.site, g.round, o.eco, o.name AS opening, g.plies,
+    CASE g.variant WHEN 1 THEN 'chess960' WHEN 2 THEN 'shatranj' ELSE 'chess' END AS variant,
+    s.identity AS source
+FROM game_rows g
+LEFT JOIN players w ON w.id = g.white
+LEFT JOIN players b ON b.id = g.black
+LEFT JOIN events e ON e.id = g.event
+LEFT JOIN openings o ON o.id = g.opening
+LEFT JOIN sources s ON s.id = g.source;

@@ -1,0 +1,67 @@
+use std::path::PathBuf;
+
+use super::args::{self, FilterArgs, NotationArg, named};
+use super::output::{Output, OutputArg};
+use super::reporter::Reporter;
+use super::table::count;
+use super::usage;
+use crate::{Database, Format, WriteOptions};
+
+/// Write out the games that meet some filters, in import order
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tabiya export games.db --player Tal --until 1961 -o tal.pgn")]
+pub(super) struct Args {
+    /// The database
+    db: PathBuf,
+    #[command(flatten)]
+    write: WriteArgs,
+    #[command(flatten)]
+    filters: FilterArgs,
+}
+
+/// How `export` and `convert` write games.
+#[derive(clap::Args)]
+pub(super) struct WriteArgs {
+    /// What to write
+    #[arg(long, default_value = "pgn", value_parser = named(Format::NAMES))]
+    format: Format,
+    #[command(flatten)]
+    notation: NotationArg,
+    #[command(flatten)]
+    pub output: OutputArg,
+}
+
+impl WriteArgs {
+    pub(super) fn options(&self) -> WriteOptions {
+        WriteOptions { format: self.format, notation: self.notation.to }
+    }
+
+    /// Opens the output. A bar would mingle with games on a terminal, and a file must be cleaned up after Ctrl-C.
+    pub(super) fn open<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = &'a std::path::Path>,
+        reporter: Reporter,
+    ) -> anyhow::Result<(Output, Reporter)> {
+        let out = self.output.open(inputs)?;
+        if out.is_terminal() && !self.format.is_text() {
+            return Err(usage("this format is not text; name a file with -o"));
+        }
+        if out.is_terminal() {
+            reporter.finish();
+        }
+        Ok((out, if self.output.output.is_some() { reporter.catching_interrupts() } else { reporter }))
+    }
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    let filter = args.filters.filter()?;
+    let (mut out, reporter) = args.write.open([&*args.db], Reporter::new())?;
+    let database = Database::open(&args.db)?;
+    let games = crate::export::export(&args::select(&database, &filter, &reporter)?, &args.write.options(), &mut out)?;
+    out.finish()?;
+    reporter.finish();
+    if args.write.output.output.is_some() {
+        reporter.note(&format!("wrote {}", count(games, "game")));
+    }
+    Ok(())
+}

@@ -1,0 +1,91 @@
+//! The ECO code and name of a position.
+
+use serde::Serialize;
+
+use crate::rules::Key;
+
+static TABLE: &str = include_str!("../data/openings.tsv");
+
+// The sorted `KEYS` of the named positions, the `OFFSETS` of their lines in the table, and a
+// `FILTER` with a bit for the low end of each key.
+include!(concat!(env!("OUT_DIR"), "/openings.rs"));
+
+/// The name of an opening.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Opening {
+    /// The code in the Encyclopaedia of Chess Openings, such as `B90`.
+    pub eco: String,
+    /// Such as `Sicilian Defense: Najdorf Variation`.
+    pub name: String,
+}
+
+/// A line of the table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Named(u16);
+
+impl Named {
+    pub(crate) fn all() -> impl Iterator<Item = Named> {
+        (0..KEYS.len() as u16).map(Named)
+    }
+
+    #[inline]
+    pub(crate) fn at(key: Key) -> Option<Named> {
+        if FILTER[(key.0 / 64) as usize % FILTER.len()] >> (key.0 % 64) & 1 == 0 {
+            return None;
+        }
+        KEYS.binary_search(&key.0).ok().map(|index| Named(index as u16))
+    }
+
+    /// The last named position among a game's.
+    pub(crate) fn deepest(keys: &[Key]) -> Option<Named> {
+        keys.iter().rev().find_map(|&key| Named::at(key))
+    }
+
+    fn field(self, index: usize) -> &'static str {
+        let line = &TABLE[OFFSETS[usize::from(self.0)] as usize..];
+        line.split(['\t', '\n']).nth(index).unwrap_or_default()
+    }
+
+    pub(crate) fn eco(self) -> &'static str {
+        self.field(0)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        self.field(1)
+    }
+
+    /// The usual move order, in SAN with numbers.
+    pub(crate) fn moves(self) -> &'static str {
+        self.field(2)
+    }
+
+    pub(crate) fn opening(self) -> Opening {
+        Opening { eco: self.eco().to_owned(), name: self.name().to_owned() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::notation::pgn::tests::read_one;
+    use crate::rules::{Position, Variant};
+
+    #[test]
+    fn every_line_is_found_under_our_own_key() {
+        for named in Named::all() {
+            assert_eq!(
+                Named::at(Position::start(Variant::Chess).after_moves(named.moves()).unwrap().key()),
+                Some(named)
+            );
+        }
+        assert!(Named::all().count() > 3500);
+    }
+
+    #[test]
+    fn a_game_takes_its_deepest_name_in_any_move_order() {
+        let game = read_one("1. Nf3 d6 2. d4 c5 3. e4 cxd4 4. Nxd4 a6 5. Nc3 Nf6 6. Kd2 h6 *");
+        let named = Named::deepest(&game.positions().map(|position| position.key()).collect::<Vec<_>>()).unwrap();
+        assert_eq!((named.eco(), named.name()), ("B90", "Sicilian Defense: Najdorf Variation"));
+    }
+}

@@ -1,0 +1,307 @@
+//! The moves played from a position, and how they scored.
+
+use serde::Serialize;
+
+use super::reach::{self, Bits, position_key};
+use super::{Filter, Hit, Selection};
+use crate::openings::{Named, Opening};
+use crate::rules::{Move, Position};
+use crate::store::{Columns, Database, Found, GameId, Rated, Score, Segment, TOP_GAMES, Tally, Totals};
+use crate::{Error, Result};
+
+/// The games that reach a position. Each counts once, under the move of its first visit; one that
+/// ends there counts under no move, and an unfinished one under no result.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Exploration {
+    /// The position.
+    pub fen: String,
+    /// The games that reach it.
+    pub games: u64,
+    /// Those that White won.
+    pub white: u64,
+    /// Those that were drawn.
+    pub draws: u64,
+    /// Those that Black won.
+    pub black: u64,
+    /// Its name, or the last name on the way there.
+    pub opening: Option<Opening>,
+    /// The most played first.
+    pub moves: Vec<MoveStats>,
+    /// The games with the highest sum of ratings.
+    pub top_games: Vec<TopGame>,
+}
+
+/// How one move has done.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct MoveStats {
+    /// The move.
+    #[serde(skip)]
+    pub played: Move,
+    /// The move in SAN.
+    pub san: String,
+    /// The move in UCI's notation.
+    pub uci: String,
+    /// The games that played it here.
+    pub games: u64,
+    /// Those that White won.
+    pub white: u64,
+    /// Those that were drawn.
+    pub draws: u64,
+    /// Those that Black won.
+    pub black: u64,
+    /// Its part of the position's games, from 0 to 1.
+    pub share: f64,
+    /// The points a finished game that its players scored, from 0 to 1.
+    pub score: Option<f64>,
+    /// The mean rating of those of its players who were rated.
+    pub average_rating: Option<u32>,
+    /// The rating that its score against rated opponents is worth.
+    pub performance: Option<u32>,
+    /// When it was last played.
+    pub last_year: Option<u32>,
+    /// The games that arrive at the resulting position by any route.
+    pub reached: u64,
+    /// The name of the resulting position, if it has one.
+    pub opening: Option<Opening>,
+}
+
+/// A strong game that reaches the position.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct TopGame {
+    /// The game.
+    #[serde(flatten)]
+    pub game: Hit,
+    /// The move that it played there, in SAN.
+    pub san: Option<String>,
+    /// The same in UCI's notation.
+    pub uci: Option<String>,
+}
+
+/// A selected game at a position, turned to the view that was asked for.
+pub(crate) struct Visit {
+    pub id: GameId,
+    pub next: Option<Move>,
+    pub score: Score,
+}
+
+fn rounded(fraction: f64) -> f64 {
+    (fraction * 1e4).round() / 1e4
+}
+
+impl Tally {
+    /// The points a finished game of the side to move.
+    pub(crate) fn score(&self, white_to_move: bool) -> Option<f64> {
+        let [_, white, draws, black] = self.results;
+        let (wins, finished) = (if white_to_move { white } else { black }, white + draws + black);
+        (finished > 0).then(|| rounded((2 * wins + draws) as f64 / (2 * finished) as f64))
+    }
+
+    pub(crate) fn average_rating(&self) -> Option<u32> {
+        (self.rating_sum + self.rated / 2).checked_div(self.rated).map(|rating| rating as u32)
+    }
+
+    /// The opponents' mean rating, plus the difference at which Elo's logistic curve expects the
+    /// score. As in FIDE's table, that is at most 800.
+    pub(crate) fn performance(&self) -> Option<u32> {
+        (self.opposed > 0).then(|| {
+            let score = self.half_points as f64 / (2 * self.opposed) as f64;
+            let difference = (400.0 * (score / (1.0 - score)).log10()).clamp(-800.0, 800.0);
+            (self.opponent_sum as f64 / self.opposed as f64 + difference).round() as u32
+        })
+    }
+}
+
+impl Database {
+    /// The moves played from the filter's position, or from the start, in the games that meet its
+    /// other conditions. An `opening` with no position stands for that opening's position.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the filter's position cannot be read.
+    pub fn explore(&self, filter: &Filter) -> Result<Exploration> {
+        Selection::new(self, &filter.opening_as_position()?, &())?.explore(TOP_GAMES)
+    }
+}
+
+impl Selection<'_> {
+    /// The position asked for, as a start and the moves from there; by default the usual array.
+    pub(crate) fn line(&self) -> (Position, &[Move]) {
+        self.conditions
+            .line
+            .as_ref()
+            .map_or((self.conditions.filter.usual_start(), &[]), |(start, moves)| (*start, moves))
+    }
+
+    pub(crate) fn position(&self) -> Position {
+        let (start, moves) = self.line();
+        moves.iter().fold(start, |position, &m| position.after(m))
+    }
+
+    /// The selected games of a segment that reach a position: offset, move, and whether the
+    /// colours are reversed. The filter's own position plays no part.
+    fn arrivals(&self, index: usize, columns: &Columns, position: &Position) -> Result<Vec<(u32, Option<Move>, bool)>> {
+        let (mut seen, mut arrivals) = (Bits::default(), Vec::new());
+        for view in &self.conditions.views {
+            let postings = reach::postings(self.database, &self.segments[index], view.key(position), position_key)?;
+            let new = postings.into_iter().filter(|posting| seen.insert(posting.offset));
+            arrivals
+                .extend(new.map(|posting| (posting.offset, posting.next.map(|m| view.turn(m)), view.colours_swapped)));
+        }
+        let mut offsets = seen.to_vec();
+        self.sift(index, columns, &mut offsets)?;
+        let selected: Bits = offsets.into_iter().collect();
+        arrivals.retain(|(offset, ..)| selected.contains(*offset));
+        Ok(arrivals)
+    }
+
+    /// Shows `visit` each game that reaches a position and meets the filter's other conditions.
+    pub(crate) fn each_visit(&self, position: &Position, mut visit: impl FnMut(Visit)) -> Result<()> {
+        for (index, segment) in self.segments.iter().enumerate() {
+            let columns = Columns::new(self.database, segment);
+            let arrivals = self.arrivals(index, &columns, position)?;
+            if !arrivals.is_empty() {
+                let score_of = columns.scores()?;
+                for (offset, next, swapped) in arrivals {
+                    let score = if swapped { score_of(offset).colours_swapped() } else { score_of(offset) };
+                    visit(Visit { id: segment.id_at(offset), next, score });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The totals of a position under the filter's other conditions, the most played move first.
+    pub(crate) fn totals(&self, position: &Position) -> Result<Totals> {
+        Ok(self.totals_and_parts(position)?.0)
+    }
+
+    /// With no other conditions, also each segment's own totals.
+    fn totals_and_parts(&self, position: &Position) -> Result<(Totals, Vec<Totals>)> {
+        let (mut totals, mut parts) = (Totals::default(), Vec::new());
+        if self.is_plain() {
+            for segment in &self.segments {
+                let part = self.stored_totals(segment, position)?;
+                for &(next, tally) in &part.moves {
+                    let place = totals.place(next);
+                    totals.moves[place].1.merge(tally);
+                }
+                part.top.iter().for_each(|rated| totals.offer(Rated { game: segment.first + rated.game, ..*rated }));
+                parts.push(part);
+            }
+        } else {
+            self.each_visit(position, |Visit { id, next, score }| {
+                _ = totals.add(id, next, score, position.white_to_move())
+            })?;
+        }
+        if totals.moves.iter().any(|(next, _)| next.is_some_and(|m| !position.is_legal(m))) {
+            return Err(Error::Damaged(format!("the index has an illegal move for {}", position.to_fen())));
+        }
+        totals.moves.sort_by_key(|&(next, tally)| (std::cmp::Reverse(tally.games()), next));
+        Ok((totals, parts))
+    }
+
+    /// A common position has its totals ready. A rare one's few games are read, which is quicker
+    /// than reading the columns.
+    fn stored_totals(&self, segment: &Segment, position: &Position) -> Result<Totals> {
+        let candidates = match self.database.find(segment, position.key())? {
+            Found::Common(row) => return self.database.totals(segment, row),
+            Found::Candidates(candidates) => candidates,
+        };
+        let mut totals = Totals::default();
+        let ids: Vec<_> = candidates.iter().map(|&offset| segment.id_at(offset)).collect();
+        for row in self.database.rows(&ids)?.iter() {
+            if let Some((_, next)) = reach::first_visit(row, &[position.key()], position_key)? {
+                totals.add(row.id() - segment.first, next, Score::of(&row.tags()?), position.white_to_move());
+            }
+        }
+        Ok(totals)
+    }
+
+    /// How many selected games reach the position after each move.
+    fn reached(&self, position: &Position, moves: &[Move], parts: &[Totals]) -> Result<Vec<u64>> {
+        let mut counts = vec![0; moves.len()];
+        for (index, segment) in self.segments.iter().enumerate() {
+            let columns = Columns::new(self.database, segment);
+            for (count, &m) in counts.iter_mut().zip(moves) {
+                let next = position.after(m);
+                let Some(part) = parts.get(index) else {
+                    *count += self.arrivals(index, &columns, &next)?.len() as u64;
+                    continue;
+                };
+                let direct =
+                    part.moves.iter().find(|(played, _)| *played == Some(m)).map_or(0, |(_, tally)| tally.games());
+                *count += match self.database.find(segment, next.key())? {
+                    Found::Common(row) => self.database.totals(segment, row)?.games(),
+                    // The games that played the move are among the candidates, so these need no replay.
+                    Found::Candidates(candidates) if candidates.len() as u64 == direct => direct,
+                    Found::Candidates(candidates) => {
+                        reach::confirm(self.database, segment, &candidates, next.key(), position_key)?.len() as u64
+                    }
+                };
+            }
+        }
+        Ok(counts)
+    }
+
+    /// Explores the filter's position, with at most `top_games` of its strongest games.
+    pub(crate) fn explore(&self, top_games: usize) -> Result<Exploration> {
+        let position = self.position();
+        let (totals, parts) = self.totals_and_parts(&position)?;
+        let mut sum = Tally::default();
+        totals.moves.iter().for_each(|&(_, tally)| sum.merge(tally));
+        let played: Vec<_> = totals.moves.iter().filter_map(|&(next, tally)| Some((next?, tally))).collect();
+        let reached = self.reached(&position, &played.iter().map(|(m, _)| *m).collect::<Vec<_>>(), &parts)?;
+        let stats = |(&(m, tally), reached): (&(Move, Tally), u64)| MoveStats {
+            played: m,
+            san: position.san(m),
+            uci: position.uci(m),
+            games: tally.games(),
+            white: tally.results[1],
+            draws: tally.results[2],
+            black: tally.results[3],
+            share: rounded(tally.games() as f64 / sum.games().max(1) as f64),
+            score: tally.score(position.white_to_move()),
+            average_rating: tally.average_rating(),
+            performance: tally.performance(),
+            last_year: Some(tally.last_year as u32).filter(|&year| year > 0),
+            reached,
+            opening: Named::at(position.after(m).key()).map(Named::opening),
+        };
+        let (mut on_the_way, moves) = self.line();
+        let mut keys = vec![on_the_way.key()];
+        for &m in moves {
+            on_the_way.play_unchecked(m);
+            keys.push(on_the_way.key());
+        }
+        let [_, white, draws, black] = sum.results;
+        Ok(Exploration {
+            fen: position.to_fen(),
+            games: sum.games(),
+            white,
+            draws,
+            black,
+            opening: Named::deepest(&keys).map(Named::opening),
+            moves: played.iter().zip(reached).map(stats).collect(),
+            top_games: self.top_games(&position, &totals.top[..top_games.min(totals.top.len())])?,
+        })
+    }
+
+    fn top_games(&self, position: &Position, top: &[Rated]) -> Result<Vec<TopGame>> {
+        let rows = self.database.rows(&top.iter().map(|rated| rated.game).collect::<Vec<_>>())?;
+        let describe = |row| {
+            let mut found = None;
+            for view in &self.conditions.views {
+                let visit = reach::first_visit(row, &[view.key(position)], position_key)?;
+                found = found.or(visit.map(|(ply, next)| (ply, next.map(|m| view.turn(m)))));
+            }
+            let (ply, next) = found.unzip();
+            let (san, uci) = next.flatten().map(|m| (position.san(m), position.uci(m))).unzip();
+            Ok(TopGame { game: Hit::new(self.database, row, ply)?, san, uci })
+        };
+        rows.iter().map(describe).collect()
+    }
+}

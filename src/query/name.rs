@@ -1,0 +1,155 @@
+//! Matches names as real files spell them.
+
+/// Lower-case ASCII, with accents dropped and other alphabets transliterated.
+pub(crate) fn fold(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { deunicode::deunicode(text).to_ascii_lowercase() }
+}
+
+fn words(folded: &str) -> impl Iterator<Item = &str> {
+    folded
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '*' && c != '\'')
+        .map(|word| word.trim_matches('\''))
+        .filter(|word| !word.is_empty())
+}
+
+/// Whether `text` is `pattern`, in which `*` stands for anything.
+pub(super) fn glob(pattern: &str, text: &str) -> bool {
+    let Some((first, wild)) = pattern.split_once('*') else {
+        return pattern == text;
+    };
+    let (middle, last) = wild.rsplit_once('*').unwrap_or(("", wild));
+    let inner = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    inner
+        .and_then(|inner| middle.split('*').try_fold(inner, |rest, part| Some(&rest[rest.find(part)? + part.len()..])))
+        .is_some()
+}
+
+/// The words that someone asked for.
+#[derive(Clone, Debug)]
+pub(crate) struct Words {
+    text: String,
+    /// Each word's spellings: files write `Hübner` as `Hubner` and as `Huebner`.
+    words: Vec<[String; 2]>,
+}
+
+impl Words {
+    pub(crate) fn new(text: &str) -> Result<Words, String> {
+        let lower = text.to_lowercase();
+        let german = fold(&lower.replace('ä', "ae").replace(['ö', 'ø'], "oe").replace('ü', "ue").replace('å', "aa"));
+        let spell = |word: &str| word.replace('\'', "").replace("defence", "defense");
+        let words: Vec<_> =
+            words(&fold(text)).zip(words(&german)).map(|(plain, german)| [spell(plain), spell(german)]).collect();
+        if words.is_empty() && text != "?" {
+            return Err("there is no word to look for".to_owned());
+        }
+        Ok(Words { text: text.to_owned(), words })
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn is_word(wanted: &[String; 2], word: &str) -> bool {
+        let fits = |word: &str| {
+            glob(&wanted[0], word)
+                || wanted[1] != wanted[0] && glob(&wanted[1], word)
+                || wanted[0] == "defense" && word == "defence"
+        };
+        // `Kings` finds `King's`, and `Kelly` finds `O'Kelly`.
+        fits(word)
+            || word.contains('\'')
+                && (fits(&word.replace('\'', "")) || word.split('\'').any(|part| part.len() > 1 && fits(part)))
+    }
+
+    /// Whether each word is among those of an event, a site or an opening.
+    pub(crate) fn fit_text(&self, text: &str) -> bool {
+        let folded = fold(text);
+        match self.words[..] {
+            [] => text == self.text,
+            _ => self.words.iter().all(|wanted| words(&folded).any(|word| Words::is_word(wanted, word))),
+        }
+    }
+
+    /// Whether each word has a word of the name to itself. An initial on either side stands for a
+    /// word, provided that some word is there in full.
+    pub(crate) fn fit_name(&self, name: &str) -> bool {
+        let folded = fold(name);
+        if self.words.is_empty()
+            || !words(&folded).any(|word| self.words.iter().any(|wanted| Words::is_word(wanted, word)))
+        {
+            return self.words.is_empty() && name == self.text;
+        }
+        let mut free: Vec<_> = words(&folded).collect();
+        let mut take =
+            |fits: &dyn Fn(&str) -> bool| free.iter().position(|word| fits(word)).map(|place| free.remove(place));
+        // Plain words choose before wildcards, which could take the only word that fits them.
+        let mut wanted: Vec<_> = self.words.iter().collect();
+        wanted.sort_by_key(|spellings| spellings[0].contains('*'));
+        let mut in_full = self.words.iter().all(|spellings| spellings[0].len() == 1);
+        wanted.retain(|spellings| {
+            take(&|word| Words::is_word(spellings, word)).inspect(|word| in_full |= word.len() > 1).is_none()
+        });
+        let by_initial = |wanted: &str, word: &str| (wanted.len() == 1 || word.len() == 1) && wanted[..1] == word[..1];
+        wanted.is_empty()
+            || in_full && wanted.iter().all(|spellings| take(&|word| by_initial(&spellings[0], word)).is_some())
+    }
+
+    /// The few names that come nearest, best first.
+    pub(crate) fn suggestions<'a>(&self, names: impl Iterator<Item = &'a str>) -> Vec<String> {
+        let likeness = |wanted: &str, word: &str| match word.len() {
+            1 if wanted.starts_with(word) && self.words.len() > 1 => 0.7,
+            _ if wanted.len() >= 4 && word.starts_with(wanted) => 0.85,
+            _ => strsim::normalized_damerau_levenshtein(wanted, word),
+        };
+        let score = |name: &str| {
+            let folded = fold(name);
+            let best = self
+                .words
+                .iter()
+                .map(|wanted| words(&folded).map(|word| likeness(&wanted[0], word)).fold(0.0, f64::max));
+            best.sum::<f64>() / self.words.len().max(1) as f64
+        };
+        let mut near: Vec<_> = names.map(|name| (score(name), name)).filter(|(score, _)| *score >= 0.66).collect();
+        near.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1.len(), a.1).cmp(&(b.1.len(), b.1))));
+        near.dedup();
+        near.into_iter().take(5).map(|(_, name)| name.to_owned()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names() {
+        for (asked, name, fits) in [
+            ("reti", "Reti, Richard", true),
+            ("Richard Réti", "Reti, Richard", true),
+            ("Richard Réti", "Reti,R", true),
+            ("Reti,R", "Réti, Richard", true),
+            ("reti", "Baretic", false),
+            ("reti", "Smith,R", false),
+            ("Richard Reti", "Reti, Rudolf", false),
+            ("Richard Reti", "Rubinstein,R", false),
+            ("Richard Reti", "Reti", false),
+            ("Carlsen,M", "Chen,M", false),
+            ("Kar*ov", "Karpov, Anatoly", true),
+            ("k* karpov", "Karpov, Kirill", true),
+            ("Hübner", "Huebner,R", true),
+            ("O'Kelly", "OKelly de Galway", true),
+            ("Kelly", "O'Kelly de Galway", true),
+            ("Vachier Lagrave", "Vachier-Lagrave,M", true),
+            ("Таль", "Tal, Mikhail", true),
+            ("?", "?", true),
+            ("?", "Tal", false),
+        ] {
+            assert_eq!(Words::new(asked).unwrap().fit_name(name), fits, "{asked} / {name}");
+        }
+    }
+
+    #[test]
+    fn near_names_are_suggested() {
+        let names = ["Carlsson,P", "Carlsen, Magnus", "Karpov, Anatoly"];
+        assert_eq!(Words::new("Magnus Calrsen").unwrap().suggestions(names.into_iter()), ["Carlsen, Magnus"]);
+    }
+}

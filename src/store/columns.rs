@@ -1,0 +1,164 @@
+//! Header columns: one number for each id of a segment, packed so that a filter reads only what it tests.
+//!
+//! A blob is the least value as a varint, a byte for the width (0 to 4), and each value's excess over
+//! the least in that many bytes, little-endian.
+
+use std::cell::OnceCell;
+use std::ops::{Index, IndexMut};
+
+use super::bytes::{Cursor, put_varint, unseal};
+use super::{Database, Segment};
+use crate::game::{Date, Outcome};
+use crate::{Error, Result};
+
+/// In each, 0 means unknown or none. The numbers are file format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Column {
+    /// `Variant` plus one; 0 where the id has no game.
+    Variant = 0,
+    Result = 1,
+    WhiteElo = 2,
+    BlackElo = 3,
+    /// `Date::bits`.
+    Date = 4,
+    White = 5,
+    Black = 6,
+    Event = 7,
+    Source = 8,
+    Opening = 9,
+    Plies = 10,
+    Ending = 11,
+    Speed = 12,
+    /// 1 if the game does not start from the usual array.
+    SetUp = 13,
+}
+
+pub(super) const COLUMNS: usize = 14;
+
+/// One game's value in each column.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Facts(pub [u32; COLUMNS]);
+
+impl Index<Column> for Facts {
+    type Output = u32;
+
+    fn index(&self, column: Column) -> &u32 {
+        &self.0[column as usize]
+    }
+}
+
+impl IndexMut<Column> for Facts {
+    fn index_mut(&mut self, column: Column) -> &mut u32 {
+        &mut self.0[column as usize]
+    }
+}
+
+pub(super) fn encode(values: &[u32]) -> Vec<u8> {
+    let least = values.iter().copied().min().unwrap_or(0);
+    let spread = values.iter().copied().max().unwrap_or(0) - least;
+    let width = (32 - spread.leading_zeros()).div_ceil(8) as usize;
+    let mut blob = Vec::with_capacity(values.len() * width + 16);
+    put_varint(&mut blob, least.into());
+    blob.push(width as u8);
+    for value in values {
+        blob.extend_from_slice(&(value - least).to_le_bytes());
+        blob.truncate(blob.len() - (4 - width));
+    }
+    blob
+}
+
+/// One column of one segment.
+pub(crate) struct Values {
+    /// With its checksum, whose four bytes let the last value be read as a whole word.
+    blob: Vec<u8>,
+    start: usize,
+    least: u32,
+    width: usize,
+}
+
+impl Values {
+    pub(super) fn decode(blob: Vec<u8>, seed: u64, span: u32) -> Option<Values> {
+        let mut body = Cursor(unseal(&blob, seed)?);
+        let (least, width) = (body.varint()?, usize::from(body.byte()?));
+        let start = blob.len() - 4 - body.0.len();
+        (width <= 4 && body.0.len() == width * span as usize).then_some(Values { blob, start, least, width })
+    }
+
+    /// The value of the game at an offset within the segment's span.
+    #[inline]
+    pub(crate) fn get(&self, offset: u32) -> u32 {
+        let word = self.blob[self.start + offset as usize * self.width..]
+            .first_chunk()
+            .map_or(0, |word| u32::from_le_bytes(*word));
+        self.least.wrapping_add(word & ((1_u64 << (8 * self.width)) - 1) as u32)
+    }
+}
+
+/// The columns of one segment, each read when it is first wanted.
+pub(crate) struct Columns<'a> {
+    database: &'a Database,
+    segment: &'a Segment,
+    loaded: [OnceCell<Values>; COLUMNS],
+}
+
+impl<'a> Columns<'a> {
+    pub(crate) fn new(database: &'a Database, segment: &'a Segment) -> Columns<'a> {
+        Columns { database, segment, loaded: Default::default() }
+    }
+
+    pub(crate) fn get(&self, column: Column) -> Result<&Values> {
+        let cell = &self.loaded[column as usize];
+        if let Some(values) = cell.get() {
+            return Ok(values);
+        }
+        let id = self.segment.row_id(column as u64);
+        let blob = self.database.select_one("SELECT data FROM header_columns WHERE id = ?", [id])?;
+        let values = blob.and_then(|blob| Values::decode(blob, self.segment.seed(id), self.segment.span));
+        let values = values
+            .ok_or_else(|| Error::Damaged(format!("the {column:?} column of {} cannot be read", self.segment)))?;
+        Ok(cell.get_or_init(|| values))
+    }
+
+    /// A function from an offset to what totals are made of.
+    pub(crate) fn scores(&self) -> Result<impl Fn(u32) -> Score> {
+        let [result, white, black, date] =
+            [Column::Result, Column::WhiteElo, Column::BlackElo, Column::Date].map(|column| self.get(column));
+        let (result, white, black, date) = (result?, white?, black?, date?);
+        Ok(move |offset| Score::new(result.get(offset), [white.get(offset), black.get(offset)], date.get(offset)))
+    }
+}
+
+/// What one game adds to the totals of a position.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Score {
+    pub result: Outcome,
+    /// White's and Black's, 0 if unknown.
+    pub ratings: [u16; 2],
+    pub year: u16,
+}
+
+impl Score {
+    #[inline]
+    pub(super) fn new(result: u32, ratings: [u32; 2], date: u32) -> Score {
+        let year = Date::from_bits(date).year().unwrap_or(0) as u16;
+        Score { result: Outcome::ALL[result as usize % 4], ratings: ratings.map(|rating| rating as u16), year }
+    }
+
+    pub(crate) fn of(tags: &crate::game::Tags) -> Score {
+        let ratings = [crate::rules::Color::White, crate::rules::Color::Black]
+            .map(|color| tags.rating(color).unwrap_or(0).into());
+        Score::new(tags.result() as u32, ratings, tags.date().bits())
+    }
+
+    /// The same game with White and Black exchanged.
+    pub(crate) fn colours_swapped(self) -> Score {
+        let result = [Outcome::Unknown, Outcome::BlackWins, Outcome::Draw, Outcome::WhiteWins][self.result as usize];
+        Score { result, ratings: [self.ratings[1], self.ratings[0]], ..self }
+    }
+
+    /// What top games are chosen by.
+    #[inline]
+    pub(crate) fn strength(self) -> u32 {
+        u32::from(self.ratings[0]) + u32::from(self.ratings[1])
+    }
+}

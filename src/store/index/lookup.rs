@@ -1,0 +1,100 @@
+//! Finds a key in one segment's index.
+
+use super::{Totals, top};
+use crate::rules::{Key, Move};
+use crate::store::bytes::{BitReader, Cursor, rice_parameter, unseal};
+use crate::store::{Database, Segment};
+use crate::{Error, Result};
+
+pub(crate) enum Found {
+    /// A key with a row of its own.
+    Common(CommonRow),
+    /// The offsets, in order, of games that may reach the key. Any that does is among them.
+    Candidates(Vec<u32>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct CommonRow(i64);
+
+/// A game that reaches a position, and the move that it played there.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Posting {
+    pub offset: u32,
+    pub next: Option<Move>,
+}
+
+pub(in crate::store) fn search_block(block: &[u8], id: i64, segment: &Segment, key: Key) -> Option<Found> {
+    let mut blob = Cursor(block);
+    let count: usize = blob.varint()?;
+    let (keys, _) = blob.take(count.checked_mul(8)?)?.as_chunks();
+    if let Some(place) = keys.iter().position(|bytes| u64::from_le_bytes(*bytes) == key.0) {
+        return Some(Found::Common(CommonRow(id + place as i64)));
+    }
+    let count = blob.varint()?;
+    let range = 1 << (segment.key_bits - segment.block_bits);
+    let (k, wanted) = (rice_parameter(range, count), top(key.0, segment.key_bits) & (range - 1));
+    let (mut bits, mut short, mut games) = (BitReader::new(blob.0), 0, Vec::new());
+    for _ in 0..count {
+        short += u64::from(bits.get_rice(k)?);
+        let game = bits.get(segment.game_bits()).filter(|&game| game < segment.span)?;
+        if short == wanted {
+            games.push(game);
+        } else if short > wanted {
+            break;
+        }
+    }
+    games.sort_unstable();
+    games.dedup();
+    Some(Found::Candidates(games))
+}
+
+pub(in crate::store) fn decode_postings(blob: &[u8], totals: &Totals, span: u32) -> Option<Vec<Posting>> {
+    let mut bits = BitReader::new(blob);
+    let mut postings = Vec::with_capacity(totals.games() as usize);
+    for &(next, tally) in &totals.moves {
+        let (k, mut least) = (rice_parameter(span.into(), tally.games() as usize), 0_u32);
+        for _ in 0..tally.games() {
+            let offset = least.checked_add(bits.get_rice(k)?).filter(|&offset| offset < span)?;
+            postings.push(Posting { offset, next });
+            least = offset + 1;
+        }
+    }
+    Some(postings)
+}
+
+impl Database {
+    /// Decodes one sealed blob of the index where SQLite holds it.
+    fn index_blob<T>(
+        &self,
+        sql: &str,
+        segment: &Segment,
+        id: i64,
+        seed: u64,
+        decode: impl FnOnce(&[u8]) -> Option<T>,
+    ) -> Result<T> {
+        let link = self.link();
+        let mut statement = link.prepare_cached(sql)?;
+        let mut rows = statement.query([id])?;
+        let blob = rows.next()?.and_then(|row| row.get_ref(0).ok()?.as_blob().ok());
+        blob.and_then(|blob| decode(unseal(blob, seed)?))
+            .ok_or_else(|| Error::Damaged(format!("the index of {segment} cannot be read")))
+    }
+
+    pub(crate) fn find(&self, segment: &Segment, key: Key) -> Result<Found> {
+        let id = segment.row_id(top(key.0, segment.block_bits) << 20);
+        let sql = "SELECT data FROM index_blocks WHERE id = ?";
+        self.index_blob(sql, segment, id, segment.seed(id), |block| search_block(block, id, segment, key))
+    }
+
+    pub(crate) fn totals(&self, segment: &Segment, CommonRow(id): CommonRow) -> Result<Totals> {
+        let sql = "SELECT totals FROM common_positions WHERE id = ?";
+        self.index_blob(sql, segment, id, segment.seed(id), |blob| Totals::decode(blob, segment.span))
+    }
+
+    /// The games of a common key, grouped by move.
+    pub(crate) fn postings(&self, segment: &Segment, row: CommonRow) -> Result<Vec<Posting>> {
+        let totals = self.totals(segment, row)?;
+        let sql = "SELECT games FROM common_positions WHERE id = ?";
+        self.index_blob(sql, segment, row.0, !segment.seed(row.0), |blob| decode_postings(blob, &totals, segment.span))
+    }
+}

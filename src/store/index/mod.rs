@@ -1,0 +1,61 @@
+//! The index of one segment: from the key of a position or of a material balance to the games that
+//! reach it.
+//!
+//! Keys are dealt into blocks by their top `block_bits`. A block lists its *common* keys in full,
+//! and each of those has a row with totals and games. Every other entry keeps only the top
+//! `key_bits` of its key, so a lookup yields candidates, which the caller confirms by replay.
+//!
+//! A block is: the number of common keys and 8 bytes for each; the number of other entries; and
+//! for each of those, in bits, the Rice-coded rise of its short key and the offset of its game.
+
+mod build;
+mod lookup;
+mod run;
+mod totals;
+
+pub(super) use build::{Part, build_part, parts};
+pub(crate) use lookup::{Found, Posting};
+pub(super) use run::{Run, RunBuilder};
+pub(crate) use totals::{Rated, TOP_GAMES, Tally, Totals};
+
+use crate::rules::Move;
+
+/// Stands for the move of a game that ends in the position, and of any material key.
+const NO_MOVE: u16 = u16::MAX;
+
+fn next_move(bits: u16) -> Option<Move> {
+    (bits != NO_MOVE).then(|| Move::from_bits(bits))
+}
+
+/// From this many games in a segment a key is common. About here a row becomes the smaller form.
+const COMMON: usize = 16;
+
+/// The sizes of new segments. A reader needs none of them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tuning {
+    /// The most ids in a segment.
+    pub max_span: usize,
+    /// Key bits beyond those that number the entries. Each halves the false candidates.
+    pub spare_bits: i32,
+}
+
+impl Default for Tuning {
+    fn default() -> Tuning {
+        Tuning { max_span: 1 << 17, spare_bits: 3 }
+    }
+}
+
+impl Tuning {
+    /// `key_bits` and `block_bits` for a number of entries: a block gets 256 to 512 of them.
+    pub(super) fn bits(self, entries: usize) -> (u32, u32) {
+        let bits = entries.max(2).next_power_of_two().ilog2();
+        let block_bits = bits.saturating_sub(9).min(20);
+        (bits.saturating_add_signed(self.spare_bits).max(block_bits + 1), block_bits)
+    }
+}
+
+/// The top `bits` of a key.
+#[inline]
+fn top(key: u64, bits: u32) -> u64 {
+    key >> 1 >> (63 - bits)
+}

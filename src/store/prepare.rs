@@ -1,0 +1,107 @@
+//! Everything about storing games that needs no database, and so runs on any thread.
+
+use super::codec::{moves, notes, tags};
+use super::columns::{Column, Facts};
+use super::index::{Run, RunBuilder};
+use super::rows::{Head, Rows};
+use crate::game::{Game, MEDINESE, Outcome, Speed};
+use crate::openings::Named;
+use crate::rules::{Key, Variant};
+
+/// Games encoded as rows, with their index entries. It holds at most [`Prepared::MAX_GAMES`].
+pub(crate) struct Prepared {
+    pub(super) rows: Rows,
+    /// The ids of names, source and opening are for the writer to fill in.
+    pub(super) facts: Vec<Facts>,
+    pub(super) openings: Vec<Option<Named>>,
+    pub(super) run: Run,
+}
+
+/// Makes a [`Prepared`], a game at a time.
+#[derive(Default)]
+pub(crate) struct Preparer {
+    rows: Rows,
+    facts: Vec<Facts>,
+    openings: Vec<Option<Named>>,
+    run: RunBuilder,
+    keys: Vec<Key>,
+}
+
+impl Prepared {
+    pub(crate) const MAX_GAMES: usize = RunBuilder::MAX_GAMES;
+
+    pub(crate) fn builder() -> Preparer {
+        Preparer::default()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.facts.len()
+    }
+}
+
+impl Preparer {
+    /// Leaves a place for an id that has no game.
+    pub(super) fn skip(&mut self) {
+        self.facts.push(Facts::default());
+    }
+
+    pub(crate) fn add(&mut self, game: &Game) {
+        let (slot, variant) = (self.facts.len(), game.variant());
+        let bytes = &mut self.rows.bytes;
+        let moves_start = bytes.len();
+        moves::put_start(bytes, &game.start);
+        let mut position = game.start;
+        self.keys.clear();
+        self.run.add_material(slot, &position);
+        for &m in &game.mainline.moves {
+            moves::put_move(bytes, &position, m);
+            self.run.add_position(slot, &position, Some(m));
+            self.keys.push(position.key());
+            let material = position.material();
+            position.play_unchecked(m);
+            if position.material() != material {
+                self.run.add_material(slot, &position);
+            }
+        }
+        self.run.add_position(slot, &position, None);
+        self.keys.push(position.key());
+
+        let tags_start = bytes.len();
+        let headers = tags::put_tags(bytes, &game.tags);
+        let notes_start = bytes.len();
+        notes::put_notes(bytes, &game.mainline);
+        let head = Head {
+            variant: variant as u8,
+            result: Outcome::from_pgn(headers.roster[6]).unwrap_or_default() as u8,
+            ratings: headers.ratings,
+            plies: game.mainline.moves.len() as u32,
+            moves: moves_start..tags_start,
+            tags: tags_start..notes_start,
+            notes: notes_start..bytes.len(),
+            texts: std::array::from_fn(|place| self.rows.push_text(headers.roster[place])),
+            ..Head::default()
+        };
+
+        let medinese = variant == Variant::Shatranj && game.tags.has_rule(MEDINESE);
+        let mut facts = Facts::default();
+        facts[Column::Variant] = variant as u32 + 1;
+        facts[Column::Result] = head.result.into();
+        facts[Column::WhiteElo] = head.ratings[0].unwrap_or(0).into();
+        facts[Column::BlackElo] = head.ratings[1].unwrap_or(0).into();
+        facts[Column::Date] = game.date().bits();
+        facts[Column::Plies] = head.plies;
+        facts[Column::Ending] = position.ending(&self.keys, medinese).map_or(0, |ending| ending as u32);
+        facts[Column::Speed] = Speed::of(&game.tags).map_or(0, |speed| speed as u32);
+        facts[Column::SetUp] = u32::from(self.rows.bytes[moves_start] != 0);
+        self.facts.push(facts);
+        self.openings.push(Named::deepest(&self.keys));
+        self.rows.heads.push(head);
+    }
+
+    pub(crate) fn finish(mut self) -> Prepared {
+        let sums: Vec<_> =
+            self.rows.iter().map(|row| u64::from(row.other_sum()) << 32 | u64::from(row.mainline_sum())).collect();
+        self.rows.heads.iter_mut().zip(sums).for_each(|(head, sum)| head.checksum = sum);
+        Prepared { rows: self.rows, facts: self.facts, openings: self.openings, run: self.run.finish() }
+    }
+}

@@ -1,0 +1,248 @@
+//! Segments: ranges of ids, each with its own columns and index.
+
+use std::fmt;
+use std::ops::Range;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::bytes::seal;
+use super::columns::{self, COLUMNS, Column, Facts, Score};
+use super::index::{self, Part, Run, Tuning};
+use super::rows::{Row, Rows};
+use super::{Database, GameId, Prepared};
+use crate::{Error, Result, pipeline};
+
+/// No segment is made with more ids than this, whatever the tuning.
+const SPAN_LIMIT: u32 = 1 << 24;
+/// The ids that one worker reads and replays at a time.
+const CHUNK: u64 = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Segment {
+    pub(super) id: i64,
+    pub first: GameId,
+    /// The ids that it covers, those of deleted games included.
+    pub span: u32,
+    pub games: u32,
+    pub positions: u64,
+    pub(super) key_bits: u32,
+    pub(super) block_bits: u32,
+}
+
+impl Segment {
+    pub(crate) fn ids(&self) -> Range<GameId> {
+        self.first..self.id_at(self.span)
+    }
+
+    pub(crate) fn id_at(&self, offset: u32) -> GameId {
+        self.first + u64::from(offset)
+    }
+
+    pub(super) fn row_id(&self, within: u64) -> i64 {
+        self.id << 40 | within as i64
+    }
+
+    /// The checksum seed of a row. It covers this record too, so damage here is caught there.
+    pub(super) fn seed(&self, row_id: i64) -> u64 {
+        let fields = [self.first, self.span.into(), self.games.into(), self.key_bits.into(), self.block_bits.into()];
+        xxh3_64_with_seed(fields.map(u64::to_le_bytes).as_flattened(), row_id as u64)
+    }
+
+    pub(super) fn game_bits(&self) -> u32 {
+        self.span.next_power_of_two().ilog2()
+    }
+
+    fn is_sound(&self) -> bool {
+        (0..1 << 22).contains(&self.id)
+            && self.first < 1 << 62
+            && (1..=SPAN_LIMIT).contains(&self.span)
+            && self.games <= self.span
+            && self.block_bits <= 20
+            && (self.block_bits + 1..=self.block_bits + 24).contains(&self.key_bits)
+    }
+}
+
+impl fmt::Display for Segment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "games {} to {}", self.first, self.ids().end - 1)
+    }
+}
+
+/// One row or group of rows of a segment.
+pub(super) enum Product {
+    Column(i64, Vec<u8>),
+    Index(Part),
+}
+
+/// A segment that is filling up, in memory.
+#[derive(Default)]
+pub(super) struct SegmentBuilder {
+    first: GameId,
+    columns: [Vec<u32>; COLUMNS],
+    runs: Vec<(u32, Run)>,
+    /// The memory that the entries take.
+    pub bytes: usize,
+}
+
+impl SegmentBuilder {
+    pub(super) fn span(&self) -> usize {
+        self.columns[0].len()
+    }
+
+    /// Adds the games whose ids follow on from those added so far, starting at `first`.
+    pub(super) fn add(&mut self, first: GameId, facts: &[Facts], run: Run) {
+        if self.span() == 0 {
+            self.first = first;
+        }
+        self.bytes += run.bytes() + size_of_val(facts);
+        self.runs.push((self.span() as u32, run));
+        for (index, column) in self.columns.iter_mut().enumerate() {
+            column.extend(facts.iter().map(|facts| facts.0[index]));
+        }
+    }
+
+    pub(super) fn describe(&self, id: i64, tuning: Tuning) -> Segment {
+        let (key_bits, block_bits) = tuning.bits(self.runs.iter().map(|(_, run)| run.len()).sum());
+        Segment {
+            id,
+            first: self.first,
+            span: self.span() as u32,
+            games: self.columns[Column::Variant as usize].iter().filter(|&&variant| variant > 0).count() as u32,
+            positions: self.runs.iter().map(|(_, run)| run.positions).sum(),
+            key_bits,
+            block_bits,
+        }
+    }
+
+    /// Makes the segment's rows on all cores. The same games always give the same bytes.
+    pub(super) fn build(&self, segment: &Segment, sink: impl FnMut(Product) -> Result<()>) -> Result<()> {
+        let value = |column: Column, offset: usize| self.columns[column as usize][offset];
+        let scores: Vec<_> = (0..self.span())
+            .map(|at| {
+                Score::new(
+                    value(Column::Result, at),
+                    [value(Column::WhiteElo, at), value(Column::BlackElo, at)],
+                    value(Column::Date, at),
+                )
+            })
+            .collect();
+        let make = |job: usize| match job.checked_sub(COLUMNS) {
+            Some(part) => Product::Index(index::build_part(segment, &self.runs, &scores, part)),
+            None => {
+                let id = segment.row_id(job as u64);
+                Product::Column(id, seal(columns::encode(&self.columns[job]), segment.seed(id)))
+            }
+        };
+        let mut jobs = 0..COLUMNS + index::parts(segment);
+        if index::parts(segment) == 1 {
+            return jobs.map(make).try_for_each(sink);
+        }
+        pipeline::ordered(8 * pipeline::default_depth(), |send| jobs.try_for_each(send), make, sink)
+    }
+}
+
+/// The stored games of a range of ids, replayed for indexing.
+pub(super) struct Chunk {
+    pub first: GameId,
+    pub facts: Vec<Facts>,
+    pub run: Run,
+    /// The ids whose rows cannot be read. They count as gaps.
+    pub damaged: Vec<GameId>,
+}
+
+fn replay_rows(ids: Range<GameId>, rows: &Rows) -> Chunk {
+    let (mut preparer, mut damaged) = (Prepared::builder(), Vec::new());
+    let mut present: Vec<Row> = Vec::new();
+    let mut stored = rows.iter().peekable();
+    for id in ids.clone() {
+        match stored.next_if(|row| row.id() == id).map(|row| (row, row.game())) {
+            Some((row, Ok(game))) => {
+                preparer.add(&game);
+                present.push(row);
+            }
+            unread => {
+                preparer.skip();
+                damaged.extend(unread.map(|_| id));
+            }
+        }
+    }
+    let Prepared { mut facts, run, .. } = preparer.finish();
+    for row in present {
+        facts[(row.id() - ids.start) as usize].set_ids(row.head);
+    }
+    Chunk { first: ids.start, facts, run, damaged }
+}
+
+impl Facts {
+    pub(super) fn set_ids(&mut self, head: &super::rows::Head) {
+        [self[Column::White], self[Column::Black], self[Column::Event]] = head.names;
+        (self[Column::Source], self[Column::Opening]) = (head.source, head.opening);
+    }
+}
+
+impl Database {
+    /// In order of id.
+    pub(crate) fn segments(&self) -> Result<Vec<Segment>> {
+        let sql =
+            "SELECT id, first_game, span, games, positions, key_bits, block_bits FROM segments ORDER BY first_game";
+        let segments = self.select(sql, [], |row| {
+            Ok(Segment {
+                id: row.get(0)?,
+                first: row.get::<_, i64>(1)? as GameId,
+                span: row.get(2)?,
+                games: row.get(3)?,
+                positions: row.get::<_, i64>(4)? as u64,
+                key_bits: row.get(5)?,
+                block_bits: row.get(6)?,
+            })
+        })?;
+        let sound = segments.iter().all(Segment::is_sound) && segments.is_sorted_by(|a, b| a.ids().end <= b.first);
+        if sound { Ok(segments) } else { Err(Error::Damaged("the list of segments makes no sense".to_owned())) }
+    }
+
+    /// Replays the games of a range of ids on all cores, and hands them over in order.
+    pub(super) fn replay_range(&self, ids: Range<GameId>, mut consume: impl FnMut(Chunk) -> Result<()>) -> Result<()> {
+        let size = CHUNK.min(self.tuning.max_span as u64);
+        let chunks = ids.clone().step_by(size as usize).map(|first| first..ids.end.min(first + size)).collect();
+        let replay = |ids: Range<GameId>| Ok(replay_rows(ids.clone(), &self.read_ranges([ids].into_iter(), true)?));
+        pipeline::map_ordered(chunks, replay, &mut consume)
+    }
+
+    pub(super) fn write_segment(&self, builder: &SegmentBuilder) -> Result<()> {
+        let id = self.select_one("SELECT coalesce(max(id), 0) + 1 FROM segments", [])?.unwrap_or(1);
+        let segment = builder.describe(id, self.tuning);
+        if segment.games == 0 {
+            return Ok(());
+        }
+        let Segment { first, span, games, positions, key_bits, block_bits, .. } = segment;
+        self.execute(
+            "INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (id, first as i64, span, games, positions as i64, key_bits, block_bits),
+        )?;
+        builder.build(&segment, |product| {
+            let link = self.link();
+            match product {
+                Product::Column(id, data) => {
+                    drop(link.prepare_cached("INSERT INTO header_columns VALUES (?, ?)")?.execute((id, data))?)
+                }
+                Product::Index(Part { blocks, common }) => {
+                    let mut insert = link.prepare_cached("INSERT INTO index_blocks VALUES (?, ?)")?;
+                    blocks.into_iter().try_for_each(|row| insert.execute(row).map(drop))?;
+                    let mut insert = link.prepare_cached("INSERT INTO common_positions VALUES (?, ?, ?)")?;
+                    common.into_iter().try_for_each(|row| insert.execute(row).map(drop))?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) fn drop_segment(&self, segment: &Segment) -> Result<()> {
+        for table in ["header_columns", "index_blocks", "common_positions"] {
+            self.execute(
+                &format!("DELETE FROM {table} WHERE id >= ? AND id < ?"),
+                [segment.id << 40, (segment.id + 1) << 40],
+            )?;
+        }
+        self.execute("DELETE FROM segments WHERE id = ?", [segment.id]).map(drop)
+    }
+}

@@ -1,0 +1,195 @@
+//! Where games came from: the sources, what each has supplied, and what was set aside.
+
+use rusqlite::Connection;
+use serde::Serialize;
+
+use super::bytes::{seal, unseal};
+use super::{Database, Writer};
+use crate::input::Rejected;
+use crate::{Error, Result};
+
+/// A game that an import set aside.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Reject {
+    /// The file, as it was named to the import.
+    pub source: String,
+    /// The line of the fault.
+    pub line: u64,
+    /// The line where `text` starts.
+    pub first_line: u64,
+    /// The game's number in the file, and its players.
+    pub game: Option<String>,
+    /// The move and the cause.
+    pub reason: String,
+    /// The game as it was written; only its head, if it was past the size limit.
+    pub text: String,
+}
+
+/// The contents of a file that was imported whole.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Version {
+    pub size: u64,
+    pub digest: u64,
+    pub games: u64,
+}
+
+/// The fingerprints that a source has supplied, each as many times as it did.
+pub(crate) enum Known {
+    /// Sorted, with whether each has been met again.
+    InMemory(Vec<u64>, Vec<bool>),
+    /// A temporary database, for a source too large for the memory allowed.
+    OnDisk(Connection),
+}
+
+impl Known {
+    /// Whether a fingerprint is known. Each is used up, so a game that a file holds twice comes in twice.
+    pub(crate) fn take(&mut self, fingerprint: u64) -> Result<bool> {
+        match self {
+            Known::InMemory(prints, met) => {
+                let same = prints.partition_point(|&print| print < fingerprint)
+                    ..prints.partition_point(|&print| print <= fingerprint);
+                let met = &mut met[same];
+                Ok(met.get_mut(met.partition_point(|&met| met)).map(|met| *met = true).is_some())
+            }
+            Known::OnDisk(connection) => {
+                let sql = "UPDATE known SET count = count - 1 WHERE print = ? AND count > 0";
+                Ok(connection.prepare_cached(sql)?.execute([fingerprint as i64])? > 0)
+            }
+        }
+    }
+}
+
+const OF_SOURCE: &str = "FROM fingerprints WHERE source IN (SELECT id FROM sources WHERE identity = ?1 UNION SELECT copy_of FROM sources WHERE identity = ?1)";
+
+impl Database {
+    /// Each source's id, and its path or name.
+    pub(crate) fn sources(&self) -> Result<Vec<(u32, Option<String>)>> {
+        self.select("SELECT id, identity FROM sources", [], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    pub(crate) fn versions_of_size(&self, size: u64) -> Result<Vec<Version>> {
+        let read = |row: &rusqlite::Row| {
+            Ok(Version { size, digest: row.get::<_, i64>(0)? as u64, games: row.get::<_, i64>(1)? as u64 })
+        };
+        self.select("SELECT digest, games FROM source_versions WHERE size = ?", [size as i64], read)
+    }
+
+    /// What a source has supplied so far. One with no `identity` has supplied nothing.
+    pub(crate) fn known(&self, identity: Option<&str>, max_bytes: usize) -> Result<Known> {
+        let rows = self.select(&format!("SELECT id, length(data) {OF_SOURCE}"), [identity], |row| {
+            Ok((row.get(0)?, row.get::<_, i64>(1)?))
+        })?;
+        let bytes = rows.iter().map(|&(_, length)| length as usize).sum::<usize>();
+        let mut blobs = rows.into_iter().map(|(id, _)| self.fingerprints(id));
+        if bytes <= max_bytes {
+            let mut prints = Vec::with_capacity(bytes / 8);
+            blobs.try_for_each(|blob| blob.map(|blob| prints.extend(blob)))?;
+            prints.sort_unstable();
+            let met = vec![false; prints.len()];
+            return Ok(Known::InMemory(prints, met));
+        }
+        let connection = Connection::open("")?;
+        connection.execute_batch(&format!(
+            "PRAGMA journal_mode = OFF; PRAGMA cache_size = -{}; BEGIN; CREATE TABLE known (print INTEGER PRIMARY KEY, count)",
+            max_bytes / 1024 + 1
+        ))?;
+        for blob in blobs {
+            let mut insert = connection
+                .prepare_cached("INSERT INTO known VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1")?;
+            blob?.into_iter().try_for_each(|print| insert.execute([print as i64]).map(drop))?;
+        }
+        Ok(Known::OnDisk(connection))
+    }
+
+    /// A row of `fingerprints`: eight bytes each, sealed.
+    pub(super) fn fingerprints(&self, id: i64) -> Result<Vec<u64>> {
+        let blob: Vec<u8> = self.select_one("SELECT data FROM fingerprints WHERE id = ?", [id])?.unwrap_or_default();
+        let body = unseal(&blob, 0)
+            .ok_or_else(|| Error::Damaged("the record of what has been imported cannot be read".to_owned()))?;
+        Ok(body.as_chunks().0.iter().map(|bytes| u64::from_le_bytes(*bytes)).collect())
+    }
+
+    /// Shows `visit` each game that imports have set aside, in order.
+    ///
+    /// # Errors
+    /// Any that `visit` returns, which ends the list.
+    pub fn rejects(&self, mut visit: impl FnMut(Reject) -> Result<()>) -> Result<()> {
+        let _snapshot = self.snapshot()?;
+        let mut last = 0;
+        loop {
+            let sql =
+                "SELECT id, file, line, first_line, game, reason, text FROM rejects WHERE id > ? ORDER BY id LIMIT 1";
+            let read = |row: &rusqlite::Row| {
+                let (line, first_line) = (row.get::<_, i64>(2)? as u64, row.get::<_, i64>(3)? as u64);
+                Ok((
+                    row.get::<_, i64>(0)?,
+                    Reject {
+                        source: row.get(1)?,
+                        line,
+                        first_line,
+                        game: row.get(4)?,
+                        reason: row.get(5)?,
+                        text: row.get(6)?,
+                    },
+                ))
+            };
+            let Some((id, reject)) = self.select(sql, [last], read)?.pop() else {
+                return Ok(());
+            };
+            last = id;
+            visit(reject)?;
+        }
+    }
+}
+
+impl Writer<'_> {
+    /// The id of a source, which is added if it is new or has no `identity`.
+    pub(crate) fn source(&mut self, identity: Option<&str>) -> Result<u32> {
+        match self.database().select_one("SELECT id FROM sources WHERE identity = ?", [identity])? {
+            Some(id) => Ok(id),
+            None => Ok(self.database().execute("INSERT INTO sources (identity) VALUES (?)", [identity])? as u32),
+        }
+    }
+
+    /// Records that a source has been read to its end.
+    pub(crate) fn add_version(&mut self, source: u32, Version { size, digest, games }: Version) -> Result<()> {
+        let row = (size as i64, digest as i64, source, games as i64);
+        self.database().execute("INSERT OR IGNORE INTO source_versions VALUES (?, ?, ?, ?)", row).map(drop)
+    }
+
+    /// Records that a file is a copy of one imported before, so that it may grow from there.
+    pub(crate) fn add_copy(&mut self, identity: &str, version: Version) -> Result<()> {
+        let sql = "
+            INSERT INTO sources (identity, copy_of) SELECT ?, source FROM source_versions WHERE size = ? AND digest = ?
+            ON CONFLICT (identity) DO UPDATE SET copy_of = excluded.copy_of WHERE excluded.copy_of <> id";
+        self.database().execute(sql, (identity, version.size as i64, version.digest as i64)).map(drop)
+    }
+
+    pub(crate) fn add_fingerprints(&mut self, source: u32, prints: &[u64]) -> Result<()> {
+        if !prints.is_empty() {
+            let blob = seal(prints.iter().flat_map(|print| print.to_le_bytes()).collect(), 0);
+            self.database().execute("INSERT INTO fingerprints (source, data) VALUES (?, ?)", (source, blob))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn add_reject(
+        &mut self,
+        source: u32,
+        Rejected { diagnostic, first_line, text }: &Rejected,
+    ) -> Result<()> {
+        self.row_bytes += text.len();
+        let row = (
+            source,
+            &diagnostic.source,
+            diagnostic.line as i64,
+            *first_line as i64,
+            &diagnostic.game,
+            &diagnostic.message,
+            text,
+        );
+        self.database().execute("INSERT INTO rejects VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+    }
+}

@@ -1,0 +1,98 @@
+//! What the tests of several modules share: random games, and databases of them.
+
+use std::io::Cursor;
+use std::ops::{Deref, DerefMut};
+
+use crate::rules::tests::{chess960_start, random_moves};
+use crate::{Database, Game, ImportOptions, Imported, Input, Line, Notation, Position, Variant};
+
+pub(crate) const PLAYERS: [&str; 7] =
+    ["Reti, Richard", "Réti,R", "Baretic, D", "Lasker, Emanuel", "Lasker, Edward", "Tal, Mikhail", "?"];
+
+/// Games with varied tags, most of which share their first moves with an earlier one.
+pub(crate) fn random_games(seed: u64, count: usize) -> Vec<Game> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut games: Vec<Game> = Vec::new();
+    for _ in 0..count {
+        let mut game = Game::new(match rng.u32(..20) {
+            0 => chess960_start(rng.u32(..960)),
+            1 => Position::start(Variant::Shatranj),
+            _ => Position::start(Variant::Chess),
+        });
+        if let Some(model) =
+            rng.choice(games.iter().filter(|other| other.start == game.start).take(12).collect::<Vec<_>>())
+        {
+            let shared = rng.usize(..=model.mainline.moves.len().min(12));
+            game.mainline = Line::from_moves(model.mainline.moves[..shared].to_vec());
+        }
+        let plies = if rng.u32(..10) == 0 { 300 } else { rng.usize(..60) };
+        let more = random_moves(&mut rng, game.end(), plies);
+        game.mainline.moves.extend(more);
+        let mut tag = |name: &str, values: &[&str]| game.tags.push(name, values[rng.usize(..values.len())]);
+        tag("Event", &["Hastings Open", "World Blitz", "?"]);
+        tag("Site", &["Hastings ENG", "Zürich SUI", "?"]);
+        tag("Date", &["1924.03.16", "1924.??.??", "1953.10.??", "2015.06.30", "????.??.??"]);
+        tag("Round", &["1", "2", "?"]);
+        tag("White", &PLAYERS);
+        tag("Black", &PLAYERS);
+        tag("Result", &["1-0", "0-1", "1/2-1/2", "*"]);
+        tag("WhiteElo", &["2700", "2450", "2600", "", "?"]);
+        tag("BlackElo", &["2650", "2600", "2200", ""]);
+        tag("TimeControl", &["180+2", "40/7200", "-"]);
+        // Reading it back gives it the tags that its start needs.
+        games.push(
+            crate::notation::pgn::read_game(&game.to_pgn(Notation::San), false, &Default::default()).game.unwrap(),
+        );
+    }
+    games
+}
+
+pub(crate) fn to_pgn(games: &[Game]) -> String {
+    games.iter().map(|game| game.to_pgn(Notation::San)).collect()
+}
+
+/// A database in a folder that goes when it does.
+pub(crate) struct Scratch {
+    database: Database,
+    pub folder: tempfile::TempDir,
+}
+
+impl Scratch {
+    pub(crate) fn new() -> Scratch {
+        let folder = tempfile::tempdir().unwrap();
+        let database = Database::open_or_create(folder.path().join("test.db")).unwrap();
+        database.skip_syncing();
+        Scratch { database, folder }
+    }
+
+    /// Holds `games` under ids from 1, in segments of `span` games.
+    pub(crate) fn with_games(games: &[Game], span: usize) -> Scratch {
+        let mut scratch = Scratch::new();
+        scratch.tuning.max_span = span;
+        games.chunks(span).for_each(|some| _ = scratch.import_text(&to_pgn(some), None));
+        scratch
+    }
+
+    pub(crate) fn import_text(&mut self, text: &str, source: Option<&str>) -> Imported {
+        let input = Input::Stream(Box::new(Cursor::new(text.to_owned())), source.map(str::to_owned));
+        self.import([input], &ImportOptions::default(), &()).unwrap()
+    }
+
+    pub(crate) fn assert_sound(&self) {
+        assert_eq!(self.check(&()).unwrap().faults, [""; 0]);
+    }
+}
+
+impl Deref for Scratch {
+    type Target = Database;
+
+    fn deref(&self) -> &Database {
+        &self.database
+    }
+}
+
+impl DerefMut for Scratch {
+    fn deref_mut(&mut self) -> &mut Database {
+        &mut self.database
+    }
+}
