@@ -30,8 +30,11 @@
 // Much of the crate serves only the command.
 #![cfg_attr(not(feature = "web"), allow(dead_code, unused_imports))]
 
+mod analysis;
 #[cfg(feature = "cli")]
 mod cli;
+mod curate;
+mod diagram;
 mod error;
 mod export;
 mod game;
@@ -44,8 +47,11 @@ mod query;
 mod report;
 mod rules;
 mod store;
+mod study;
 #[cfg(test)]
 mod testing;
+#[cfg(feature = "web")]
+mod web;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

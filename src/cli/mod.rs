@@ -1,6 +1,14 @@
 //! The command line. Each command resolves its arguments, calls the library and prints.
 
+mod analyse;
 mod args;
+mod dedupe;
+mod delete;
+mod names;
+mod player;
+#[cfg(feature = "web")]
+mod serve;
+
 mod check;
 mod convert;
 mod explore;
@@ -53,6 +61,13 @@ enum Command {
     Show(show::Args),
     Export(export::Args),
     Convert(convert::Args),
+    Player(player::Args),
+    Analyse(analyse::Args),
+    Dedupe(dedupe::Args),
+    Names(names::Args),
+    Delete(delete::Args),
+    #[cfg(feature = "web")]
+    Serve(serve::Args),
     Info(info::Args),
     Check(check::Args),
     Completions(manual::Completions),
@@ -92,6 +107,13 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Show(args) => show::run(args),
         Command::Export(args) => export::run(args),
         Command::Convert(args) => convert::run(args),
+        Command::Player(args) => player::run(args),
+        Command::Analyse(args) => analyse::run(args),
+        Command::Dedupe(args) => dedupe::run(args),
+        Command::Names(args) => names::run(args),
+        Command::Delete(args) => delete::run(args),
+        #[cfg(feature = "web")]
+        Command::Serve(args) => serve::run(args),
         Command::Info(args) => info::run(args),
         Command::Check(args) => check::run(args),
         Command::Completions(args) => manual::completions(args),

@@ -4,6 +4,8 @@ mod bytes;
 mod check;
 mod codec;
 mod columns;
+mod edit;
+mod evaluations;
 mod index;
 mod info;
 mod names;

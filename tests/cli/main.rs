@@ -2,5 +2,10 @@
 
 #![cfg(feature = "cli")]
 
+mod analyse;
 mod common;
+mod curate;
 mod descriptive;
+mod history;
+mod query;
+mod serve;

@@ -1,0 +1,1 @@
+//! Annotates games with a UCI engine and with the database.

@@ -1,0 +1,1 @@
+//! Keeps a collection clean: duplicates, names and deleting.

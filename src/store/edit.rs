@@ -1,0 +1,1 @@
+//! Changes to what is stored, other than adding games.

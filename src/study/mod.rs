@@ -1,0 +1,1 @@
+//! Reports for preparing: trees of main lines, trends, and players.

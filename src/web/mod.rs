@@ -1,0 +1,1 @@
+//! The board in a browser, and the JSON API under it.
