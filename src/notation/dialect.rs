@@ -42,11 +42,18 @@ impl Dialect {
     }
 }
 
-/// What is left of the text after a move in any dialect, if it starts with one.
-pub(super) fn after_any_move(text: &str) -> Option<&str> {
-    let descriptive = Vocabulary::allowed(&ReadOptions::default()).iter().copied().map(Dialect::Descriptive);
-    let mut dialects = [Dialect::USUAL].into_iter().chain(Dialect::others(Variant::Chess)).chain(descriptive);
+/// What is left of the text after a move in any algebraic dialect, if it starts with one.
+pub(super) fn after_algebraic_move(text: &str) -> Option<&str> {
+    let mut dialects = [Dialect::USUAL].into_iter().chain(Dialect::others(Variant::Chess));
     dialects.find_map(|dialect| dialect.parse_move(text).ok()).map(|(rest, _)| rest)
+}
+
+/// The same for any dialect at all.
+pub(super) fn after_any_move(text: &str) -> Option<&str> {
+    let mut vocabularies = Vocabulary::allowed(&ReadOptions::default()).iter();
+    after_algebraic_move(text).or_else(|| {
+        vocabularies.find_map(|vocabulary| descriptive::parse_move(text, vocabulary).ok()).map(|(rest, _)| rest)
+    })
 }
 
 /// Whether text starts as movetext does and prose does not: with a numbered move, or two moves.

@@ -1,6 +1,6 @@
 //! Chess as text, read and written. Nothing here knows of files or SQL.
 //!
-//! Reading has two steps. A [`Dialect`] parses text into a [`Script`]: printed moves, each a set
+//! Reading has two steps. A [`Dialect`] parses text into a [`Script`](script::Script): printed moves, each a set
 //! of [`Constraints`], and the notes between them. The resolver then matches the constraints
 //! against the position. Notations differ only in the first step.
 
@@ -22,7 +22,6 @@ use constraints::Constraints;
 use dialect::Dialect;
 pub(crate) use dialect::starts_with_moves;
 pub(crate) use scribe::Scribe;
-use script::Script;
 
 use crate::game::{Game, Line};
 use crate::report::Topic;

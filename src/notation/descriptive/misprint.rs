@@ -42,12 +42,14 @@ const LOOK_ALIKES: &[(&str, &str)] = &[
     ("k", "K"), ("E", "R"), ("H", "R"), ("It", "R"), ("8", "B"), ("ß", "B"), ("O", "Q"), ("0", "Q"), ("q", "Q"),
     ("V", "P"), ("T", "P"), ("F", "P"), ("p", "P"), ("O", "D"), ("G", "C"),
     ("eh", "ch"), ("cli", "ch"), ("oh", "ch"), ("cb", "ch"), ("s", "x"), ("v", "x"), ("z", "x"), ("*", "x"),
-    (".", "-"), ("_", "-"), ("~", "-"), ("·", "-"), ("lo", "to"), ("aq", "sq"), ("8q", "sq"),
+    (".", "-"), ("_", "-"), ("~", "-"), ("·", "-"), ("lo", "to"), ("to.", "to"), (" s ", "'s "), ("aq", "sq"), ("8q", "sq"),
     ("I", "1"), ("l", "1"), ("i", "1"), ("Z", "2"), ("A", "4"), ("S", "5"), ("G", "6"), ("S", "8"), ("B", "8"),
 ];
 
 /// Letters and digits that a compositor or a worn type confuses.
 const SIMILAR_PAIRS: &[&str] = &["BR", "KR", "BP", "PR", "KQ", "35", "38", "56", "68", "23"];
+
+const ORDINALS: [&str; 8] = ["1st", "2d", "3d", "4th", "5th", "6th", "7th", "8th"];
 
 /// No move is longer, even in Staunton's words.
 const MAX_LENGTH: usize = 48;
@@ -121,7 +123,11 @@ fn misprints(text: &str, is_readable: bool, vocabulary: &Vocabulary, mut visit: 
         let man = vocabulary.men.iter().map(|(spelling, _)| *spelling).find(|spelling| rest.starts_with(spelling));
         let sign = ["takes", "to", "x", "×", "-", "–", "—"].into_iter().find(|sign| rest.starts_with(sign));
         let old = man.or(sign).unwrap_or(&rest[..c.len_utf8()]);
-        let mut put = |new: &str, cost| visit(&replaced(text, at..at + old.len(), new), cost);
+        let ending = ["th", "nd", "rd", "st", "d"]
+            .into_iter()
+            .find(|ending| c.is_ascii_digit() && rest[1..].starts_with(ending));
+        let ending = ending.unwrap_or_default();
+        let mut put = |new: &str, cost| visit(&replaced(text, at..at + old.len() + ending.len(), new), cost);
         let cost = |new: &str| {
             let is_pair = |pair: &&str| pair.contains(old) && pair.contains(new);
             if SIMILAR_PAIRS.iter().any(is_pair) || old.starts_with(new) || new.starts_with(old) {
@@ -134,7 +140,9 @@ fn misprints(text: &str, is_readable: bool, vocabulary: &Vocabulary, mut visit: 
             letters.iter().for_each(|new| put(new, cost(new)));
             put("", EXTRA_OR_MISSING);
         }
-        if c.is_ascii_digit() || !is_readable {
+        if c.is_ascii_digit() && !ending.is_empty() {
+            ORDINALS.iter().for_each(|new| put(new, cost(&new[..1])));
+        } else if c.is_ascii_digit() || !is_readable {
             digits.iter().for_each(|new| put(new, cost(new)));
         }
         match sign {

@@ -105,6 +105,11 @@ impl Vocabulary {
         best.filter(|(_, tally)| is_fair(tally) || options.notation.is_some()).map(|(vocabulary, _)| vocabulary)
     }
 
+    /// Whether every word outside braces is part of a move.
+    pub(super) fn reads_all(&self, text: &str) -> bool {
+        self.tally(text, 1).is_some()
+    }
+
     /// `None` as soon as `limit` words are unread.
     fn tally(&self, mut text: &str, limit: usize) -> Option<Tally> {
         let mut tally = Tally { moves: 0, unread: 0 };

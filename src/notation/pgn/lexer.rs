@@ -358,7 +358,7 @@ fn nested_close(text: &str) -> Option<usize> {
 }
 
 /// Whether text ends like movetext, as a comment does that has swallowed moves.
-fn ends_with_numbered_move(text: &str) -> bool {
+pub(super) fn ends_with_numbered_move(text: &str) -> bool {
     let mut words = text.split_whitespace().rev().filter(|word| !word.starts_with('$'));
     words.next().is_some_and(|word| after_any_move(word.rsplit('.').next().unwrap_or(word)).is_some())
 }

@@ -1,5 +1,6 @@
 //! The standard's export format (section 8), in UTF-8.
 
+use super::lexer::ends_with_numbered_move;
 use crate::game::{Game, Line, Note};
 use crate::notation::{Notation, Scribe};
 use crate::rules::Variant;
@@ -151,8 +152,8 @@ impl Page<'_> {
     }
 
     fn comment(&mut self, text: &str) {
-        if text.contains(['{', '}']) && !text.contains('\n') || text.contains('}') {
-            // Only a comment to the end of the line can hold braces safely.
+        if text.contains('}') || text.split_once('{').is_some_and(|(before, _)| ends_with_numbered_move(before)) {
+            // In braces it would close early, or look like a comment that has swallowed moves.
             for line in text.lines() {
                 self.word(|out| out.extend(["; ", line]));
                 self.line_break();

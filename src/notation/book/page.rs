@@ -1,0 +1,172 @@
+//! The text of a book with its debris rubbed out. Spaces take its place, so offsets still hold.
+
+use std::ops::Range;
+
+use super::diagram::{self, Diagram};
+
+/// A note that stands apart from its move.
+pub(super) struct Footnote {
+    /// The `A` of `[A]`.
+    pub key: Range<usize>,
+    pub body: Range<usize>,
+    pub span: Range<usize>,
+}
+
+pub(super) struct Page {
+    pub text: String,
+    pub diagrams: Vec<Diagram>,
+    pub footnotes: Vec<Footnote>,
+}
+
+/// Where a part of `text` starts.
+pub(super) fn offset_in(text: &str, part: &str) -> usize {
+    part.as_ptr() as usize - text.as_ptr() as usize
+}
+
+pub(super) fn span_in(text: &str, part: &str) -> Range<usize> {
+    offset_in(text, part)..offset_in(text, part) + part.len()
+}
+
+pub(super) fn indent(line: &str) -> usize {
+    line.chars().take_while(|c| c.is_whitespace()).map(|c| if c == '\t' { 8 } else { 1 }).sum()
+}
+
+/// The runs of lines that are not blank, each with its first indent.
+pub(super) fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
+    let mut lines = text.lines().map(str::trim_end);
+    std::iter::from_fn(move || {
+        let first = lines.find(|line| !line.is_empty())?;
+        let last = lines.by_ref().take_while(|line| !line.is_empty()).last().unwrap_or(first);
+        Some(&text[offset_in(text, first)..span_in(text, last).end])
+    })
+}
+
+/// The parts of a line that wide spaces or bars keep apart.
+pub(super) fn fields(line: &str) -> impl Iterator<Item = &str> {
+    line.split(['\t', '|']).flat_map(|part| part.split("  ")).map(str::trim).filter(|field| !field.is_empty())
+}
+
+impl Page {
+    pub(super) fn new(original: &str) -> Page {
+        let text = if original.contains('\n') { original.to_owned() } else { original.replace('\r', "\n") };
+        let diagrams = diagram::find(&text);
+        let mut bytes = text.clone().into_bytes();
+        let debris = debris(&text).chain(page_furniture(&text));
+        for span in debris.chain(diagrams.iter().map(|diagram| diagram.span.clone())) {
+            bytes[span].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        }
+        // Only whole characters were replaced.
+        let text = String::from_utf8(bytes).unwrap_or(text);
+        Page { footnotes: footnotes(&text), text, diagrams }
+    }
+
+    /// The footnotes that start in some part of the text.
+    pub(super) fn footnotes_in(&self, range: Range<usize>) -> &[Footnote] {
+        let from = |offset| self.footnotes.partition_point(|footnote| footnote.span.start < offset);
+        &self.footnotes[from(range.start)..from(range.end.max(range.start))]
+    }
+
+    pub(super) fn diagrams_in(&self, range: Range<usize>) -> &[Diagram] {
+        let from = |offset| self.diagrams.partition_point(|diagram| diagram.span.start < offset);
+        &self.diagrams[from(range.start)..from(range.end.max(range.start))]
+    }
+
+    pub(super) fn is_in_footnote(&self, offset: usize) -> bool {
+        self.footnotes_in(0..offset + 1).last().is_some_and(|footnote| footnote.span.contains(&offset))
+    }
+}
+
+/// A transcriber's marks: `{160}`, `[Pg 12]`, `[Illustration]`, `/*`, and the underscores of italics.
+fn debris(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let bytes = text.as_bytes();
+    let length_at = move |at: usize| {
+        let closed_by =
+            |close, limit| memchr::memchr(close, &bytes[at..bytes.len().min(at + limit)]).map(|end| end + 1);
+        let is_letter = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
+        match &bytes[at..] {
+            [b'{', ..] => closed_by(b'}', 10).filter(|&length| bytes[at + length - 2].is_ascii_digit()),
+            [b'[', rest @ ..] => {
+                let starts = |word: &&&str| rest.starts_with(word.as_bytes());
+                ["Illustration", "Pg", "Page ", "pg ", "Diagram"].iter().find(starts).and_then(|_| closed_by(b']', 400))
+            }
+            [b'/', b'*', ..] | [b'*', b'/', ..] => Some(2),
+            // Within a word it may be a damaged dash.
+            [b'_', ..] => (!(is_letter(at.wrapping_sub(1)) && is_letter(at + 1))).then_some(1),
+            [0xef, 0xbb, 0xbf, ..] => Some(3),
+            [0x0c, ..] => Some(1),
+            _ => None,
+        }
+    };
+    (0..bytes.len()).filter_map(move |at| Some(at..at + length_at(at)?))
+}
+
+/// Page numbers, and running heads: capitals with a page number far off at one end.
+fn page_furniture(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_number = |field: &str| {
+        let digits = field.trim_matches(['[', ']', '-', '(', ')', ' ']);
+        (1..=3).contains(&digits.len()) && digits.bytes().all(|b| b.is_ascii_digit())
+    };
+    let is_title = |field: &str| {
+        field.split(' ').any(|word| word.len() >= 5 && word.bytes().all(|b| b.is_ascii_uppercase()))
+            && !field.contains(char::is_lowercase)
+            && !field.starts_with("GAME")
+            && !field.starts_with("CASTLES")
+            && !field.starts_with("RESIGNS")
+    };
+    let is_furniture = move |line: &&str| {
+        let line = line.trim();
+        if !line.starts_with(|c: char| c.is_ascii_digit() || "[-(".contains(c))
+            && !line.ends_with(|c: char| c.is_ascii_digit())
+        {
+            return false;
+        }
+        match fields(line).take(3).collect::<Vec<_>>()[..] {
+            [only] => is_number(only),
+            [one, other] => is_number(one) && is_title(other) || is_title(one) && is_number(other),
+            _ => false,
+        }
+    };
+    text.lines().filter(is_furniture).map(|line| span_in(text, line))
+}
+
+/// `[A]`, `(a)` or `[12]` at the start of the text: the key, and what follows it.
+pub(super) fn footnote_key(text: &str) -> Option<(&str, &str)> {
+    let inside = text.strip_prefix(['[', '('])?;
+    let (key, rest) = inside.split_at(inside.bytes().take(3).take_while(u8::is_ascii_alphanumeric).count());
+    let is_key = key.len() == 1 || text.starts_with('[') || key.bytes().all(|b| b.is_ascii_digit());
+    Some((key, rest.strip_prefix([']', ')']).filter(|_| is_key && !key.is_empty())?))
+}
+
+/// `[Footnote A: ...]` to its closing bracket, and any paragraph that starts with a key.
+fn footnotes(text: &str) -> Vec<Footnote> {
+    const MAX_PARAGRAPHS: usize = 24;
+    let mut found: Vec<Footnote> = Vec::new();
+    let all: Vec<_> = paragraphs(text).map(str::trim_start).collect();
+    for (index, &paragraph) in all.iter().enumerate() {
+        let start = offset_in(text, paragraph);
+        if found.last().is_some_and(|last| last.span.end > start) {
+            continue;
+        }
+        if let Some((key, body)) = paragraph.strip_prefix("[Footnote").and_then(|rest| rest.split_once(':')) {
+            let mut following = all[index..].iter().take(MAX_PARAGRAPHS);
+            let last = following.find(|paragraph| paragraph.ends_with(']')).unwrap_or(&paragraph);
+            let body = offset_in(text, body)..span_in(text, last.strip_suffix(']').unwrap_or(last)).end;
+            found.push(Footnote { key: span_in(text, key.trim()), body, span: start..span_in(text, last).end });
+        } else if footnote_key(paragraph)
+            .is_some_and(|(key, _)| !key.starts_with(|c: char| c.is_ascii_digit()) || paragraph.starts_with('['))
+        {
+            // Several may share a paragraph, a line or two each.
+            for line in paragraph.lines().map(str::trim) {
+                let span = span_in(text, line);
+                match (footnote_key(line), found.last_mut()) {
+                    (Some((key, body)), _) => {
+                        found.push(Footnote { key: span_in(text, key), body: span_in(text, body), span })
+                    }
+                    (None, Some(last)) => (last.body.end, last.span.end) = (span.end, span.end),
+                    (None, None) => {}
+                }
+            }
+        }
+    }
+    found
+}

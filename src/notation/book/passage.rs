@@ -1,0 +1,105 @@
+//! Consecutive moves that are printed together.
+
+use std::ops::Range;
+
+use super::tokens::{Cell, Group};
+
+/// How a passage is set, the likeliest to be the score first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Setting {
+    /// In rows or fractions.
+    Table,
+    /// Run in, as a paragraph with nothing else in it.
+    Paragraph,
+    /// Run in, as a sentence with nothing else in it.
+    Sentence,
+    /// Among other words.
+    Phrase,
+}
+
+pub(super) struct Passage<'a> {
+    pub span: Range<usize>,
+    pub setting: Setting,
+    /// Never empty.
+    pub cells: Vec<Cell<'a>>,
+    /// The number of its first move.
+    pub number: Option<u32>,
+    /// Whether Black makes that move. A move on its own may not tell.
+    pub black_starts: Option<bool>,
+    /// The plies that it takes up by its numbers.
+    pub plies: usize,
+    pub is_punctuated: bool,
+    pub in_footnote: bool,
+}
+
+impl<'a> Passage<'a> {
+    /// Joins groups that follow each other. A move that is missing leaves a cell, so that no later
+    /// move goes to the wrong side.
+    pub(super) fn new(groups: Vec<Group<'a>>, span: Range<usize>, setting: Setting) -> Option<Passage<'a>> {
+        let first = groups.first()?;
+        let number = first_number(&groups);
+        let is_wrecked = |cell: &Cell| {
+            setting == Setting::Table && cell.remark.contains(char::is_uppercase) && !cell.remark.starts_with('(')
+        };
+        let black_starts = match (first.skips, &first.cells[..], groups.get(1)) {
+            ([true, _], ..) => Some(true),
+            ([_, true], ..) | (_, [_, _, ..], _) => Some(false),
+            (_, [only], Some(second)) => Some(
+                !second.skips[0] && !is_wrecked(only) && (second.number != first.number || second.number.is_none()),
+            ),
+            _ => None,
+        };
+        let mut cells: Vec<Cell> = Vec::new();
+        let (mut plies, mut last_number) = (0, None);
+        for group in groups {
+            let black_is_next = (usize::from(black_starts == Some(true)) + plies) % 2 == 1;
+            let is_new_move = group.filled() >= 2 && !group.skips[0]
+                || group.number.is_some() && group.number != last_number && !group.skips[0];
+            if let Some(last) =
+                cells.last_mut().filter(|_| black_is_next && is_new_move || !black_is_next && group.skips[0])
+            {
+                let hole = Cell::unreadable(
+                    if is_wrecked(last) { std::mem::take(&mut last.remark) } else { "" },
+                    last.printed.offset,
+                );
+                cells.push(hole);
+                plies += 1;
+            }
+            // At odds of two moves, White's first place holds both.
+            plies += if group.cells.len() > 2 { group.cells.len() - 2 } else { group.cells.len() };
+            last_number = group.number.or(last_number);
+            cells.extend(group.cells);
+        }
+        let passage =
+            Passage { span, setting, cells, number, black_starts, plies, is_punctuated: false, in_footnote: false };
+        passage.cells.iter().any(Cell::is_readable).then_some(passage)
+    }
+
+    /// Whether it may start after so many plies, by its number and its side.
+    pub(super) fn fits(&self, ply: usize) -> bool {
+        self.fits_side(ply) && self.number.is_none_or(|number| number as usize == ply / 2 + 1)
+    }
+
+    pub(super) fn fits_side(&self, ply: usize) -> bool {
+        self.black_starts.is_none_or(|black| black == (ply % 2 == 1))
+    }
+
+    /// The plies before it, if it has a number; White's move where the side is not told.
+    pub(super) fn start(&self) -> Option<usize> {
+        Some(2 * (self.number? as usize - 1) + usize::from(self.black_starts == Some(true)))
+    }
+
+    /// Whether it looks like the start of a game, or of play from a diagram.
+    pub(super) fn opens(&self) -> bool {
+        self.number == Some(1) && !self.in_footnote && (self.setting <= Setting::Sentence || self.plies >= 12)
+    }
+}
+
+/// The first number, or what the next two make it where it is missing or misprinted.
+fn first_number(groups: &[Group]) -> Option<u32> {
+    let number = |index: usize| groups.get(index)?.number;
+    let first_is_whole = groups.get(1).is_some_and(|second| !second.skips[0]);
+    let by_second = number(1).map(|second| second - u32::from(first_is_whole)).filter(|&number| number > 0);
+    let is_confirmed = number(1).is_some_and(|second| number(2) == Some(second + 1)) && number(0) != number(1);
+    if is_confirmed { by_second.or(number(0)) } else { number(0).or(by_second) }
+}
