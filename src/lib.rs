@@ -38,6 +38,7 @@ mod diagram;
 mod error;
 mod export;
 mod game;
+mod history;
 mod import;
 mod input;
 mod notation;

@@ -1,0 +1,1 @@
+//! Chess's past: odds, problems, and the old names of the men.
