@@ -1,23 +1,42 @@
+pub(super) mod tree;
+
 use std::io::Write;
 use std::path::PathBuf;
+
+use serde::Serialize;
 
 use super::args::{self, FilterArgs, NotationArg};
 use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
 use super::search;
-use super::table::{self, Listing, Table, clipped, count, number, optional, percent, result_bar};
+use super::table::{self, Listing, Table, count, number, optional, percent, result_bar};
 use crate::notation::Scribe;
 use crate::store::TOP_GAMES;
-use crate::{Database, Exploration};
+use crate::study::{self, Branch, Figures, Shape, Trend};
+use crate::{Database, Exploration, Notation};
 
 /// Show the moves played from a position, and how they scored
 ///
 /// The position is --fen, --moves or --opening, or else the start. The other filters choose the games.
+/// Score, Elo and Perf are those of the player who makes the move. Reached counts the games that come to
+/// the position after it by any route.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tabiya explore games.db --moves \"e4 c5\" --min-elo 2600")]
+#[command(after_help = "Examples:
+  tabiya explore games.db --moves \"e4 c5\" --min-elo 2600
+  tabiya explore games.db --opening Najdorf --depth 6
+  tabiya explore games.db --opening \"Berlin Defense\" --by year")]
 pub(super) struct Args {
     /// The database
     db: PathBuf,
+    /// Show a tree of the main lines, this many plies deep
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=Shape::MAX_DEPTH as i64))]
+    depth: Option<u8>,
+    /// How many lines the tree has at most
+    #[arg(long, value_name = "N", default_value_t = 16, requires = "depth", value_parser = clap::value_parser!(u16).range(1..))]
+    lines: u16,
+    /// Show how often the position and its moves were played in each year
+    #[arg(long, value_enum, value_name = "PERIOD", conflicts_with = "depth")]
+    by: Option<Period>,
     /// How many of the strongest games to list
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(..=TOP_GAMES as i64))]
     top: u8,
@@ -32,62 +51,117 @@ pub(super) struct Args {
     filters: FilterArgs,
 }
 
-#[rustfmt::skip]
-const FIELDS: &[&str] = &[
-    "san", "uci", "games", "white", "draws", "black", "share", "score", "averageRating", "performance", "lastYear", "reached",
-    "opening.eco", "opening.name",
-];
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Period {
+    Year,
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    found: Exploration,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tree: Option<Vec<Branch<Figures>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    years: Option<Vec<Trend>>,
+}
+
+/// An item with its moves in the notation asked for.
+#[derive(Serialize)]
+struct Written<T> {
+    line: String,
+    #[serde(flatten)]
+    item: T,
+}
+
+const FIGURES: &[&str] = &["games", "white", "draws", "black", "share", "score", "averageRating", "performance"];
+const NAME: &[&str] = &["opening.eco", "opening.name"];
+/// The moves that have a column in the table of years.
+const TREND_MOVES: usize = 5;
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let (filter, mut out) = (args.filters.filter()?.opening_as_position()?, args.output.open([&args.db])?);
     let (database, reporter) = (Database::open(&args.db)?, Reporter::new());
     let selection = args::select(&database, &filter, &reporter)?;
-    let found = selection.explore(args.top.into())?;
+    let shape = args.depth.map(|depth| Shape { depth: depth.into(), lines: args.lines.into(), min_games: 1 });
+    let report = Report {
+        found: selection.explore(args.top.into())?,
+        tree: shape.map(|shape| study::main_lines(&selection, shape)).transpose()?,
+        years: args.by.map(|Period::Year| study::trend(&selection)).transpose()?,
+    };
+    let (start, moves) = selection.line();
+    let mut scribe = Scribe::new(&start, args.notation.to);
+    let line = scribe.numbered(moves);
+    drop(selection);
     reporter.finish();
     match args.format {
-        Listing::Json => out.json(&found)?,
-        Listing::Csv => table::csv(&mut out, FIELDS, &found.moves)?,
-        Listing::Table => {
-            let (start, moves) = selection.line();
-            let mut scribe = Scribe::new(&start, args.notation.to);
-            let line = scribe.numbered(moves);
-            print(&mut out, &found, &line, scribe)?;
+        Listing::Json if args.notation.to == Notation::San => out.json(&report)?,
+        Listing::Json => {
+            let mut json = serde_json::to_value(&report)?;
+            for (place, stats) in report.found.moves.iter().enumerate() {
+                json["moves"][place]["move"] = { scribe }.play(stats.played).into();
+            }
+            out.json(&json)?
         }
+        Listing::Csv => csv(&mut out, &report, scribe)?,
+        Listing::Table => print(&mut out, &report, &line, scribe)?,
     }
     out.finish()
 }
 
-fn print(out: &mut Output, found: &Exploration, line: &str, scribe: Scribe) -> anyhow::Result<()> {
+fn csv(out: &mut Output, report: &Report, scribe: Scribe) -> anyhow::Result<()> {
+    if let Some(years) = &report.years {
+        return table::csv(out, &[&["year", "allGames"], FIGURES].concat(), years);
+    }
+    let fields = |more| [&["san", "uci"], FIGURES, &["lastYear", more], NAME, &["line"]].concat();
+    match &report.tree {
+        Some(branches) => {
+            let lines = tree::lines(branches, scribe).into_iter().map(|(line, item)| Written { line, item });
+            table::csv(out, &fields("fen"), lines)
+        }
+        None => {
+            let moves =
+                report.found.moves.iter().map(|item| Written { line: { scribe }.numbered(&[item.played]), item });
+            table::csv(out, &fields("reached"), moves)
+        }
+    }
+}
+
+fn print(out: &mut Output, report: &Report, line: &str, scribe: Scribe) -> anyhow::Result<()> {
+    let found = &report.found;
     let name = found.opening.as_ref().map(|opening| format!("{} {}", opening.eco, opening.name));
     for heading in [line, name.as_deref().unwrap_or_default()].into_iter().filter(|heading| !heading.is_empty()) {
         writeln!(out, "{heading}")?;
     }
-    let part = |games: u64| percent(games as f64 / (found.white + found.draws + found.black).max(1) as f64);
-    write!(out, "{}", count(found.games, "game"))?;
-    if found.games == 0 {
-        return Ok(writeln!(out)?);
+    let results = [found.white, found.draws, found.black];
+    let [white, draws, black] = results.map(|games| percent(games as f64 / results.iter().sum::<u64>() as f64));
+    match results {
+        [0, 0, 0] => writeln!(out, "{}", count(found.games, "game"))?,
+        _ => {
+            writeln!(out, "{}: █ White won {white}, ▒ drawn {draws}, ░ Black won {black}", count(found.games, "game"))?
+        }
     }
-    writeln!(
-        out,
-        ": █ White won {}, ▒ drawn {}, ░ Black won {}\n",
-        part(found.white),
-        part(found.draws),
-        part(found.black)
-    )?;
+    if !found.moves.is_empty() {
+        writeln!(out)?;
+    }
+    match (&report.tree, &report.years) {
+        (Some(branches), _) => return Ok(tree_table(found, branches, scribe).print(out)?),
+        (_, Some(years)) => return Ok(year_table(found, years, scribe).print(out)?),
+        _ => move_table(found, scribe).print(out)?,
+    }
+    let mut games = Table::new(&search::HEADINGS);
+    found.top_games.iter().for_each(|top| games.row(search::cells(&top.game)));
+    if !found.top_games.is_empty() {
+        writeln!(out)?;
+    }
+    Ok(games.print(out)?)
+}
 
-    let mut moves =
+fn move_table(found: &Exploration, scribe: Scribe) -> Table {
+    let mut table =
         Table::new(&["Move", ">Games", ">Share", "Results", ">Score", ">Elo", ">Perf", ">Last", ">Reached", "Opening"]);
-    let family =
-        found.opening.as_ref().and_then(|opening| opening.name.split(':').next()).map(|family| format!("{family}: "));
     for stats in &found.moves {
-        let name = stats.opening.as_ref().map(|opening| {
-            format!(
-                "{} {}",
-                opening.eco,
-                family.as_ref().and_then(|family| opening.name.strip_prefix(family)).unwrap_or(&opening.name)
-            )
-        });
-        moves.row([
+        table.row([
             { scribe }.numbered(&[stats.played]),
             number(stats.games),
             percent(stats.share),
@@ -97,15 +171,49 @@ fn print(out: &mut Output, found: &Exploration, line: &str, scribe: Scribe) -> a
             optional(stats.performance),
             optional(stats.last_year),
             number(stats.reached),
-            clipped(&name.unwrap_or_default(), 48),
+            optional(stats.opening.as_ref().map(|opening| tree::short_name(opening, found.opening.as_ref()))),
         ]);
     }
-    moves.print(out)?;
+    table
+}
 
-    let mut games = Table::new(&search::HEADINGS);
-    found.top_games.iter().for_each(|top| games.row(search::cells(&top.game)));
-    if !found.top_games.is_empty() && !found.moves.is_empty() {
-        writeln!(out)?;
+fn tree_table(found: &Exploration, branches: &[Branch<Figures>], scribe: Scribe) -> Table {
+    let mut table = Table::new(&["Line", ">Games", ">Share", "Results", ">Score", ">Last", "Opening"]);
+    for tree::Run { text, stats, name } in tree::runs(branches, scribe, found.opening.as_ref()) {
+        table.row([
+            text,
+            number(stats.games),
+            percent(stats.share),
+            result_bar([stats.white, stats.draws, stats.black], 10),
+            optional(stats.score.map(percent)),
+            optional(stats.last_year),
+            name,
+        ]);
     }
-    Ok(games.print(out)?)
+    table
+}
+
+fn year_table(found: &Exploration, years: &[Trend], scribe: Scribe) -> Table {
+    let moves: Vec<_> = found.moves.iter().take(TREND_MOVES).map(|stats| stats.played).collect();
+    let columns: Vec<_> = moves.iter().map(|&m| format!(">{}", { scribe }.play(m))).collect();
+    let headings = ["Year", ">Games", ">Of all", "", "Results", ">Score"];
+    let mut table = Table::new(&headings.into_iter().chain(columns.iter().map(String::as_str)).collect::<Vec<_>>());
+    // A year of a handful of games must not set the scale for the rest.
+    let enough = years.iter().map(|year| year.all_games).max().unwrap_or(0) / 100;
+    let shares = years.iter().filter(|year| year.all_games >= enough).map(|year| year.figures.share);
+    let peak = shares.fold(f64::MIN_POSITIVE, f64::max);
+    for Trend { year, figures, moves: played, .. } in years.iter().filter(|year| year.figures.games > 0) {
+        let cells = [
+            year.map_or("?".to_owned(), |year| year.to_string()),
+            number(figures.games),
+            format!("{:.2}%", 100.0 * figures.share),
+            "▇".repeat(((figures.share / peak).min(1.0) * 20.0).ceil() as usize),
+            result_bar([figures.white, figures.draws, figures.black], 10),
+            optional(figures.score.map(percent)),
+        ];
+        let share =
+            |&m| optional(played.iter().find(|stats| stats.played == m).map(|stats| percent(stats.figures.share)));
+        table.row(cells.into_iter().chain(moves.iter().map(share)));
+    }
+    table
 }

@@ -1,7 +1,121 @@
-#[derive(clap::Args)]
-#[command(hide = true)]
-pub(super) struct Args {}
+mod page;
 
-pub(super) fn run(_: Args) -> anyhow::Result<()> {
-    Err(super::usage("this command is not built yet"))
+use std::io::Write;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::args::{self, FilterArgs, NotationArg};
+use super::explore::tree;
+use super::output::{Output, OutputArg};
+use super::reporter::Reporter;
+use super::table;
+use crate::notation::Scribe;
+use crate::study::{self, PlayerOptions, PlayerReport, Record, Sequence, Shape};
+use crate::{Database, Notation};
+
+/// Show a player's record and repertoire, and where it is weak or unusual
+///
+/// Every result is from the player's side. The filters choose the games: --colour, --opponent and
+/// --result win or loss refer to the player, and the repertoire starts from --moves or --fen.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tabiya player games.db \"Magnus Carlsen\" --since 2018
+  tabiya player games.db Anand --colour black --moves \"e4 c5\" --lines 20
+  tabiya player games.db Anand --colour black --format pgn -o anand.pgn")]
+pub(super) struct Args {
+    /// The database
+    db: PathBuf,
+    /// The player: whole words in any order, with * as a wildcard
+    name: String,
+    /// How many plies of the repertoire to follow
+    #[arg(long, value_name = "N", default_value_t = PlayerOptions::default().depth as u8,
+        value_parser = clap::value_parser!(u8).range(1..=Shape::MAX_DEPTH as i64))]
+    depth: u8,
+    /// How many lines each colour's repertoire has at most [default: 8, and 60 in PGN]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    lines: Option<u16>,
+    /// How many opponents, weak lines and unusual moves to list
+    #[arg(long, value_name = "N", default_value_t = PlayerOptions::default().listed)]
+    top: usize,
+    /// The form of the result; pgn is the repertoire as variations
+    #[arg(long, value_enum, default_value = "table")]
+    format: Format,
+    #[command(flatten)]
+    notation: NotationArg,
+    #[command(flatten)]
+    output: OutputArg,
+    #[command(flatten)]
+    filters: FilterArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+    Csv,
+    Pgn,
+}
+
+const PGN_LINES: usize = 60;
+
+pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    let (filter, mut out) = (args.filters.filter()?.about(&args.name)?, args.output.open([&args.db])?);
+    let (database, reporter) = (Database::open(&args.db)?, Reporter::new());
+    let usual_lines = if args.format == Format::Pgn { PGN_LINES } else { PlayerOptions::default().lines };
+    let options = PlayerOptions {
+        depth: args.depth.into(),
+        lines: args.lines.map_or(usual_lines, usize::from),
+        listed: args.top,
+    };
+    let report = study::player_report(&args::select(&database, &filter, &reporter)?, &options)?;
+    reporter.finish();
+    let to = args.notation.to;
+    match args.format {
+        Format::Json => out.json(&report)?,
+        Format::Csv => csv(&mut out, &report, to)?,
+        _ if report.record.games == 0 => reporter.note("no game matches"),
+        Format::Pgn => report.to_games().iter().try_for_each(|game| write!(out, "{}", game.to_pgn(to)))?,
+        Format::Table => page::print(&mut out, &report, to)?,
+    }
+    out.finish()
+}
+
+/// A scribe at the end of a line, and the line as it wrote it.
+fn written(sequence: &Sequence, notation: Notation) -> (Scribe, String) {
+    let mut scribe = Scribe::new(&sequence.start, notation);
+    let text = scribe.numbered(&sequence.moves);
+    (scribe, text)
+}
+
+/// Every part of the report is a record of something, so one table holds them all.
+fn csv(out: &mut Output, report: &PlayerReport, notation: Notation) -> anyhow::Result<()> {
+    #[derive(Serialize)]
+    struct Row {
+        section: &'static str,
+        colour: Option<&'static str>,
+        subject: String,
+        #[serde(flatten)]
+        record: Record,
+    }
+    #[rustfmt::skip]
+    const FIELDS: &[&str] = &[
+        "section", "colour", "subject", "games", "wins", "draws", "losses", "score", "rating", "opponentRating", "performance", "lastYear",
+    ];
+    let mut rows = Vec::new();
+    let mut add = |section, colour, subject, record| rows.push(Row { section, colour, subject, record });
+    add("record", None, report.name.clone(), report.record);
+    report.years.iter().for_each(|year| add("year", None, year.year.to_string(), year.record));
+    report.opponents.iter().for_each(|opponent| add("opponent", None, opponent.name.clone(), opponent.record));
+    for (colour, side) in [(Some("white"), &report.white), (Some("black"), &report.black)] {
+        add("record", colour, report.name.clone(), side.record);
+        for (line, branch) in tree::lines(&side.tree, written(&report.root, notation).0) {
+            add("repertoire", colour, line, branch.stats);
+        }
+        side.weak_lines.iter().for_each(|line| add("weak", colour, written(&line.sequence, notation).1, line.record));
+        side.departures
+            .iter()
+            .for_each(|line| add("departure", colour, written(&line.sequence, notation).1, line.record));
+    }
+    table::csv(out, FIELDS, rows)
 }

@@ -1,12 +1,16 @@
 //! The moves played from a position, and how they scored.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::reach::{self, Bits, position_key};
+use super::selection::every_game;
 use super::{Filter, Hit, Selection};
+use crate::game::Date;
 use crate::openings::{Named, Opening};
 use crate::rules::{Move, Position};
-use crate::store::{Columns, Database, Found, GameId, Rated, Score, Segment, TOP_GAMES, Tally, Totals};
+use crate::store::{Column, Columns, Database, Found, GameId, Rated, Score, Segment, TOP_GAMES, Tally, Totals};
 use crate::{Error, Result};
 
 /// The games that reach a position. Each counts once, under the move of its first visit; one that
@@ -89,7 +93,8 @@ pub(crate) struct Visit {
     pub score: Score,
 }
 
-fn rounded(fraction: f64) -> f64 {
+/// To four places, for results.
+pub(crate) fn rounded(fraction: f64) -> f64 {
     (fraction * 1e4).round() / 1e4
 }
 
@@ -105,6 +110,10 @@ impl Tally {
         (self.rating_sum + self.rated / 2).checked_div(self.rated).map(|rating| rating as u32)
     }
 
+    pub(crate) fn last_year(&self) -> Option<u32> {
+        Some(self.last_year as u32).filter(|&year| year > 0)
+    }
+
     /// The opponents' mean rating, plus the difference at which Elo's logistic curve expects the
     /// score. As in FIDE's table, that is at most 800.
     pub(crate) fn performance(&self) -> Option<u32> {
@@ -113,6 +122,23 @@ impl Tally {
             let difference = (400.0 * (score / (1.0 - score)).log10()).clamp(-800.0, 800.0);
             (self.opponent_sum as f64 / self.opposed as f64 + difference).round() as u32
         })
+    }
+}
+
+impl Totals {
+    pub(crate) fn sum(&self) -> Tally {
+        let mut sum = Tally::default();
+        self.moves.iter().for_each(|&(_, tally)| sum.merge(tally));
+        sum
+    }
+
+    /// Puts the most played move first, having made sure that all can be played.
+    pub(crate) fn sort(&mut self, position: &Position) -> Result<()> {
+        if self.moves.iter().any(|(next, _)| next.is_some_and(|m| !position.is_legal(m))) {
+            return Err(Error::Damaged(format!("the index has an illegal move for {}", position.to_fen())));
+        }
+        self.moves.sort_by_key(|&(next, tally)| (std::cmp::Reverse(tally.games()), next));
+        Ok(())
     }
 }
 
@@ -174,6 +200,20 @@ impl Selection<'_> {
         Ok(())
     }
 
+    /// How many games of each year meet the filter's other conditions. Year 0 is the unknown one.
+    pub(crate) fn games_by_year(&self) -> Result<BTreeMap<u16, u64>> {
+        let mut years = BTreeMap::new();
+        for (index, segment) in self.segments.iter().enumerate() {
+            let columns = Columns::new(self.database, segment);
+            let (mut offsets, dates) = (every_game(segment, &columns)?, columns.get(Column::Date)?);
+            self.sift(index, &columns, &mut offsets)?;
+            for offset in offsets {
+                *years.entry(Date::from_bits(dates.get(offset)).year().unwrap_or(0) as u16).or_default() += 1;
+            }
+        }
+        Ok(years)
+    }
+
     /// The totals of a position under the filter's other conditions, the most played move first.
     pub(crate) fn totals(&self, position: &Position) -> Result<Totals> {
         Ok(self.totals_and_parts(position)?.0)
@@ -197,10 +237,7 @@ impl Selection<'_> {
                 _ = totals.add(id, next, score, position.white_to_move())
             })?;
         }
-        if totals.moves.iter().any(|(next, _)| next.is_some_and(|m| !position.is_legal(m))) {
-            return Err(Error::Damaged(format!("the index has an illegal move for {}", position.to_fen())));
-        }
-        totals.moves.sort_by_key(|&(next, tally)| (std::cmp::Reverse(tally.games()), next));
+        totals.sort(position)?;
         Ok((totals, parts))
     }
 
@@ -251,8 +288,7 @@ impl Selection<'_> {
     pub(crate) fn explore(&self, top_games: usize) -> Result<Exploration> {
         let position = self.position();
         let (totals, parts) = self.totals_and_parts(&position)?;
-        let mut sum = Tally::default();
-        totals.moves.iter().for_each(|&(_, tally)| sum.merge(tally));
+        let sum = totals.sum();
         let played: Vec<_> = totals.moves.iter().filter_map(|&(next, tally)| Some((next?, tally))).collect();
         let reached = self.reached(&position, &played.iter().map(|(m, _)| *m).collect::<Vec<_>>(), &parts)?;
         let stats = |(&(m, tally), reached): (&(Move, Tally), u64)| MoveStats {
@@ -267,7 +303,7 @@ impl Selection<'_> {
             score: tally.score(position.white_to_move()),
             average_rating: tally.average_rating(),
             performance: tally.performance(),
-            last_year: Some(tally.last_year as u32).filter(|&year| year > 0),
+            last_year: tally.last_year(),
             reached,
             opening: Named::at(position.after(m).key()).map(Named::opening),
         };

@@ -7,7 +7,7 @@ use super::pattern::{self, Pattern};
 use crate::game::{Date, Outcome, Speed};
 use crate::notation::{fen, pgn, read_moves};
 use crate::openings::Named;
-use crate::rules::{Ending, Material, Move, Position, Variant};
+use crate::rules::{Color, Ending, Material, Move, Position, Variant};
 use crate::store::GameId;
 use crate::{Error, Result};
 
@@ -31,6 +31,7 @@ pub(crate) const FILTERS: &[FilterSpec] = &[
     spec("white", "NAME", "The player of White"),
     spec("black", "NAME", "The player of Black"),
     spec("opponent", "NAME", "The other player"),
+    spec("colour", "COLOUR", "white or black: the colour that --player has"),
     spec("event", "WORDS", "Words of the Event tag"),
     spec("site", "WORDS", "Words of the Site tag"),
     spec("tag", "NAME=VALUE", "The whole value of any tag, with * as a wildcard; may be repeated"),
@@ -78,6 +79,7 @@ pub struct Filter {
     pub(super) white: Option<Words>,
     pub(super) black: Option<Words>,
     pub(super) opponent: Option<Words>,
+    pub(super) colour: Option<Color>,
     pub(super) event: Option<Words>,
     pub(super) site: Option<Words>,
     pub(super) tags: Vec<(String, String)>,
@@ -120,6 +122,13 @@ impl Filter {
         Filter { position: Some(position), fen: None, moves: None, ..self }
     }
 
+    /// Puts a player before any other, as the one that `opponent`, `colour`, `win` and `loss` refer to.
+    pub(crate) fn about(self, player: &str) -> Result<Filter> {
+        let mut filter = self.with("player", player)?;
+        filter.players.rotate_right(1);
+        Ok(filter)
+    }
+
     fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
         let number = || value.parse().map(Some).map_err(|_| "this is not a whole number".to_owned());
         let switch = || one_of(value, [("true", true), ("1", true), ("", true), ("false", false), ("0", false)]);
@@ -131,6 +140,9 @@ impl Filter {
             "white" => self.white = Some(Words::new(value)?),
             "black" => self.black = Some(Words::new(value)?),
             "opponent" => self.opponent = Some(Words::new(value)?),
+            "colour" | "color" => {
+                self.colour = Some(one_of(value, [("white", Color::White), ("black", Color::Black)])?)
+            }
             "event" => self.event = Some(Words::new(value)?),
             "site" => self.site = Some(Words::new(value)?),
             "tag" => {

@@ -12,9 +12,10 @@ mod search;
 mod selection;
 mod sieve;
 
+pub(crate) use explore::rounded;
 pub use explore::{Exploration, MoveStats, TopGame};
 pub use filter::Filter;
 pub(crate) use filter::{FILTERS, FilterSpec};
 pub use search::{Hit, SearchOptions, Sort};
-pub(crate) use selection::Selection;
-pub(crate) use sieve::NameMatch;
+pub(crate) use selection::{CHUNK, Selection};
+pub(crate) use sieve::{Appearance, NameMatch};

@@ -12,6 +12,24 @@ fn words(folded: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
+/// A name's first word, folded.
+pub(crate) fn surname(name: &str) -> String {
+    words(&fold(name)).next().unwrap_or_default().to_owned()
+}
+
+/// Whether a name is another with its forenames cut short, as `Polgar,Ju` is `Polgar, Judit`.
+/// Without a comma only an initial is short for anything: Wang Yu is not Wang Yue.
+pub(crate) fn abbreviates(short: &str, full: &str) -> bool {
+    let (short, full) = (fold(short), fold(full));
+    let family_words = short.split_once(',').map_or(usize::MAX, |(family, _)| words(family).count());
+    let mut full = words(&full);
+    let fits = |(place, word): (usize, &str)| {
+        let may_be_cut = place >= family_words && word.len() <= 3 || place > 0 && word.len() == 1;
+        full.next().is_some_and(|other| other == word || may_be_cut && other.starts_with(word))
+    };
+    words(&short).enumerate().all(fits)
+}
+
 /// Whether `text` is `pattern`, in which `*` stands for anything.
 pub(super) fn glob(pattern: &str, text: &str) -> bool {
     let Some((first, wild)) = pattern.split_once('*') else {

@@ -16,7 +16,7 @@ use crate::store::{Column, Columns, Database, GameId, Row, Segment, Snapshot};
 use crate::{Result, pipeline};
 
 /// The rows that one worker takes at a time.
-pub(super) const CHUNK: usize = 512;
+pub(crate) const CHUNK: usize = 512;
 
 /// The games that a filter selects. While it lives the database stands still and no other
 /// program can commit, so do not keep one through a long wait.
@@ -25,7 +25,7 @@ pub(crate) struct Selection<'a> {
     pub(super) observer: &'a dyn Observer,
     pub(super) segments: Vec<Segment>,
     pub(super) conditions: Conditions<'a>,
-    sieve: Sieve,
+    pub(super) sieve: Sieve,
     /// What has been learnt of each segment, for queries that ask about many positions.
     memos: Vec<Memo>,
     _snapshot: Snapshot<'a>,
@@ -126,6 +126,15 @@ fn first_fit(row: Row, views: &[Pattern]) -> Result<Option<usize>> {
     Ok(found?.flatten())
 }
 
+/// The offsets of a segment's games, which leaves out the ids of deleted ones.
+pub(super) fn every_game(segment: &Segment, columns: &Columns) -> Result<Vec<u32>> {
+    if segment.games == segment.span {
+        return Ok((0..segment.span).collect());
+    }
+    let variants = columns.get(Column::Variant)?;
+    Ok((0..segment.span).filter(|&offset| variants.get(offset) > 0).collect())
+}
+
 impl<'a> Selection<'a> {
     pub(crate) fn new(database: &'a Database, filter: &'a Filter, observer: &'a dyn Observer) -> Result<Selection<'a>> {
         let conditions = Conditions::new(filter)?;
@@ -141,6 +150,10 @@ impl<'a> Selection<'a> {
             memos,
             _snapshot: snapshot,
         })
+    }
+
+    pub(crate) fn database(&self) -> &'a Database {
+        self.database
     }
 
     /// What the players' names in the filter were taken to mean.
@@ -232,11 +245,8 @@ impl<'a> Selection<'a> {
                 self.reaching(segment, &self.conditions.position_keys, position_key)?.to_vec()
             } else if let Some(games) = self.with_material(index)? {
                 games.to_vec()
-            } else if segment.games < segment.span {
-                let variants = columns.get(Column::Variant)?;
-                (0..segment.span).filter(|&offset| variants.get(offset) > 0).collect()
             } else {
-                (0..segment.span).collect()
+                every_game(segment, &columns)?
             };
             self.sift(index, &columns, &mut offsets)?;
             if !offsets.is_empty() && visit(segment, &columns, &offsets)?.is_break() {

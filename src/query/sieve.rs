@@ -1,16 +1,17 @@
 //! The conditions of a filter that the header columns can answer.
 
-use std::ops::RangeInclusive;
+use std::ops::{ControlFlow, RangeInclusive};
 use std::path::Path;
 
 use serde::Serialize;
 
-use super::Filter;
 use super::filter::WantedResult;
 use super::name::{Words, glob};
 use super::reach::Bits;
+use super::{Filter, Selection};
 use crate::game::{Date, Outcome};
-use crate::store::{Column, Columns, Database, Names};
+use crate::rules::Color;
+use crate::store::{Column, Columns, Database, GameId, Names, Score};
 use crate::{Error, Result};
 
 /// What a player's name in a filter was taken to mean.
@@ -28,13 +29,66 @@ enum Test {
     Among(Column, Bits),
     /// The first and last day, as `Date::bits`.
     Dated(u32, u32),
-    /// A player has one of some colours, White's first, against an opponent and with a result.
-    Pairing {
-        player: Bits,
-        colours: [bool; 2],
-        opponent: Option<Bits>,
-        won: Option<bool>,
-    },
+    Pairing(Pairing),
+}
+
+/// A player has one of some colours, White's first, against an opponent and with a result.
+struct Pairing {
+    player: Bits,
+    colours: [bool; 2],
+    opponent: Option<Bits>,
+    won: Option<bool>,
+}
+
+impl Pairing {
+    /// Whether the player of a side, 0 for White, fits in the game at an offset.
+    fn judge(&self, columns: &Columns) -> Result<impl Fn(u32, usize) -> bool> {
+        let sides = [columns.get(Column::White)?, columns.get(Column::Black)?];
+        let results = self.won.map(|won| columns.get(Column::Result).map(|results| (results, won))).transpose()?;
+        let wins = [Outcome::WhiteWins as u32, Outcome::BlackWins as u32];
+        Ok(move |offset, side: usize| {
+            self.colours[side]
+                && self.player.contains(sides[side].get(offset))
+                && self.opponent.as_ref().is_none_or(|opponent| opponent.contains(sides[1 - side].get(offset)))
+                && results.is_none_or(|(results, won)| results.get(offset) == wins[if won { side } else { 1 - side }])
+        })
+    }
+}
+
+/// A selected game as the first player named in the filter sees it.
+pub(crate) struct Appearance {
+    pub id: GameId,
+    pub colour: Color,
+    /// The ids of the player's name and the opponent's.
+    pub names: [u32; 2],
+    /// As though the player had White.
+    pub score: Score,
+}
+
+impl Selection<'_> {
+    /// In import order. Where both sides fit the name, the player is White.
+    pub(crate) fn appearances(&self) -> Result<Vec<Appearance>> {
+        let mut games = Vec::new();
+        let Some(Test::Pairing(pairing)) = self.sieve.tests.first() else {
+            return Ok(games);
+        };
+        self.each_segment(|segment, columns, offsets| {
+            let (plays, score_of) = (pairing.judge(columns)?, columns.scores()?);
+            let (whites, blacks) = (columns.get(Column::White)?, columns.get(Column::Black)?);
+            games.extend(offsets.iter().map(|&offset| {
+                let (id, white, black, score) =
+                    (segment.id_at(offset), whites.get(offset), blacks.get(offset), score_of(offset));
+                match plays(offset, 0) {
+                    true => Appearance { id, colour: Color::White, names: [white, black], score },
+                    false => {
+                        Appearance { id, colour: Color::Black, names: [black, white], score: score.colours_swapped() }
+                    }
+                }
+            }));
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(games)
+    }
 }
 
 #[derive(Default)]
@@ -93,9 +147,14 @@ impl Sieve {
         Ok(sieve)
     }
 
-    /// `opponent`, `win` and `loss` are seen from the first player named.
+    /// `opponent`, `colour`, `win` and `loss` are seen from the first player named.
     fn add_players(&mut self, database: &Database, filter: &Filter) -> Result<()> {
         let mut named: Vec<_> = filter.players.iter().map(|words| (words, [true, true])).collect();
+        if let Some(colour) = filter.colour {
+            let (_, colours) =
+                named.first_mut().ok_or_else(|| Error::Invalid("a colour needs a player to be named".to_owned()))?;
+            *colours = [colour.is_white(), colour.is_black()];
+        }
         named.extend(filter.white.iter().map(|words| (words, [true, false])));
         named.extend(filter.black.iter().map(|words| (words, [false, true])));
         let mut won = match filter.result {
@@ -116,7 +175,7 @@ impl Sieve {
         for (words, colours) in named {
             let player = self.players(database, words)?;
             let opponent = opponent.take().map(|words| self.players(database, words)).transpose()?;
-            self.tests.push(Test::Pairing { player, colours, opponent, won: won.take() });
+            self.tests.push(Test::Pairing(Pairing { player, colours, opponent, won: won.take() }));
         }
         Ok(())
     }
@@ -171,19 +230,8 @@ impl Sieve {
                         |date: Date| date.year().is_some() && date.latest_bits() >= *first && date.bits() <= *last;
                     keep(offsets, |offset| fits(Date::from_bits(values.get(offset))));
                 }
-                Test::Pairing { player, colours, opponent, won } => {
-                    let sides = [columns.get(Column::White)?, columns.get(Column::Black)?];
-                    let results =
-                        won.map(|won| columns.get(Column::Result).map(|results| (results, won))).transpose()?;
-                    let wins = [Outcome::WhiteWins as u32, Outcome::BlackWins as u32];
-                    let plays = |offset, side: usize| {
-                        colours[side]
-                            && player.contains(sides[side].get(offset))
-                            && opponent.as_ref().is_none_or(|opponent| opponent.contains(sides[1 - side].get(offset)))
-                            && results.is_none_or(|(results, won)| {
-                                results.get(offset) == wins[if won { side } else { 1 - side }]
-                            })
-                    };
+                Test::Pairing(pairing) => {
+                    let plays = pairing.judge(columns)?;
                     keep(offsets, |offset| plays(offset, 0) || plays(offset, 1));
                 }
             }
