@@ -34,7 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut filter = vec![0_u64; FILTER_BITS as usize / 64];
     for (key, _) in &keyed {
-        filter[(key % FILTER_BITS / 64) as usize] |= 1 << (key % 64);
+        filter[(key % FILTER_BITS / 64) as usize] |= 1 << (key % 64) | 1 << (key >> 58);
     }
     let (keys, offsets): (Vec<_>, Vec<_>) = keyed.into_iter().unzip();
     let mut code = String::new();

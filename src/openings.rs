@@ -7,7 +7,7 @@ use crate::rules::Key;
 static TABLE: &str = include_str!("../data/openings.tsv");
 
 // The sorted `KEYS` of the named positions, the `OFFSETS` of their lines in the table, and a
-// `FILTER` with a bit for the low end of each key.
+// `FILTER` with two bits in one word for each key.
 include!(concat!(env!("OUT_DIR"), "/openings.rs"));
 
 /// The name of an opening.
@@ -31,7 +31,8 @@ impl Named {
 
     #[inline]
     pub(crate) fn at(key: Key) -> Option<Named> {
-        if FILTER[(key.0 / 64) as usize % FILTER.len()] >> (key.0 % 64) & 1 == 0 {
+        let word = FILTER[(key.0 / 64) as usize % FILTER.len()];
+        if word >> (key.0 % 64) & word >> (key.0 >> 58) & 1 == 0 {
             return None;
         }
         KEYS.binary_search(&key.0).ok().map(|index| Named(index as u16))

@@ -88,7 +88,9 @@ pub(crate) struct Material(u64);
 impl Material {
     #[inline]
     fn one(color: Color, role: Role) -> u64 {
-        u64::from(role != Role::King) << (6 * (color as u32 * 5 + role as u32 - 1))
+        const ONES: [[u64; 6]; 2] =
+            [[1, 1 << 6, 1 << 12, 1 << 18, 1 << 24, 0], [1 << 30, 1 << 36, 1 << 42, 1 << 48, 1 << 54, 0]];
+        ONES[color as usize][role as usize - 1]
     }
 
     #[inline]
@@ -96,9 +98,10 @@ impl Material {
         self.0 = self.0.wrapping_add(Material::one(color, role));
     }
 
+    /// `mask` is all ones or all zeros.
     #[inline]
-    pub(super) fn remove(&mut self, color: Color, role: Role) {
-        self.0 = self.0.wrapping_sub(Material::one(color, role));
+    pub(super) fn remove_if(&mut self, color: Color, role: Role, mask: u64) {
+        self.0 = self.0.wrapping_sub(Material::one(color, role) & mask);
     }
 
     pub(crate) fn colours_swapped(self) -> Material {

@@ -4,24 +4,8 @@ use std::ops::ControlFlow;
 
 use shakmaty::attacks;
 
-use super::{Bitboard, CastlingSide, Color, Move, Position, Rank, Role, Square, Variant};
-
-/// The squares exactly `distance` steps away on a diagonal.
-const fn diagonal_leaps(distance: usize) -> [Bitboard; 64] {
-    let mut table = [Bitboard::EMPTY; 64];
-    let mut pair = 0;
-    while pair < 64 * 64 {
-        let (from, to): (usize, usize) = (pair / 64, pair % 64);
-        if (from % 8).abs_diff(to % 8) == distance && (from / 8).abs_diff(to / 8) == distance {
-            table[from].0 |= 1 << to;
-        }
-        pair += 1;
-    }
-    table
-}
-
-static FERZ: [Bitboard; 64] = diagonal_leaps(1);
-static ALFIL: [Bitboard; 64] = diagonal_leaps(2);
+use super::reach::Reach;
+use super::{Bitboard, CastlingSide, Color, Move, Position, Role, Square, Variant};
 
 impl Position {
     #[inline]
@@ -29,35 +13,23 @@ impl Position {
         self.variant() == Variant::Shatranj
     }
 
-    /// The squares that a man of the side to move attacks from `square`.
     #[inline]
-    fn attacks(&self, role: Role, square: Square) -> Bitboard {
-        match role {
-            Role::Pawn => attacks::pawn_attacks(self.turn, square),
-            Role::Knight => attacks::knight_attacks(square),
-            Role::Bishop if self.is_shatranj() => ALFIL[square as usize],
-            Role::Bishop => attacks::bishop_attacks(square, self.occupied()),
-            Role::Rook => attacks::rook_attacks(square, self.occupied()),
-            Role::Queen if self.is_shatranj() => FERZ[square as usize],
-            Role::Queen => attacks::queen_attacks(square, self.occupied()),
-            Role::King => attacks::king_attacks(square),
-        }
+    fn reach(&self, square: Square) -> &'static Reach {
+        Reach::of(square, self.is_shatranj())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn attackers(&self, square: Square, side: Color, occupied: Bitboard) -> Bitboard {
-        let [rooks, bishops, queens] = [Role::Rook, Role::Bishop, Role::Queen].map(|r| self.by_role(r));
+        let reach = self.reach(square);
+        let able = |role: Role| reach.from(role, side, true) & self.by_role(role);
+        let [rooks, bishops, queens] = [Role::Rook, Role::Bishop, Role::Queen].map(|role| self.by_role(role));
         let straight = attacks::rook_attacks(square, occupied);
         let pieces = if self.is_shatranj() {
-            straight & rooks | ALFIL[square as usize] & bishops | FERZ[square as usize] & queens
+            straight & rooks | able(Role::Bishop) | able(Role::Queen)
         } else {
             straight & (rooks | queens) | attacks::bishop_attacks(square, occupied) & (bishops | queens)
         };
-        self.by_color(side)
-            & (pieces
-                | attacks::knight_attacks(square) & self.by_role(Role::Knight)
-                | attacks::king_attacks(square) & self.by_role(Role::King)
-                | attacks::pawn_attacks(!side, square) & self.by_role(Role::Pawn))
+        self.by_color(side) & (pieces | able(Role::Pawn) | able(Role::Knight) | able(Role::King))
     }
 
     /// Whether the side to move is in check.
@@ -71,7 +43,7 @@ impl Position {
     }
 
     /// Whether our king stands safe once a man has gone `from`-`to` and `taken` is emptied.
-    #[inline]
+    #[inline(always)]
     fn is_safe(&self, from: Square, to: Square, taken: Square) -> bool {
         let Some(king) = self.king(self.turn) else {
             return true;
@@ -85,45 +57,45 @@ impl Position {
         self.is_safe(from, to, Square::from_coords(to.file(), from.rank()))
     }
 
-    /// Where a pawn would have to stand to reach `to`.
-    #[inline]
-    fn pawn_origins(&self, to: Square) -> Bitboard {
-        let us = self.turn;
-        if self.by_color(!us).contains(to) || self.en_passant == Some(to) {
-            return attacks::pawn_attacks(!us, to);
-        }
-        let back = |squares: Bitboard| Bitboard(us.fold_wb(squares.0 >> 8, squares.0 << 8));
-        let one = back(to.into());
-        let two = back(one & !self.occupied()) & us.relative_rank(Rank::Second);
-        if self.is_shatranj() { one } else { one | two }
-    }
-
     /// The men of one kind, standing on `among`, that can legally go to `to`. Castling is apart.
     #[inline(always)]
     pub(crate) fn origins(&self, role: Role, among: Bitboard, to: Square) -> Bitboard {
-        if self.by_color(self.turn).contains(to) {
-            return Bitboard::EMPTY;
+        let us = self.turn;
+        let able = self.reach(to).from(role, us, self.by_color(!us).contains(to)) & among & self.by_man(us, role);
+        if able.is_empty() && self.en_passant.is_none() {
+            return able;
         }
-        let is_pawn = role == Role::Pawn;
-        let reach = if is_pawn { self.pawn_origins(to) } else { self.attacks(role, to) };
-        let mut origins = reach & among & self.by_man(self.turn, role);
-        for from in origins {
-            let safe = if is_pawn && self.en_passant == Some(to) {
-                self.en_passant_is_safe(from, to)
-            } else {
-                self.is_safe(from, to, to)
-            };
-            if !safe {
-                origins.toggle(from);
-            }
+        // Nearly always one man can go there. As the tests are predicted, the caller need not wait for them.
+        if let Some(from) = able.single_square()
+            && self.en_passant != Some(to)
+            && (attacks::between(from, to) & self.occupied() | self.by_color(us) & to).is_empty()
+            && self.is_safe(from, to, to)
+        {
+            return able;
         }
-        origins
+        self.any_origins(role, among, to)
+    }
+
+    #[inline(never)]
+    fn any_origins(&self, role: Role, among: Bitboard, to: Square) -> Bitboard {
+        let us = self.turn;
+        let en_passant = self.en_passant == Some(to) && role == Role::Pawn;
+        let able = self.reach(to).from(role, us, en_passant || self.by_color(!us).contains(to))
+            & among
+            & self.by_man(us, role);
+        let leaps = self.is_shatranj() && role == Role::Bishop;
+        let legal = able.into_iter().filter(|&from| {
+            !self.by_color(us).contains(to)
+                && (leaps || (attacks::between(from, to) & self.occupied()).is_empty())
+                && if en_passant { self.en_passant_is_safe(from, to) } else { self.is_safe(from, to, to) }
+        });
+        legal.collect()
     }
 
     /// Whether a man of this kind is promoted on reaching `to`.
     #[inline]
     pub(crate) fn promotes(&self, role: Role, to: Square) -> bool {
-        role == Role::Pawn && Bitboard::BACKRANKS.contains(to)
+        (role == Role::Pawn) & Bitboard::BACKRANKS.contains(to)
     }
 
     /// What a pawn may become, the usual choice first.
@@ -172,7 +144,8 @@ impl Position {
         let us = self.turn;
         for role in Role::ALL.into_iter().rev() {
             for from in self.by_man(us, role) {
-                let mut targets = self.attacks(role, from);
+                // Every man can retrace its move, a pawn if it changes colour.
+                let mut targets = self.reach(from).from(role, !us, true);
                 if role == Role::Pawn {
                     let pawn = Bitboard::from(from).0;
                     targets |= Bitboard(us.fold_wb(pawn << 8 | pawn << 16, pawn >> 8 | pawn >> 16));

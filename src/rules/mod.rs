@@ -9,6 +9,7 @@ mod key;
 mod legality;
 mod moves;
 mod position;
+mod reach;
 mod setup;
 #[cfg(test)]
 pub(crate) mod tests;

@@ -191,7 +191,7 @@ impl Position {
     fn take(&mut self, square: Square, color: Color) -> Option<Role> {
         let role = self.roles[square as usize].take()?;
         self.toggle(square, color, role);
-        self.material.remove(color, role);
+        self.material.remove_if(color, role, u64::MAX);
         Some(role)
     }
 
@@ -208,8 +208,42 @@ impl Position {
     }
 
     /// Plays a move that is known to be legal. Any other gives nonsense, but no panic.
+    // Which man moves and whether it takes cannot be predicted, so neither is a branch.
     #[inline(always)]
     pub(crate) fn play_unchecked(&mut self, m: Move) {
+        let (us, from, to) = (self.turn, m.from(), m.to());
+        let (mover, victim) = (self.role_at(from), self.role_at(to));
+        let (role, taken) = (mover.unwrap_or(Role::Pawn), victim.unwrap_or(Role::Pawn));
+        let both = Bitboard::from(from) | to;
+        let beside = Bitboard(Bitboard::from(to).0 << 1 | Bitboard::from(to).0 >> 1);
+        let offers_en_passant = (from as u8 ^ to as u8 == 16) & (beside & self.by_man(!us, Role::Pawn)).any();
+        let moves_castling_man =
+            (self.castling & both).any() | (role == Role::King) & (self.castling & us.backrank()).any();
+        let is_unusual = m.is_null() | (m.bits() >> 12 != 0) | self.pseudo_en_passant.is_some();
+        if is_unusual | moves_castling_man | (role == Role::Pawn) & offers_en_passant {
+            return self.play_any(m);
+        }
+        let if_taken = u64::from(victim.is_some()).wrapping_neg();
+        self.by_role[taken as usize] &= !Bitboard::from(to);
+        self.by_color[!us as usize] &= !Bitboard::from(to);
+        self.by_role[role as usize] ^= both;
+        self.by_color[us as usize] ^= both;
+        self.roles[from as usize] = None;
+        self.roles[to as usize] = mover;
+        self.key ^= key::of_turn()
+            ^ key::of_man(from, us, role)
+            ^ key::of_man(to, us, role)
+            ^ key::of_man(to, !us, taken) & if_taken;
+        self.material.remove_if(!us, taken, if_taken);
+        self.halfmoves =
+            self.halfmoves.saturating_add(1) & u32::from((role == Role::Pawn) | victim.is_some()).wrapping_sub(1);
+        self.fullmoves = self.fullmoves.saturating_add(u32::from(us.is_black()));
+        self.turn = !us;
+    }
+
+    /// The plain way to play a move, for the one in fifteen that does more than shift a man.
+    #[inline(never)]
+    fn play_any(&mut self, m: Move) {
         let (us, from, to) = (self.turn, m.from(), m.to());
         let en_passant = self.en_passant.take();
         self.pseudo_en_passant = None;
@@ -220,33 +254,19 @@ impl Position {
         let Some(role) = self.role_at(from).filter(|_| !m.is_null()) else {
             return;
         };
-
-        if self.castling.any() {
-            self.lose_castling_rights(us, role, m);
-        }
+        self.lose_castling_rights(us, role, m);
         if let Some(side) = m.castling_side() {
             return self.castle(us, side, m);
         }
-        if self.take(to, !us).is_some() {
+        if self.take(to, !us).is_some() || role == Role::Pawn {
             self.halfmoves = 0;
         }
-        let both = Bitboard::from(from) | to;
-        self.by_role[role as usize] ^= both;
-        self.by_color[us as usize] ^= both;
-        self.roles[from as usize] = None;
-        self.roles[to as usize] = Some(role);
-        self.key ^= key::of_man(from, us, role) ^ key::of_man(to, us, role);
-
-        if role == Role::Pawn {
-            self.halfmoves = 0;
-            if from as u8 ^ to as u8 == 16 {
-                self.offer_en_passant(Square::new((from as u32 + to as u32) / 2));
-            } else if en_passant == Some(to) {
-                self.take(Square::from_coords(to.file(), from.rank()), !us);
-            } else if let Some(promoted) = m.promotion() {
-                self.take(to, us);
-                self.put(to, us, promoted);
-            }
+        self.take(from, us);
+        self.put(to, us, m.promotion().unwrap_or(role));
+        if role == Role::Pawn && from as u8 ^ to as u8 == 16 {
+            self.offer_en_passant(Square::new((from as u32 + to as u32) / 2));
+        } else if role == Role::Pawn && en_passant == Some(to) {
+            self.take(Square::from_coords(to.file(), from.rank()), !us);
         }
     }
 

@@ -6,7 +6,7 @@ use super::index::{Run, RunBuilder};
 use super::rows::{Head, Rows};
 use crate::game::{Game, MEDINESE, Outcome, Speed};
 use crate::openings::Named;
-use crate::rules::{Key, Variant};
+use crate::rules::{Key, Material, Variant};
 
 /// Games encoded as rows, with their index entries. It holds at most [`Prepared::MAX_GAMES`].
 pub(crate) struct Prepared {
@@ -25,6 +25,7 @@ pub(crate) struct Preparer {
     openings: Vec<Option<Named>>,
     run: RunBuilder,
     keys: Vec<Key>,
+    balances: Vec<Material>,
 }
 
 impl Prepared {
@@ -51,20 +52,20 @@ impl Preparer {
         let moves_start = bytes.len();
         moves::put_start(bytes, &game.start);
         let mut position = game.start;
-        self.keys.clear();
-        self.run.add_material(slot, &position);
-        for &m in &game.mainline.moves {
+        let plies = game.mainline.moves.len();
+        self.keys.resize(plies + 1, Key(0));
+        self.balances.resize(plies + 1, Material::default());
+        (self.keys[0], self.balances[0]) = (position.key(), position.material());
+        let (mut balances, mut material) = (1, position.material());
+        for (&m, key) in game.mainline.moves.iter().zip(&mut self.keys[1..]) {
             moves::put_move(bytes, &position, m);
-            self.run.add_position(slot, &position, Some(m));
-            self.keys.push(position.key());
-            let material = position.material();
             position.play_unchecked(m);
-            if position.material() != material {
-                self.run.add_material(slot, &position);
-            }
+            *key = position.key();
+            // Always written and only sometimes kept, since captures cannot be predicted.
+            self.balances[balances] = position.material();
+            balances += usize::from(std::mem::replace(&mut material, position.material()) != position.material());
         }
-        self.run.add_position(slot, &position, None);
-        self.keys.push(position.key());
+        self.run.add_game(slot, &game.start, &self.keys, &self.balances[..balances], &game.mainline.moves);
 
         let tags_start = bytes.len();
         let headers = tags::put_tags(bytes, &game.tags);

@@ -223,7 +223,7 @@ impl Database {
             let link = self.link();
             match product {
                 Product::Column(id, data) => {
-                    drop(link.prepare_cached("INSERT INTO header_columns VALUES (?, ?)")?.execute((id, data))?)
+                    link.prepare_cached("INSERT INTO header_columns VALUES (?, ?)")?.execute((id, data))?;
                 }
                 Product::Index(Part { blocks, common }) => {
                     let mut insert = link.prepare_cached("INSERT INTO index_blocks VALUES (?, ?)")?;

@@ -49,9 +49,6 @@ fn files_as_people_save_them() {
     let cases: serde_json::Value =
         serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
     for (name, want) in cases.as_object().unwrap() {
-        if name.starts_with("51") {
-            continue;
-        }
         let (read, diagnostics) = read_all(std::fs::read(folder.join(name)).unwrap());
         let (games, complaints) = read_all(read.iter().map(pgn).collect::<String>());
         assert!(complaints.iter().all(|d| matches!(d.topic, Topic::Date)), "{name}: {complaints:?}");

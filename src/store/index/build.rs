@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 
-use super::{COMMON, Run, Totals, next_move, top};
+use super::{COMMON, MATERIAL, Run, Tally, Totals, next_move, top};
 use crate::store::Segment;
 use crate::store::bytes::{BitWriter, put_varint, rice_parameter, seal};
 use crate::store::columns::Score;
@@ -25,7 +25,8 @@ struct Entry {
 }
 
 thread_local! {
-    static BUFFERS: Cell<[Vec<Entry>; 2]> = const { Cell::new([Vec::new(), Vec::new()]) };
+    /// A buffer for each block of a part, kept from one part to the next.
+    static BLOCKS: Cell<Vec<Vec<Entry>>> = const { Cell::new(Vec::new()) };
 }
 
 fn part_bits(segment: &Segment) -> u32 {
@@ -38,70 +39,68 @@ pub(in crate::store) fn parts(segment: &Segment) -> usize {
 
 /// `runs` come with the offset of their first game, and `scores` are by offset.
 pub(in crate::store) fn build_part(segment: &Segment, runs: &[(u32, Run)], scores: &[Score], part: usize) -> Part {
-    let [mut sorted, mut spare] = BUFFERS.take();
-    let mut rest = sort(segment, runs, part, &mut sorted, &mut spare);
+    let (width, count) = (256 >> part_bits(segment), 1 << (segment.block_bits - part_bits(segment)));
+    let mut blocks = BLOCKS.take();
+    blocks.resize_with(count, Vec::new);
+    for (first, run) in runs {
+        for entry in run.with_top_bytes(&(part * width..(part + 1) * width)) {
+            let (game, white_to_move) = (first + u32::from(entry.game / 2), entry.game % 2 == 1);
+            blocks[top(entry.key, segment.block_bits) as usize & (count - 1)].push(Entry {
+                key: entry.key,
+                game,
+                next: entry.next,
+                white_to_move,
+            });
+        }
+    }
     let mut packer = Packer {
         segment,
         scores,
         part: Part::default(),
         keys: Vec::new(),
         rare: Vec::new(),
+        gathered: Vec::new(),
         totals: Totals::default(),
         lists: Vec::new(),
     };
-    let blocks = 1 << (segment.block_bits - part_bits(segment));
-    for block in (part * blocks..(part + 1) * blocks).map(|block| block as u64) {
-        let length = rest.partition_point(|entry| top(entry.key, segment.block_bits) == block);
-        packer.block(block, rest.split_off_mut(..length).unwrap_or_default());
+    let mut spare = Vec::new();
+    for (index, entries) in blocks.iter_mut().enumerate() {
+        sort(segment, entries, &mut spare);
+        packer.block((part * count + index) as u64, entries);
+        entries.clear();
+        // A popular position swells its block a hundredfold, and another block next time.
+        entries.shrink_to(1024);
     }
-    BUFFERS.set([sorted, spare]);
+    BLOCKS.set(blocks);
     packer.part
 }
 
 /// Two passes of a stable radix sort on the short key, so equal keys stay in the order of play.
-fn sort<'a>(
-    segment: &Segment,
-    runs: &[(u32, Run)],
-    part: usize,
-    sorted: &'a mut Vec<Entry>,
-    spare: &mut Vec<Entry>,
-) -> &'a mut [Entry] {
-    let width = 256 >> part_bits(segment);
-    let bytes = part * width..(part + 1) * width;
-    let bits = segment.key_bits - part_bits(segment);
-    let (low_bits, high_bits) = (bits / 2, bits - bits / 2);
-    let low = |key| top(key, segment.key_bits) as usize & ((1 << low_bits) - 1);
-    let high = |key| top(key, segment.key_bits - low_bits) as usize & ((1 << high_bits) - 1);
-
-    let (mut lows, mut highs) = (vec![0_u32; 1 << low_bits], vec![0_u32; 1 << high_bits]);
-    for entry in runs.iter().flat_map(|(_, run)| run.with_top_bytes(&bytes)) {
-        lows[low(entry.key)] += 1;
-        highs[high(entry.key)] += 1;
+fn sort(segment: &Segment, entries: &mut [Entry], spare: &mut Vec<Entry>) {
+    const DIGIT: u32 = 6;
+    let shift = 64 - segment.key_bits;
+    if segment.key_bits - segment.block_bits > 2 * DIGIT {
+        return entries.sort_by_key(|entry| entry.key >> shift);
     }
-    let to_starts = |counts: &mut [u32]| counts.iter_mut().fold(0, |sum, count| sum + std::mem::replace(count, sum));
-    let length = to_starts(&mut lows) as usize;
-    to_starts(&mut highs);
-    for buffer in [&mut *sorted, &mut *spare] {
-        buffer.resize(buffer.len().max(length), Entry::default());
+    let digit = |entry: &Entry, place: u32| (entry.key >> shift >> (DIGIT * place)) as usize % (1 << DIGIT);
+    // Bits of the block's own number may reach into the high digit, but they are the same in all.
+    let mut starts = [[0_u32; 1 << DIGIT]; 2];
+    for entry in &*entries {
+        starts[0][digit(entry, 0)] += 1;
+        starts[1][digit(entry, 1)] += 1;
     }
-    for (first, run) in runs {
-        for entry in run.with_top_bytes(&bytes) {
-            let place = &mut lows[low(entry.key)];
-            spare[*place as usize] = Entry {
-                key: entry.key,
-                game: first + u32::from(entry.game / 2),
-                next: entry.next,
-                white_to_move: entry.game % 2 == 1,
-            };
-            *place += 1;
+    spare.resize(spare.len().max(entries.len()), Entry::default());
+    let mut pass = |place: u32, from: &[Entry], to: &mut [Entry]| {
+        let starts = &mut starts[place as usize];
+        starts.iter_mut().fold(0, |sum, count| sum + std::mem::replace(count, sum));
+        for entry in from {
+            let start = &mut starts[digit(entry, place)];
+            to[*start as usize] = *entry;
+            *start += 1;
         }
-    }
-    for entry in &spare[..length] {
-        let place = &mut highs[high(entry.key)];
-        sorted[*place as usize] = *entry;
-        *place += 1;
-    }
-    &mut sorted[..length]
+    };
+    pass(0, entries, spare);
+    pass(1, &spare[..entries.len()], entries);
 }
 
 struct Packer<'a> {
@@ -112,6 +111,8 @@ struct Packer<'a> {
     keys: Vec<u64>,
     /// The block's other entries: what is left of the short key, and the game.
     rare: Vec<(u32, u32)>,
+    /// The scores of a common key's entries.
+    gathered: Vec<Score>,
     totals: Totals,
     /// The games of each move of `totals`.
     lists: Vec<Vec<u32>>,
@@ -125,7 +126,8 @@ fn first_visits(entries: &[Entry]) -> impl Iterator<Item = &Entry> {
 impl Packer<'_> {
     fn block(&mut self, block: u64, entries: &mut [Entry]) {
         let Segment { key_bits, block_bits, .. } = *self.segment;
-        let short = |entry: &Entry| (top(entry.key, key_bits) & ((1 << (key_bits - block_bits)) - 1)) as u32;
+        let (shift, mask) = (64 - key_bits, (1 << (key_bits - block_bits)) - 1);
+        let short = move |entry: &Entry| (entry.key >> shift) as u32 & mask;
         let id = self.segment.row_id(block << 20);
         self.keys.clear();
         self.rare.clear();
@@ -173,17 +175,27 @@ impl Packer<'_> {
     fn common(&mut self, id: i64, entries: &[Entry]) {
         self.totals.moves.clear();
         self.totals.top.clear();
-        for entry in first_visits(entries) {
-            let place = self.totals.add(
-                entry.game.into(),
-                next_move(entry.next),
-                self.scores[entry.game as usize],
-                entry.white_to_move,
-            );
-            if place == self.lists.len() {
-                self.lists.push(Vec::new());
+        self.lists.resize_with(self.lists.len().max(1), Vec::new);
+        if entries[0].next == MATERIAL {
+            // Only the list is ever asked for, so the games all count as unfinished.
+            self.lists[0].extend(first_visits(entries).map(|entry| entry.game));
+            self.totals
+                .moves
+                .push((None, Tally { results: [self.lists[0].len() as u64, 0, 0, 0], ..Tally::default() }));
+        } else {
+            // In a loop of their own, the cache misses overlap.
+            self.gathered.clear();
+            self.gathered.extend(entries.iter().map(|entry| self.scores[entry.game as usize]));
+            let mut last = None;
+            for (entry, &score) in
+                entries.iter().zip(&self.gathered).filter(|(entry, _)| last.replace(entry.game) != Some(entry.game))
+            {
+                let place = self.totals.add(entry.game.into(), next_move(entry.next), score, entry.white_to_move);
+                if place == self.lists.len() {
+                    self.lists.push(Vec::new());
+                }
+                self.lists[place].push(entry.game);
             }
-            self.lists[place].push(entry.game);
         }
         let mut games = Vec::with_capacity(entries.len() * 2 + 16);
         let mut bits = BitWriter::new(&mut games);

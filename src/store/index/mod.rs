@@ -20,8 +20,10 @@ pub(crate) use totals::{Rated, TOP_GAMES, Tally, Totals};
 
 use crate::rules::Move;
 
-/// Stands for the move of a game that ends in the position, and of any material key.
+/// Stands for the move of a game that ends in the position.
 const NO_MOVE: u16 = u16::MAX;
+/// Stands for the move in the entry of a material key, while the index is being built.
+const MATERIAL: u16 = u16::MAX - 1;
 
 fn next_move(bits: u16) -> Option<Move> {
     (bits != NO_MOVE).then(|| Move::from_bits(bits))

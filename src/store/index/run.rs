@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use super::NO_MOVE;
-use crate::rules::{Move, Position};
+use super::{MATERIAL, NO_MOVE};
+use crate::rules::{Key, Material, Move, Position};
 
 /// Twelve bytes, since a segment holds millions.
 #[derive(Clone, Copy, Default)]
@@ -55,21 +55,23 @@ impl Default for RunBuilder {
 impl RunBuilder {
     pub(in crate::store) const MAX_GAMES: usize = 1 << 15;
 
-    #[inline]
-    pub(in crate::store) fn add_position(&mut self, game: usize, position: &Position, next: Option<Move>) {
+    /// Adds the keys of a game's positions, its material balances, and its moves.
+    pub(in crate::store) fn add_game(
+        &mut self,
+        game: usize,
+        start: &Position,
+        keys: &[Key],
+        balances: &[Material],
+        moves: &[Move],
+    ) {
         debug_assert!(game < RunBuilder::MAX_GAMES);
-        let game = game as u16 * 2 + u16::from(position.white_to_move());
-        self.entries.push(Entry { key: position.key().0, game, next: next.map_or(NO_MOVE, Move::bits) });
-        self.positions += 1;
-    }
-
-    #[inline]
-    pub(in crate::store) fn add_material(&mut self, game: usize, position: &Position) {
-        self.entries.push(Entry {
-            key: position.material().key(position.variant()).0,
-            game: game as u16 * 2,
-            next: NO_MOVE,
-        });
+        let (game, first_turn) = (game as u16 * 2, usize::from(start.white_to_move()));
+        let entry =
+            |ply: usize, key: Key, next| Entry { key: key.0, game: game + ((ply ^ first_turn) & 1) as u16, next };
+        self.entries.extend(keys.iter().zip(moves).enumerate().map(|(ply, (&key, m))| entry(ply, key, m.bits())));
+        self.entries.extend(keys.last().map(|&key| entry(moves.len(), key, NO_MOVE)));
+        self.entries.extend(balances.iter().map(|balance| entry(0, balance.key(start.variant()), MATERIAL)));
+        self.positions += keys.len() as u64;
     }
 
     /// The first pass of the segment's radix sort, made while the entries are in cache.
