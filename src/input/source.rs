@@ -43,7 +43,7 @@ pub(crate) struct Source {
     /// The length of a regular file.
     pub size: Option<u64>,
     /// Whether it was found in a folder, where files of other kinds are to be expected.
-    in_folder: bool,
+    pub in_folder: bool,
     origin: Origin,
 }
 
