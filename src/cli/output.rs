@@ -80,6 +80,11 @@ impl Output {
         Output::new(io::stdout(), io::stdout().is_terminal())
     }
 
+    /// For a summary that goes with results on stdout.
+    pub(super) fn stderr() -> Output {
+        Output::new(io::stderr(), io::stderr().is_terminal())
+    }
+
     fn beside(path: &Path, permissions: Option<std::fs::Permissions>) -> io::Result<Output> {
         let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
         // An ordinary file, since a temporary one would be private to its owner.
