@@ -1,9 +1,11 @@
 -- A tabiya database. docs/format.md describes the blobs; `games`, at the end, is the view for people.
 -- Read it with any SQLite client, but change it only through tabiya: rows and blobs carry checksums.
 
--- Ids are never used twice, so the highest is kept even when its game is gone.
-CREATE TABLE counters (last_game INTEGER NOT NULL);
-INSERT INTO counters VALUES (0);
+CREATE TABLE counters (
+    last_game INTEGER NOT NULL,     -- kept when that game is gone, since ids are never used twice
+    indexed_games INTEGER NOT NULL  -- the sum over `segments`, so that a lost segment shows
+);
+INSERT INTO counters VALUES (0, 0);
 
 CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
 CREATE TABLE events (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);

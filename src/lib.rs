@@ -37,6 +37,8 @@ mod curate;
 mod diagram;
 mod error;
 mod export;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod game;
 mod history;
 mod import;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use encoding_rs::Encoding;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::decode::Legacy;
+use super::decode::{self, Legacy};
 
 use super::splitter::{self, Cut, LOOKAHEAD};
 use crate::game::{Game, limits};
@@ -213,12 +213,7 @@ impl<'a> Batcher<'a> {
         observer: &'a dyn Observer,
         send: &'a mut dyn FnMut(Batch) -> Result<()>,
     ) -> Result<Batcher<'a>> {
-        let encoding = options.encoding.as_ref().map(|label| {
-            Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-                Error::Invalid(format!("unknown encoding {label:?}; try utf-8, windows-1252, windows-1251 or utf-16le"))
-            })
-        });
-        Ok(Batcher { options, encoding: encoding.transpose()?, observer, send, batch: Batch::default(), games: 0 })
+        Ok(Batcher { options, encoding: decode::given(options)?, observer, send, batch: Batch::default(), games: 0 })
     }
 
     pub(super) fn encoding(&self) -> Option<&'static Encoding> {

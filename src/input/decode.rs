@@ -7,8 +7,23 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, ISO_8859_2, UTF_16BE, UTF_16LE, WINDOWS_1250, WINDOWS_1252, WINDOWS_1254, WINDOWS_1257};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use crate::notation::ReadOptions;
+use crate::{Error, Result};
+
 /// The detector is slow, and has made up its mind long before this.
 const MAX_EVIDENCE: usize = 16 << 10;
+
+/// The encoding that the options name, if they name one.
+pub(crate) fn given(options: &ReadOptions) -> Result<Option<&'static Encoding>> {
+    let find = |label: &str| {
+        // The standard's labels have no such short forms, but people type them.
+        let label = label.to_ascii_lowercase().replace("latin-", "latin").replace("utf16", "utf-16");
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            Error::Invalid(format!("unknown encoding {label:?}; try utf-8, windows-1252, windows-1251 or utf-16le"))
+        })
+    };
+    options.encoding.as_deref().map(find).transpose()
+}
 
 /// UTF-16 shows in its byte order mark, or in the zero byte of each ASCII character.
 fn utf16(head: &[u8]) -> Option<&'static Encoding> {

@@ -9,9 +9,12 @@ mod decode;
 mod reader;
 mod source;
 mod splitter;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use batch::{Batch, Entry, Rejected};
 pub(crate) use container::is_database;
+pub(crate) use decode::given as given_encoding;
 pub use reader::{Reader, Record};
 pub use source::Input;
 pub(crate) use source::{Source, Tally, expand};

@@ -108,7 +108,7 @@ impl Database {
         let mut writer = Writer::new(self, DEFAULT_MEMORY, observer)?;
         self.link().execute_batch(
             "DELETE FROM segments; DELETE FROM header_columns; DELETE FROM index_blocks; DELETE FROM common_positions;
-             UPDATE counters SET last_game = max(last_game, (SELECT coalesce(max(id), 0) FROM game_rows)); REINDEX",
+             UPDATE counters SET indexed_games = 0, last_game = max(last_game, (SELECT coalesce(max(id), 0) FROM game_rows)); REINDEX",
         )?;
         let end = |sql| self.select_one::<i64>(sql, []).map(|id| id.unwrap_or(0) as GameId);
         let ids =

@@ -6,6 +6,8 @@ mod codec;
 mod columns;
 mod edit;
 mod evaluations;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod index;
 mod info;
 mod names;
@@ -13,6 +15,8 @@ mod prepare;
 mod rows;
 mod segment;
 mod sources;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use std::path::{Path, PathBuf};

@@ -197,7 +197,13 @@ impl Database {
             })
         })?;
         let sound = segments.iter().all(Segment::is_sound) && segments.is_sorted_by(|a, b| a.ids().end <= b.first);
-        if sound { Ok(segments) } else { Err(Error::Damaged("the list of segments makes no sense".to_owned())) }
+        // With a segment lost, every answer would be short and nothing else would show it.
+        let indexed = segments.iter().map(|segment| i64::from(segment.games)).sum();
+        if sound && self.select_one("SELECT indexed_games FROM counters", [])? == Some::<i64>(indexed) {
+            Ok(segments)
+        } else {
+            Err(Error::Damaged("the list of segments makes no sense".to_owned()))
+        }
     }
 
     /// Replays the games of a range of ids on all cores, and hands them over in order.
@@ -219,6 +225,7 @@ impl Database {
             "INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?)",
             (id, first as i64, span, games, positions as i64, key_bits, block_bits),
         )?;
+        self.execute("UPDATE counters SET indexed_games = indexed_games + ?", [games])?;
         builder.build(&segment, |product| {
             let link = self.link();
             match product {
@@ -243,6 +250,7 @@ impl Database {
                 [segment.id << 40, (segment.id + 1) << 40],
             )?;
         }
+        self.execute("UPDATE counters SET indexed_games = indexed_games - ?", [segment.games])?;
         self.execute("DELETE FROM segments WHERE id = ?", [segment.id]).map(drop)
     }
 }

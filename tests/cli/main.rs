@@ -7,5 +7,8 @@ mod common;
 mod curate;
 mod descriptive;
 mod history;
+mod import;
+mod manual;
+mod peer;
 mod query;
 mod serve;

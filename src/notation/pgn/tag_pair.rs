@@ -191,8 +191,9 @@ pub(crate) fn walk_section(text: &[u8], mut visit: impl FnMut(Item)) -> SectionE
             if bit & gap.1 != 0 {
                 return SectionEnd { length: gap.0, next_game_follows: true };
             }
-            if bit & seen & 1 != 0 && seen > 1 {
-                return SectionEnd { length: end, next_game_follows: true };
+            if bit & seen & 1 != 0 {
+                // A second Event starts a game if another tag is repeated after it.
+                gap = (end, seen & !1);
             }
             seen |= bit;
             end = at + pair.length;

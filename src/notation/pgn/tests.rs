@@ -71,3 +71,168 @@ fn files_as_people_save_them() {
         assert!(words.is_empty() || words.iter().any(|word| said.contains(word.as_str().unwrap())), "{name}: {said}");
     }
 }
+
+/// The mainlines that were read, the causes of what was set aside, and the topics of the warnings.
+fn outcome(text: impl AsRef<[u8]>) -> (Vec<String>, Vec<Topic>, Vec<Topic>) {
+    let (games, diagnostics) = read_all(text);
+    let topics = |set_aside| diagnostics.iter().filter(|d| d.set_aside == set_aside).map(|d| d.topic).collect();
+    (games.iter().map(san).collect(), topics(true), topics(false))
+}
+
+const NEXT: &str = "\n\n[Event \"Next\"]\n[Result \"*\"]\n\n1. d4 {closed} d5 *\n";
+
+#[test]
+fn irregular_movetext_with_one_reading() {
+    for (movetext, moves) in [
+        ("1. e4 e5 2. Ktf3 Ktc6 *", "e4 e5 Nf3 Nc6"),
+        ("1. e4 e5 2. Cf3 Cc6 3. Fb5 Re7 *", "e4 e5 Nf3 Nc6 Bb5 Ke7"),
+        ("1. e4 e5 2. Кf3 Кc6 3. Сb5 Крe7 4. Фe2 *", "e4 e5 Nf3 Nc6 Bb5 Ke7 Qe2"),
+        ("1. е4 с5 2. Вс4 а6 3. Кf1 *", "e4 c5 Bc4 a6 Kf1"),
+        ("1. e4 d5 2. nf3 dxe4 3. bc4 b5 4. bxb5+ *", "e4 d5 Nf3 dxe4 Bc4 b5 Bxb5+"),
+        ("1. E4 E5 2. NF3 NC6 *", "e4 e5 Nf3 Nc6"),
+        ("1. e4 d5 2. ed Q:d5 3. Nc3 Q×g2 4. Bg2: *", "e4 d5 exd5 Qxd5 Nc3 Qxg2 Bxg2"),
+        ("1) e4, e5, 2) Nf3, Nc6 *", "e4 e5 Nf3 Nc6"),
+        ("1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 4. OO О-О *", "e4 e5 Nf3 Nf6 Bc4 Bc5 O-O O-O"),
+        ("1. e4 e5 2. Qh5+- Nc6+/= 3. Qxf7 + *", "e4 e5 Qh5 Nc6 Qxf7+"),
+        ("1. e4 e5 2. Nf3 White resigns 0-1", "e4 e5 Nf3"),
+        ("1. e4 e5\n\nThe rest of the score is lost.", "e4 e5"),
+        ("1. e4 e5 2. Nf3) Nc6 } 3. Bb5 *", "e4 e5 Nf3 Nc6 Bb5"),
+        ("1. e4 [%clk 0:01:00] e5<br> 2. Nf3 [/pgn]", "e4 e5 Nf3"),
+        ("1. e4 {outer {inner} more} e5 *", "e4 e5"),
+        ("1. e4\0 e5\u{1a} 2. Nf3\u{200b} *", "e4 e5 Nf3"),
+        ("1. e4 (1. d4 1-0) e5 1-0 2. Nf3 1-0", "e4 e5 Nf3"),
+        ("1. e4 e5 1:0", "e4 e5"),
+        ("1. e4 e5 1 - 0 {on time}", "e4 e5"),
+    ] {
+        let (games, set_aside, _) = outcome(format!("[Event \"One\"]\n\n{movetext}{NEXT}"));
+        assert_eq!((games, set_aside), (vec![moves.to_owned(), "d4 d5".to_owned()], vec![]), "{movetext}");
+    }
+}
+
+#[test]
+fn a_broken_game_costs_itself_and_no_other() {
+    for (movetext, cause) in [
+        ("1. e4 (1. d4 d5 e5 2. Nf3 1-0", Topic::Unclosed),
+        ("1. e4 {never closed e5 1-0", Topic::Unclosed),
+        ("1. e4 {never closed e5 2. Nf3 {closed} Nc6 1-0", Topic::Unclosed),
+        ("1. e4 e5 2. Zz9 Nc6 1-0", Topic::UnreadableMove),
+        ("1. e4 e5 2. Nf3 oops Nc6 3. Bb5 1-0", Topic::UnreadableMove),
+        ("1. e4 e5 2. Ke3 1-0", Topic::IllegalMove),
+        ("1. e4 f5 2. Qh5+ -- 1-0", Topic::IllegalMove),
+        ("1. a4 b5 2. axb5 a6 3. bxa6 Bb7 4. axb7 e6 5. bxa8 1-0", Topic::AmbiguousMove),
+        (&format!("1. e4 {} 1-0", "(".repeat(100_000)), Topic::Limit),
+        (&format!("1. e4 {}{} 1-0", "(1. d4 ".repeat(257), ")".repeat(257)), Topic::Limit),
+        (&format!("{} 1-0", "Nf3 Nf6 Ng1 Ng8 ".repeat(5001)), Topic::Limit),
+        (&format!("{}1. e4 1-0", "[Tag \"value\"]\n".repeat(1000)), Topic::Limit),
+    ] {
+        let (games, set_aside, _) = outcome(format!("[Event \"One\"]\n{movetext}{NEXT}"));
+        assert_eq!((games, set_aside), (vec!["d4 d5".to_owned()], vec![cause]), "{movetext:.60}");
+    }
+}
+
+#[test]
+fn games_at_the_limits_are_read_and_written() {
+    let deep = read_one(&format!("1. e4 {}{} *", "(1. d4 ".repeat(256), ")".repeat(256)));
+    assert_eq!(read_one(&pgn(&deep)), deep);
+    assert_eq!(read_one(&format!("{} *", "Nf3 Nf6 Ng1 Ng8 ".repeat(5000))).mainline.moves.len(), 20_000);
+}
+
+#[test]
+fn malformed_tags() {
+    for (line, name, value) in [
+        ("[Site Paris]", "Site", "Paris"),
+        ("[Site \"Paris\"", "Site", "Paris"),
+        ("[Site \"Paris]", "Site", "Paris"),
+        ("[Site 'Paris']", "Site", "Paris"),
+        ("[Site “Paris”]", "Site", "Paris"),
+        ("[Site \"\"Paris\"\"]", "Site", "\"Paris\""),
+        ("[Site \"Paris\"]]", "Site", "Paris"),
+        ("[Site\"Paris\"]", "Site", "Paris"),
+        ("[site \"Paris\"]", "Site", "Paris"),
+        ("[Site \"Hall [\"A\"] left\"]", "Site", "Hall [\"A\"] left"),
+        ("[Site \"Café de la\nRégence\"]", "Site", "Café de la Régence"),
+        ("[White Elo \"2100\"]", "WhiteElo", "2100"),
+        ("; a remark\n[Site \"Paris\"]", "Site", "Paris"),
+    ] {
+        let game = read_one(&format!("[Event \"One\"]\n{line}\n[White \"A\"]\n\n1. e4 *\n"));
+        assert_eq!(
+            (game.tags.get(name), game.tags.get("White"), &*san(&game)),
+            (Some(value), Some("A"), "e4"),
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn dates_are_rewritten_only_with_one_reading() {
+    for (written, read) in [
+        ("21.06.1851", "1851.06.21"),
+        ("6/21/1851", "1851.06.21"),
+        ("21st June 1851", "1851.06.21"),
+        ("June 1851", "1851.06.??"),
+        ("18510621", "1851.06.21"),
+        ("2019-03-07T18:30:00Z", "2019.03.07"),
+        ("1851.06.", "1851.06.??"),
+        ("01/02/2024", "01/02/2024"),
+        ("2011.02.30", "2011.02.30"),
+        ("09??.??.??", "09??.??.??"),
+    ] {
+        let game = read_one(&format!("[Date \"{written}\"]\n1. e4 *"));
+        assert_eq!(game.tags.get("Date"), Some(read));
+        assert_eq!(game.tags.get("OriginalDate"), (read != written).then_some(written));
+    }
+}
+
+#[test]
+fn which_result_is_believed() {
+    const MATE: &str = "1. f3 e5 2. g4 Qh4#";
+    for (tag, movetext, result, original, warns) in [
+        ("1-0", "1. e4 0-1", "1-0", None, true),
+        ("1-0", &*format!("{MATE} 0-1"), "0-1", Some("1-0"), true),
+        ("1-0", &format!("{MATE} 1-0"), "1-0", None, true),
+        ("0-1", MATE, "0-1", None, false),
+        ("?", "1. e4 1-0", "1-0", Some("?"), true),
+        ("+:-", "+:-", "1-0", Some("+:-"), true),
+        ("0-0", "1. e4 e5 0-0", "*", Some("0-0"), true),
+    ] {
+        let (games, diagnostics) = read_all(format!("[Result \"{tag}\"]\n\n{movetext}\n"));
+        assert_eq!(
+            (games[0].tags.get("Result"), games[0].tags.get("OriginalResult")),
+            (Some(result), original),
+            "{tag} {movetext}"
+        );
+        assert_eq!(diagnostics.iter().any(|d| d.topic == Topic::Result), warns, "{tag} {movetext}");
+    }
+}
+
+#[test]
+fn a_diagnostic_names_the_place_the_game_and_the_candidates() {
+    for line_end in ["\n", "\r\n", "\r"] {
+        let text = format!("1. e4 *{NEXT}\n[White \"A\"]\n[Black \"B\"]\n\n1. Nf3 d5 2. d3 c5\n3. Nd2 *\n")
+            .replace('\n', line_end);
+        assert_eq!(
+            read_all(text).1[0].to_string(),
+            "test:12: game 3 (A - B): ambiguous move 3. Nd2: it may be Nbd2 or Nfd2"
+        );
+    }
+}
+
+#[test]
+fn lost_moves_and_false_marks_are_reported() {
+    assert_eq!(outcome("1. e4 e5 3. Bc4 Nc6 *").2, [Topic::Spelling]);
+    assert_eq!(outcome("1. e4 e5 2. Nxf3 *").2, [Topic::Spelling]);
+    assert_eq!(outcome("12. Nf3 Nc6 1-0").1, [Topic::Truncated]);
+}
+
+#[test]
+fn the_export_format() {
+    let game = read_one(
+        "[Extra \"a\\\\b\"]\n[Black \"B\"]\n1.e4! {First\nsecond} e5 (1...c5 2.Nf3) 2.Nf3 ; a } brace\n\
+         Nc6 {A comment that is long enough to be wrapped at a space, as it must be} 3.Bb5 1-0",
+    );
+    let expected = "[Event \"?\"]\n[Site \"?\"]\n[Date \"????.??.??\"]\n[Round \"?\"]\n[White \"?\"]\n[Black \"B\"]\n[Result \"1-0\"]\n\
+        [Extra \"a\\\\b\"]\n\n1. e4 $1 {First\nsecond} 1... e5 (1... c5 2. Nf3) 2. Nf3 ; a } brace\n\
+        2... Nc6 {A comment that is long enough to be wrapped at a space, as it must\nbe} 3. Bb5 1-0\n\n";
+    assert_eq!(pgn(&game), expected);
+    assert_eq!(pgn(&read_one(expected)), expected);
+}

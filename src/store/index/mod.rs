@@ -15,6 +15,8 @@ mod totals;
 
 pub(super) use build::{Part, build_part, parts};
 pub(crate) use lookup::{Found, Posting};
+#[cfg(any(test, fuzzing))]
+pub(super) use lookup::{decode_postings, search_block};
 pub(super) use run::{Run, RunBuilder};
 pub(crate) use totals::{Rated, TOP_GAMES, Tally, Totals};
 

@@ -1,0 +1,50 @@
+//! The bodies of the targets in fuzz/, which need the crate's inside. Only `cargo fuzz` builds this.
+
+use crate::input::{Entry, Tally, expand};
+use crate::notation::{book, pgn};
+use crate::{Game, Input, Notation, ReadOptions};
+
+/// Reads on this thread alone, so that coverage is steady.
+fn read(bytes: &[u8]) -> Vec<Game> {
+    let (options, mut games) = (ReadOptions::default(), Vec::new());
+    for source in
+        expand(vec![Input::Stream(Box::new(std::io::Cursor::new(bytes.to_vec())), None)]).into_iter().flatten()
+    {
+        let _ = source.read(&options, &Tally::default(), &(), &mut |batch| {
+            batch.read(&options, |entry| games.extend(if let Entry::Game(game) = entry { Some(game) } else { None }));
+            Ok(())
+        });
+    }
+    games
+}
+
+fn assert_reads_back(game: &Game, notation: Notation) {
+    let text = game.to_pgn(notation);
+    let again = read(text.as_bytes());
+    let same = |other: &Game| other.start == game.start && other.mainline.moves == game.mainline.moves;
+    assert!(matches!(&again[..], [other] if same(other)), "read back as {} other games:\n{text}", again.len());
+}
+
+/// Any bytes. Each game that they give must survive being written and read again.
+pub fn pgn(data: &[u8]) {
+    read(data).iter().for_each(|game| assert_reads_back(game, Notation::San));
+}
+
+/// Any text, as a book and as movetext. Its games must survive a trip through descriptive notation.
+pub fn descriptive(data: &[u8]) {
+    let (text, options) = (String::from_utf8_lossy(data), ReadOptions::default());
+    let mut readings = vec![pgn::read_game(&text, true, &options)];
+    for (span, reading) in book::read(&text, &options).map(|book| book.games).unwrap_or_default() {
+        assert!(text.get(span).is_some());
+        readings.push(reading);
+    }
+    let notations: Vec<_> = Notation::NAMES.iter().filter(|(name, _)| name.starts_with("descriptive")).collect();
+    for game in readings.into_iter().filter_map(|reading| reading.game.ok()) {
+        assert_reads_back(&game, notations[data.len() % notations.len()].1);
+    }
+}
+
+/// Any bytes, as each kind of stored blob.
+pub fn blobs(data: &[u8]) {
+    crate::store::fuzzing::fuzz_blobs(data);
+}

@@ -1,0 +1,236 @@
+use std::fs;
+
+use super::bytes::Cursor;
+use super::codec::moves;
+use super::*;
+use crate::notation::pgn::tests::read_one;
+use crate::testing::{Scratch, random_games, to_pgn};
+use crate::{Filter, Game, Move, Position, SearchOptions, Variant, WriteOptions};
+
+fn exported(database: &Database) -> Result<String> {
+    let mut out = Vec::new();
+    database.export(&Filter::default(), &WriteOptions::default(), &mut out)?;
+    Ok(String::from_utf8(out).unwrap())
+}
+
+const ANNOTATED: &str = r#"[Event "A \"quoted\" event"]
+[WhiteElo "02700"]
+[BlackElo "2650"]
+[Annotator "One"]
+[Annotator "Two"]
+[Event "A second Event tag"]
+[Own_Tag "ünï"]
+[FEN "r3k3/1P6/8/8/3pP3/8/8/4K2R b Kq e3 0 40"]
+
+{Before.} 40... dxe3 $1 $14 {[%eval -0.5] [%clk 0:01:02.3]} (40... Rd8 $4 41. O-O ({Or} 41. -- d3))
+41. bxa8=N {Two
+
+paragraphs} {[%clk 1:00:00]} *"#;
+
+#[test]
+fn games_come_back_as_they_went_in() {
+    let mut games = random_games(1, 200);
+    games.push(read_one(ANNOTATED));
+    assert!(games[200].mainline.notes.iter().any(|(_, note)| matches!(note, crate::Note::Variation(_))));
+    let games: Vec<_> = games.iter().map(|game| read_one(&to_pgn(std::slice::from_ref(game)))).collect();
+    let scratch = Scratch::with_games(&games, 64);
+    for (id, game) in (1..).zip(&games) {
+        assert_eq!(&scratch.game(id).unwrap(), game);
+    }
+    assert!(matches!(scratch.game(202), Err(Error::NoSuchGame(202))));
+    assert!(matches!(scratch.game(u64::MAX), Err(Error::NoSuchGame(_))));
+    scratch.assert_sound();
+}
+
+#[test]
+fn move_bytes_are_pinned() {
+    let game = read_one("1. e4 Nf6 2. Bc4 Nxe4 3. Qh5 Rg8 4. Nf3 -- 5. O-O *");
+    let mut blob = Vec::new();
+    game.positions().zip(game.mainline.moves()).for_each(|(position, &m)| moves::put_move(&mut blob, &position, m));
+    assert_eq!(blob, [35, 77, 106, 69, 173, 134, 75, 255, 0, 0, 253]);
+}
+
+#[test]
+fn a_move_byte_never_decodes_to_an_illegal_move() {
+    for position in random_games(2, 12).iter().flat_map(Game::positions) {
+        let decoded = (0..=u8::MAX).filter_map(|code| moves::get_move(&mut Cursor(&[code]), &position));
+        assert!(decoded.into_iter().all(|m: Move| position.is_legal(m)), "{}", position.to_fen());
+    }
+}
+
+#[test]
+fn many_small_imports_leave_few_segments() {
+    let (games, mut scratch) = (random_games(3, 120), Scratch::new());
+    for game in &games {
+        scratch.import_text(&to_pgn(std::slice::from_ref(game)), None);
+        assert!(scratch.segments().unwrap().len() <= 5);
+    }
+    assert_eq!(exported(&scratch).unwrap(), to_pgn(&games));
+    scratch.assert_sound();
+}
+
+#[test]
+fn a_source_supplies_each_game_as_often_as_it_holds_it() {
+    let (games, mut scratch) = (random_games(4, 6), Scratch::new());
+    let mut import = |picks: &[usize], source| {
+        let counts = scratch.import_text(&to_pgn(&picks.iter().map(|&i| games[i].clone()).collect::<Vec<_>>()), source);
+        (counts.imported, counts.skipped)
+    };
+    assert_eq!(import(&[1, 2, 2], Some("feed")), (3, 0));
+    assert_eq!(import(&[1, 2, 2], Some("feed")), (0, 3));
+    assert_eq!(import(&[0, 1, 2, 2, 2, 3], Some("feed")), (3, 3));
+    assert_eq!(import(&[1], Some("other")), (1, 0));
+    assert_eq!(import(&[1], None), (1, 0));
+    assert_eq!(import(&[1], None), (1, 0));
+}
+
+#[test]
+fn fingerprints_on_disk_answer_as_those_in_memory() {
+    let scratch = Scratch::new();
+    let mut writer = Writer::new(&scratch, DEFAULT_MEMORY, &()).unwrap();
+    let source = writer.source(Some("feed")).unwrap();
+    writer.add_fingerprints(source, &[7, u64::MAX, 7]).unwrap();
+    for max_bytes in [0, 1 << 20] {
+        let mut known = scratch.known(Some("feed"), max_bytes).unwrap();
+        assert_eq!(matches!(known, sources::Known::OnDisk(_)), max_bytes == 0);
+        assert_eq!([7, 8, 7, 7, u64::MAX].map(|print| known.take(print).unwrap()), [true, false, true, false, true]);
+    }
+}
+
+/// The answers to queries that between them read every table.
+fn answers(database: &Database, positions: &[Position]) -> Vec<Result<String>> {
+    let strong = Filter::default().with("min-elo", "2500").unwrap().with("since", "1930").unwrap();
+    let mut answers = vec![exported(database)];
+    for filter in
+        positions.iter().flat_map(|&position| [Filter::default(), strong.clone()].map(|f| f.with_position(position)))
+    {
+        answers.push(database.explore(&filter).map(|found| format!("{found:?}")));
+        answers.push(database.search(&filter, &SearchOptions::default()).map(|hits| format!("{hits:?}")));
+    }
+    answers
+}
+
+#[test]
+fn damage_gives_an_error_or_the_right_answer_and_check_finds_it() {
+    let mut games = random_games(5, 60);
+    games.push(read_one("[ECO \"C20\"]\n1. e4 {A note} (1. d4) *"));
+    let scratch = Scratch::with_games(&games, 100);
+    let positions = [Position::start(Variant::Chess), games[3].end()];
+    let right: Vec<_> = answers(&scratch, &positions).into_iter().map(Result::unwrap).collect();
+    let mut rng = fastrand::Rng::with_seed(5);
+    let blobs = [
+        ("index_blocks", "data"),
+        ("common_positions", "totals"),
+        ("common_positions", "games"),
+        ("header_columns", "data"),
+        ("fingerprints", "data"),
+        ("game_rows", "moves"),
+        ("game_rows", "tags"),
+        ("game_rows", "notes"),
+    ];
+    for (round, (table, column)) in blobs.into_iter().cycle().take(3 * blobs.len()).enumerate() {
+        let copy = scratch.folder.path().join(format!("{round}.db"));
+        fs::copy(scratch.path(), &copy).unwrap();
+        let database = Database::open(&copy).unwrap();
+        database.skip_syncing();
+        let sql = format!("SELECT id, {column} FROM {table} WHERE length({column}) > 0");
+        let (id, mut blob): (i64, Vec<u8>) =
+            rng.choice(database.select(&sql, [], |row| Ok((row.get(0)?, row.get(1)?))).unwrap()).unwrap();
+        let place = rng.usize(..blob.len());
+        match round / blobs.len() {
+            0 => blob[place] ^= 1 << rng.u32(..8),
+            1 => blob.truncate(place),
+            _ => blob.iter_mut().for_each(|byte| *byte = !*byte),
+        }
+        database.execute(&format!("UPDATE {table} SET {column} = ? WHERE id = ?"), (blob, id)).unwrap();
+
+        for (answer, right) in answers(&database, &positions).into_iter().zip(&right) {
+            assert!(
+                matches!(&answer, Err(Error::Damaged(_))) || answer.as_ref().ok() == Some(right),
+                "{table}.{column}: {answer:?}"
+            );
+        }
+        assert!(!database.check(&()).unwrap().faults.is_empty(), "{table}.{column}");
+        database.rebuild(&()).unwrap();
+        assert_eq!(database.check(&()).unwrap().faults, [""; 0]);
+        if table == "game_rows" {
+            assert_eq!((database.count(&Filter::default()).unwrap(), database.info().unwrap().rejects), (60, 1));
+        } else {
+            assert_eq!(answers(&database, &positions).into_iter().map(Result::unwrap).collect::<Vec<_>>(), right);
+        }
+    }
+}
+
+#[test]
+fn a_lost_segment_is_an_error_and_not_a_short_count() {
+    let scratch = Scratch::with_games(&random_games(6, 40), 20);
+    scratch.execute("DELETE FROM segments WHERE first_game = 1", []).unwrap();
+    assert!(matches!(scratch.count(&Filter::default()), Err(Error::Damaged(_))));
+    scratch.rebuild(&()).unwrap();
+    assert_eq!(scratch.count(&Filter::default()).unwrap(), 40);
+}
+
+#[test]
+fn a_full_disk_keeps_what_was_there_and_the_import_resumes() {
+    let (games, mut scratch) = (random_games(7, 900), Scratch::new());
+    scratch.import_text(&to_pgn(&games[..10]), None);
+    let file = scratch.folder.path().join("more.pgn");
+    fs::write(&file, to_pgn(&games[10..])).unwrap();
+    scratch.link().execute_batch("PRAGMA max_page_count = 40").unwrap();
+    let error = scratch.import([&file], &Default::default(), &()).unwrap_err();
+    assert!(error.to_string().contains("disk full"), "{error}");
+    assert_eq!(exported(&scratch).unwrap(), to_pgn(&games[..10]));
+    scratch.assert_sound();
+
+    scratch.link().execute_batch("PRAGMA max_page_count = 100000").unwrap();
+    scratch.import([&file], &Default::default(), &()).unwrap();
+    assert_eq!(exported(&scratch).unwrap(), to_pgn(&games));
+}
+
+#[test]
+fn readers_see_the_last_commit_while_a_writer_works() {
+    let games = random_games(8, 30);
+    let scratch = Scratch::with_games(&games[..10], 100);
+    let reader = Database::open(scratch.path()).unwrap();
+    let mut writer = Writer::new(&scratch, DEFAULT_MEMORY, &()).unwrap();
+    let mut preparer = Prepared::builder();
+    games[10..].iter().for_each(|game| preparer.add(game));
+    writer.add_games(1, preparer.finish()).unwrap();
+    assert_eq!(reader.count(&Filter::default()).unwrap(), 10);
+    writer.commit().unwrap();
+    assert_eq!(reader.count(&Filter::default()).unwrap(), 30);
+}
+
+#[test]
+fn a_read_only_database_answers_and_refuses_writers() {
+    let scratch = Scratch::with_games(&random_games(9, 5), 100);
+    // File permissions mean nothing to root, so the connection itself is read-only.
+    let mut database = Database::open(scratch.path()).unwrap();
+    database.link().connection = Connection::open_with_flags(scratch.path(), OpenFlags::SQLITE_OPEN_READ_ONLY).unwrap();
+    assert_eq!(database.count(&Filter::default()).unwrap(), 5);
+    database.check(&()).unwrap();
+    let error = database.import(["fixtures/classics.pgn"], &Default::default(), &()).unwrap_err();
+    assert!(error.to_string().contains("read-only"), "{error}");
+}
+
+#[test]
+fn foreign_and_newer_files_are_refused_untouched() {
+    let scratch = Scratch::new();
+    let path = |name| scratch.folder.path().join(name);
+    scratch.link().execute_batch("PRAGMA user_version = 99").unwrap();
+    Connection::open(path("other.db")).unwrap().execute_batch("PRAGMA journal_mode = WAL; CREATE TABLE t (x)").unwrap();
+    fs::write(path("text.db"), "1. e4 e5 *\n".repeat(100)).unwrap();
+    fs::write(path("byte.db"), "x").unwrap();
+    for (name, message) in [
+        ("test.db", "format 99"),
+        ("other.db", "not a tabiya"),
+        ("text.db", "not a tabiya"),
+        ("byte.db", "not a tabiya"),
+    ] {
+        let before = fs::read(path(name)).unwrap();
+        let error = Database::open_or_create(path(name)).unwrap_err();
+        assert!(error.to_string().contains(message), "{name}: {error}");
+        assert_eq!(fs::read(path(name)).unwrap(), before, "{name}");
+    }
+    assert_eq!(fs::read_dir(scratch.folder.path()).unwrap().count(), 4);
+}
