@@ -134,6 +134,15 @@ fn game_length(text: &[u8], complete: bool) -> Option<usize> {
                 Comment::Closed(length) => at = found + length,
                 Comment::Unclosed(length) => return Some(found + length),
             },
+            // Murray parts his moves with semicolons, and starts each list at `(1)`.
+            b';' if found > 0 && text[found - 1] > b' ' && matches!(text[at..], [b' ', b'(', b'1'..=b'9', ..]) => {}
+            b'(' if depth == 0
+                && text[at..].starts_with(b"1) ")
+                && text[..found].ends_with(b"\n")
+                && text[header.length..found].trim_ascii_start().starts_with(b"(1)") =>
+            {
+                return Some(found);
+            }
             b';' => at = found + line_length(&text[found..]),
             b'%' if found > 0 && matches!(text[found - 1], b'\n' | b'\r') => at = found + line_length(&text[found..]),
             b'(' => depth += 1,
