@@ -9,7 +9,9 @@ use crate::{Database, Format, WriteOptions};
 
 /// Write out the games that meet some filters, in import order
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tabiya export games.db --player Tal --until 1961 -o tal.pgn")]
+#[command(after_help = "Examples:
+  tabiya export games.db --player Tal --until 1961 -o tal.pgn
+  tabiya export games.db --min-elo 2500 --format polyglot --plies 30 --min-games 3 -o book.bin")]
 pub(super) struct Args {
     /// The database
     db: PathBuf,
@@ -25,6 +27,15 @@ pub(super) struct WriteArgs {
     /// What to write
     #[arg(long, default_value = "pgn", value_parser = named(Format::NAMES))]
     format: Format,
+    /// With epd, polyglot or --per-ply: go only this many plies into each game
+    #[arg(long, value_name = "N")]
+    plies: Option<usize>,
+    /// With polyglot: leave out the moves of fewer games than this
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_games: u32,
+    /// With parquet: a row for each ply, with its key, move, clock and evaluation
+    #[arg(long)]
+    per_ply: bool,
     #[command(flatten)]
     notation: NotationArg,
     #[command(flatten)]
@@ -33,7 +44,8 @@ pub(super) struct WriteArgs {
 
 impl WriteArgs {
     pub(super) fn options(&self) -> WriteOptions {
-        WriteOptions { format: self.format, notation: self.notation.to }
+        let WriteArgs { format, plies, min_games, per_ply, .. } = *self;
+        WriteOptions { format, notation: self.notation.to, plies, min_games, per_ply }
     }
 
     /// Opens the output. A bar would mingle with games on a terminal, and a file must be cleaned up after Ctrl-C.

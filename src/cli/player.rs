@@ -26,7 +26,7 @@ use crate::{Database, Notation};
 pub(super) struct Args {
     /// The database
     db: PathBuf,
-    /// The player: whole words in any order, with * as a wildcard
+    /// The player: whole words in any order; * is a wildcard, | parts spellings, =NAME is exact
     name: String,
     /// How many plies of the repertoire to follow
     #[arg(long, value_name = "N", default_value_t = PlayerOptions::default().depth as u8,

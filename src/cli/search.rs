@@ -106,7 +106,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if total > ids.len() as u64 {
         reporter.note(&format!("{} of {} games; --limit 0 lists all", number(ids.len() as u64), number(total)));
     } else if total == 0 && args.format == Listing::Table {
-        reporter.note("no game matches");
+        // An opening that has no position is most likely misspelt.
+        reporter.note(
+            &filter.opening_as_position().map_or_else(|cause| cause.to_string(), |_| "no game matches".to_owned()),
+        );
     }
     Ok(())
 }

@@ -1,6 +1,14 @@
 //! Writes games out, from a database or straight from other files. Workers encode runs of games,
 //! and the calling thread writes the runs in order.
 
+mod epd;
+mod json;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod polyglot;
+#[cfg(test)]
+mod tests;
+
 use std::io::Write;
 
 use serde::Serialize;
@@ -8,8 +16,10 @@ use serde::Serialize;
 use crate::game::Game;
 use crate::input::{Entry, Source, Tally};
 use crate::notation::{Notation, ReadOptions, pgn};
+use crate::openings::{Named, Opening};
 use crate::query::{Filter, Selection};
-use crate::report::{Observer, Progress};
+use crate::report::{Diagnostic, Observer, Progress, Topic};
+use crate::rules::Variant;
 use crate::store::{Database, GameId};
 use crate::{Error, Result, pipeline};
 
@@ -22,14 +32,31 @@ pub enum Format {
     Pgn,
     /// The movetext alone, a line for each game.
     Moves,
+    /// An object on a line for each game, with all its tags and notes.
+    Json,
+    /// A line of EPD for each position of each mainline.
+    Epd,
+    /// An opening book for engines. It leaves out games of shatranj.
+    Polyglot,
+    /// A table with a row for each game, or for each ply.
+    #[cfg(feature = "parquet")]
+    Parquet,
 }
 
 impl Format {
     /// Each format under the name that `--format` takes.
-    pub(crate) const NAMES: &[(&str, Format)] = &[("pgn", Format::Pgn), ("moves", Format::Moves)];
+    pub(crate) const NAMES: &[(&str, Format)] = &[
+        ("pgn", Format::Pgn),
+        ("moves", Format::Moves),
+        ("json", Format::Json),
+        ("epd", Format::Epd),
+        ("polyglot", Format::Polyglot),
+        #[cfg(feature = "parquet")]
+        ("parquet", Format::Parquet),
+    ];
 
     pub(crate) fn is_text(self) -> bool {
-        true
+        matches!(self, Format::Pgn | Format::Moves | Format::Json | Format::Epd)
     }
 }
 
@@ -41,6 +68,34 @@ pub struct WriteOptions {
     pub format: Format,
     /// The notation of the moves.
     pub notation: Notation,
+    /// EPD, Polyglot and rows for each ply: how far into each game to go. `None` is to the end.
+    pub plies: Option<usize>,
+    /// Polyglot: the games that a move needs.
+    pub min_games: u32,
+    /// Parquet: a row for each ply, in place of one for each game.
+    pub per_ply: bool,
+}
+
+impl WriteOptions {
+    fn ply_limit(&self) -> usize {
+        self.plies.unwrap_or(usize::MAX)
+    }
+
+    /// Refuses an option that the format would pass over.
+    pub(crate) fn check(&self) -> Result<()> {
+        let (is_book, is_text) = (self.format == Format::Polyglot, self.format.is_text());
+        let has_moves = !is_book && self.format != Format::Epd;
+        let faults = [
+            (self.per_ply && (is_book || is_text), "only Parquet has a row for each ply"),
+            (self.min_games > 1 && !is_book, "only a Polyglot book has a least number of games"),
+            (
+                self.plies.is_some() && has_moves && !self.per_ply,
+                "only EPD, Polyglot and rows for each ply have a limit on plies",
+            ),
+            (self.notation != Notation::San && !has_moves, "EPD and Polyglot have their own notations"),
+        ];
+        faults.iter().find(|(found, _)| *found).map_or(Ok(()), |(_, fault)| Err(Error::Invalid((*fault).to_owned())))
+    }
 }
 
 impl Game {
@@ -52,37 +107,92 @@ impl Game {
     }
 }
 
-/// A run of encoded games.
+/// By our own classification.
+fn opening(game: &Game) -> Option<Opening> {
+    game.positions().filter_map(|position| Named::at(position.key())).last().map(Named::opening)
+}
+
+/// A run of games, encoded in whichever part the format uses.
 #[derive(Default)]
 struct Encoded {
     games: u64,
+    /// Games that the format cannot hold.
+    left_out: u64,
     text: String,
+    entries: Vec<polyglot::Entry>,
+    #[cfg(feature = "parquet")]
+    rows: parquet::Rows,
 }
 
 impl Encoded {
-    fn add(&mut self, _id: Option<GameId>, game: &Game, options: &WriteOptions) {
+    fn add(&mut self, id: Option<GameId>, game: &Game, options: &WriteOptions) {
+        if options.format == Format::Polyglot && game.variant() == Variant::Shatranj {
+            self.left_out += 1;
+            return;
+        }
         self.games += 1;
         match options.format {
             Format::Pgn => pgn::write_game(&mut self.text, game, options.notation),
             Format::Moves => pgn::write_moves(&mut self.text, game, options.notation),
+            Format::Json => json::write_game(&mut self.text, id, game, options.notation),
+            Format::Epd => epd::write_game(&mut self.text, id, game, options.ply_limit()),
+            Format::Polyglot => polyglot::add_game(&mut self.entries, game, options.ply_limit()),
+            #[cfg(feature = "parquet")]
+            Format::Parquet => self.rows.add(id, self.games, game, options),
         }
     }
 }
 
-/// Takes the runs in order.
-struct Sink<'a> {
-    out: &'a mut (dyn Write + Send),
-    games: u64,
+enum Target<'a> {
+    Text(&'a mut (dyn Write + Send)),
+    Book(&'a mut (dyn Write + Send), polyglot::Book),
+    #[cfg(feature = "parquet")]
+    Table(Box<parquet::Table<'a>>),
 }
 
-impl Sink<'_> {
-    fn take(&mut self, encoded: Encoded) -> Result<()> {
-        self.games += encoded.games;
-        self.out.write_all(encoded.text.as_bytes()).map_err(Error::Output)
+/// Takes the runs in order.
+struct Sink<'a> {
+    target: Target<'a>,
+    games: u64,
+    left_out: u64,
+}
+
+impl<'a> Sink<'a> {
+    fn new(out: &'a mut (dyn Write + Send), options: &WriteOptions) -> Result<Sink<'a>> {
+        options.check()?;
+        let target = match options.format {
+            Format::Polyglot => Target::Book(out, polyglot::Book::new(polyglot::ROOM, options.min_games)),
+            #[cfg(feature = "parquet")]
+            Format::Parquet => Target::Table(Box::new(parquet::Table::new(out, options)?)),
+            _ => Target::Text(out),
+        };
+        Ok(Sink { target, games: 0, left_out: 0 })
     }
 
-    fn finish(self) -> Result<u64> {
-        self.out.flush().map(|()| self.games).map_err(Error::Output)
+    fn take(&mut self, encoded: Encoded) -> Result<()> {
+        match &mut self.target {
+            Target::Text(out) => out.write_all(encoded.text.as_bytes()).map_err(Error::Output)?,
+            Target::Book(_, book) => book.take(encoded.entries).map_err(Error::Output)?,
+            #[cfg(feature = "parquet")]
+            Target::Table(table) => table.take(encoded.rows, self.games)?,
+        }
+        self.games += encoded.games;
+        self.left_out += encoded.left_out;
+        Ok(())
+    }
+
+    fn finish(self, observer: &dyn Observer) -> Result<u64> {
+        match self.target {
+            Target::Text(out) => out.flush().map_err(Error::Output)?,
+            Target::Book(out, book) => book.finish(out).map_err(Error::Output)?,
+            #[cfg(feature = "parquet")]
+            Target::Table(table) => table.finish()?,
+        }
+        if self.left_out > 0 {
+            let message = format!("it cannot hold shatranj; games left out: {}", self.left_out);
+            observer.diagnostic(&Diagnostic::about_file(Topic::Variant, "the book", message));
+        }
+        Ok(self.games)
     }
 }
 
@@ -90,19 +200,20 @@ impl Database {
     /// Writes the games that a filter selects, in import order, and returns their number.
     ///
     /// # Errors
-    /// [`Error::Output`] if `out` fails, and otherwise as for [`Database::search`].
+    /// [`Error::Output`] if `out` fails, [`Error::Invalid`] for an option that the format does not
+    /// have, and otherwise as for [`Database::search`].
     pub fn export(&self, filter: &Filter, options: &WriteOptions, mut out: impl Write + Send) -> Result<u64> {
         export(&Selection::new(self, filter, &())?, options, &mut out)
     }
 }
 
 pub(crate) fn export(selection: &Selection, options: &WriteOptions, out: &mut (dyn Write + Send)) -> Result<u64> {
-    let mut sink = Sink { out, games: 0 };
+    let mut sink = Sink::new(out, options)?;
     selection.fold_games(
         |encoded: &mut Encoded, id, game| encoded.add(Some(id), &game, options),
         |encoded| sink.take(encoded),
     )?;
-    sink.finish()
+    sink.finish(selection.observer())
 }
 
 /// What a conversion did.
@@ -122,7 +233,7 @@ pub(crate) fn convert(
     observer: &dyn Observer,
 ) -> Result<Converted> {
     let (tally, total_bytes) = (Tally::default(), sources.iter().map(|source| source.size).sum());
-    let (mut sink, mut counts) = (Sink { out, games: 0 }, Converted::default());
+    let (mut sink, mut counts) = (Sink::new(out, options)?, Converted::default());
     pipeline::ordered(
         pipeline::default_depth(),
         |send| sources.into_iter().try_for_each(|source| source.read(read, &tally, observer, send).map(drop)),
@@ -150,5 +261,5 @@ pub(crate) fn convert(
             Ok(())
         },
     )?;
-    Ok(Converted { written: sink.finish()?, ..counts })
+    Ok(Converted { written: sink.finish(observer)?, ..counts })
 }

@@ -2,11 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::name::Words;
+use super::name::{Person, Words};
 use super::pattern::{self, Pattern};
 use crate::game::{Date, Outcome, Speed};
 use crate::notation::{fen, pgn, read_moves};
-use crate::openings::Named;
 use crate::rules::{Color, Ending, Material, Move, Position, Variant};
 use crate::store::GameId;
 use crate::{Error, Result};
@@ -27,7 +26,7 @@ const fn spec(name: &'static str, value: &'static str, help: &'static str) -> Fi
 pub(crate) const FILTERS: &[FilterSpec] = &[
     spec("fen", "FEN", "The mainline reaches this position, in any move order"),
     spec("moves", "TEXT", "The position after these moves, in any notation; from --fen if that is given"),
-    spec("player", "NAME", "Either player: whole words in any order, with * as a wildcard"),
+    spec("player", "NAME", "Either player: whole words in any order; * is a wildcard, | parts spellings, =NAME is exact"),
     spec("white", "NAME", "The player of White"),
     spec("black", "NAME", "The player of Black"),
     spec("opponent", "NAME", "The other player"),
@@ -75,10 +74,10 @@ pub struct Filter {
     position: Option<Position>,
     fen: Option<String>,
     moves: Option<String>,
-    pub(super) players: Vec<Words>,
-    pub(super) white: Option<Words>,
-    pub(super) black: Option<Words>,
-    pub(super) opponent: Option<Words>,
+    pub(super) players: Vec<Person>,
+    pub(super) white: Option<Person>,
+    pub(super) black: Option<Person>,
+    pub(super) opponent: Option<Person>,
     pub(super) colour: Option<Color>,
     pub(super) event: Option<Words>,
     pub(super) site: Option<Words>,
@@ -136,10 +135,10 @@ impl Filter {
         match name {
             "fen" => (self.fen, self.position) = (Some(value.to_owned()), None),
             "moves" => self.moves = Some(value.to_owned()),
-            "player" => self.players.push(Words::new(value)?),
-            "white" => self.white = Some(Words::new(value)?),
-            "black" => self.black = Some(Words::new(value)?),
-            "opponent" => self.opponent = Some(Words::new(value)?),
+            "player" => self.players.push(Person::new(value)?),
+            "white" => self.white = Some(Person::new(value)?),
+            "black" => self.black = Some(Person::new(value)?),
+            "opponent" => self.opponent = Some(Person::new(value)?),
             "colour" | "color" => {
                 self.colour = Some(one_of(value, [("white", Color::White), ("black", Color::Black)])?)
             }
@@ -195,22 +194,12 @@ impl Filter {
         Position::start(self.variant.unwrap_or_default())
     }
 
-    /// The filter as `explore` reads it: an opening given without a position names the position,
-    /// which is that of the shortest line whose name has the words.
+    /// The filter as `explore` reads it: an opening given without a position names the position.
     pub(crate) fn opening_as_position(&self) -> Result<Filter> {
         let (Some(words), None, None, None) = (&self.opening, &self.position, &self.fen, &self.moves) else {
             return Ok(self.clone());
         };
-        let fitting = Named::all().filter(|named| words.fit_text(named.name()));
-        let shortest = fitting.min_by_key(|named| {
-            (named.name().split([':', ',']).count(), named.moves().split(' ').count(), named.moves())
-        });
-        let named = shortest.ok_or_else(|| {
-            let near = words.suggestions(Named::all().map(Named::name));
-            let hint = near.first().map(|name| format!("; is it {name:?}?")).unwrap_or_default();
-            Error::Invalid(format!("no opening is named {:?}{hint}", words.text()))
-        })?;
-        Ok(Filter { opening: None, moves: Some(named.moves().to_owned()), ..self.clone() })
+        Ok(Filter { opening: None, moves: Some(super::opening::meant_by(words)?.moves().to_owned()), ..self.clone() })
     }
 }
 

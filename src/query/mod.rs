@@ -6,11 +6,14 @@
 mod explore;
 mod filter;
 pub(crate) mod name;
+mod opening;
 mod pattern;
 mod reach;
 mod search;
 mod selection;
 mod sieve;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use explore::rounded;
 pub use explore::{Exploration, MoveStats, TopGame};

@@ -79,6 +79,11 @@ impl Words {
                 && (fits(&word.replace('\'', "")) || word.split('\'').any(|part| part.len() > 1 && fits(part)))
     }
 
+    /// Whether a word is one of those asked for.
+    pub(super) fn has(&self, word: &str) -> bool {
+        self.words.iter().any(|wanted| Words::is_word(wanted, &fold(word)))
+    }
+
     /// Whether each word is among those of an event, a site or an opening.
     pub(crate) fn fit_text(&self, text: &str) -> bool {
         let folded = fold(text);
@@ -107,7 +112,12 @@ impl Words {
         wanted.retain(|spellings| {
             take(&|word| Words::is_word(spellings, word)).inspect(|word| in_full |= word.len() > 1).is_none()
         });
-        let by_initial = |wanted: &str, word: &str| (wanted.len() == 1 || word.len() == 1) && wanted[..1] == word[..1];
+        // The Week in Chess tells namesakes apart with a letter or two more: `Polgar,Ju`.
+        let cut = folded.rsplit_once(',').map(|(_, forename)| forename).filter(|forename| forename.len() <= 3);
+        let by_initial = |wanted: &str, word: &str| {
+            (wanted.len() == 1 || word.len() == 1) && wanted[..1] == word[..1]
+                || cut == Some(word) && wanted.starts_with(word)
+        };
         wanted.is_empty()
             || in_full && wanted.iter().all(|spellings| take(&|word| by_initial(&spellings[0], word)).is_some())
     }
@@ -131,6 +141,40 @@ impl Words {
         near.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1.len(), a.1).cmp(&(b.1.len(), b.1))));
         near.dedup();
         near.into_iter().take(5).map(|(_, name)| name.to_owned()).collect()
+    }
+}
+
+/// A player as someone asked for one. `|` parts spellings, and `=` before one asks for all of a name.
+#[derive(Clone, Debug)]
+pub(super) struct Person {
+    text: String,
+    /// Each with its folded text, if that must be the whole name.
+    spellings: Vec<(Words, Option<String>)>,
+}
+
+impl Person {
+    pub(super) fn new(text: &str) -> Result<Person, String> {
+        let spelling = |text: &str| match text.strip_prefix('=').map(str::trim) {
+            Some(whole) => Ok((Words::new(whole)?, Some(fold(whole)))),
+            None => Ok((Words::new(text)?, None)),
+        };
+        let spellings = text.split('|').map(str::trim).map(spelling).collect::<Result<_, String>>()?;
+        Ok(Person { text: text.to_owned(), spellings })
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn fits(&self, name: &str) -> bool {
+        self.spellings.iter().any(|(words, whole)| match whole {
+            Some(whole) => fold(name.trim()) == *whole,
+            None => words.fit_name(name),
+        })
+    }
+
+    pub(super) fn suggestions(&self, names: &[String]) -> Vec<String> {
+        self.spellings.iter().flat_map(|(words, _)| words.suggestions(names.iter().map(String::as_str))).collect()
     }
 }
 
@@ -158,10 +202,18 @@ mod tests {
             ("Kelly", "O'Kelly de Galway", true),
             ("Vachier Lagrave", "Vachier-Lagrave,M", true),
             ("Таль", "Tal, Mikhail", true),
+            ("Judit Polgar", "Polgar,Ju", true),
+            ("Sofia Polgar", "Polgar,Ju", false),
+            ("Wang Yue", "Wang Yu", false),
+            ("Wang Yue", "Wang, Yu", false),
+            ("Wang Hao", "Wang Hao Yan", true),
+            ("=wang hao", "Wang Hao Yan", false),
+            ("=wang hao", "Wang Hao", true),
+            ("Korchnoi | Kortschnoj", "Kortschnoj, Viktor", true),
             ("?", "?", true),
             ("?", "Tal", false),
         ] {
-            assert_eq!(Words::new(asked).unwrap().fit_name(name), fits, "{asked} / {name}");
+            assert_eq!(Person::new(asked).unwrap().fits(name), fits, "{asked} / {name}");
         }
     }
 

@@ -156,6 +156,10 @@ impl<'a> Selection<'a> {
         self.database
     }
 
+    pub(crate) fn observer(&self) -> &'a dyn Observer {
+        self.observer
+    }
+
     /// What the players' names in the filter were taken to mean.
     pub(crate) fn names(&self) -> &[NameMatch] {
         &self.sieve.names

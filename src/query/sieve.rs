@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::filter::WantedResult;
-use super::name::{Words, glob};
+use super::name::{Person, glob};
 use super::reach::Bits;
 use super::{Filter, Selection};
 use crate::game::{Date, Outcome};
@@ -149,14 +149,14 @@ impl Sieve {
 
     /// `opponent`, `colour`, `win` and `loss` are seen from the first player named.
     fn add_players(&mut self, database: &Database, filter: &Filter) -> Result<()> {
-        let mut named: Vec<_> = filter.players.iter().map(|words| (words, [true, true])).collect();
+        let mut named: Vec<_> = filter.players.iter().map(|person| (person, [true, true])).collect();
         if let Some(colour) = filter.colour {
             let (_, colours) =
                 named.first_mut().ok_or_else(|| Error::Invalid("a colour needs a player to be named".to_owned()))?;
             *colours = [colour.is_white(), colour.is_black()];
         }
-        named.extend(filter.white.iter().map(|words| (words, [true, false])));
-        named.extend(filter.black.iter().map(|words| (words, [false, true])));
+        named.extend(filter.white.iter().map(|person| (person, [true, false])));
+        named.extend(filter.black.iter().map(|person| (person, [false, true])));
         let mut won = match filter.result {
             Some(WantedResult::Win) => Some(true),
             Some(WantedResult::Loss) => Some(false),
@@ -164,7 +164,7 @@ impl Sieve {
         };
         let mut opponent = filter.opponent.as_ref();
         if named.is_empty() {
-            named.extend(opponent.take().map(|words| (words, [true, true])));
+            named.extend(opponent.take().map(|person| (person, [true, true])));
             won = won.map(|won| !won);
         }
         if named.is_empty() && won.is_some() {
@@ -172,24 +172,24 @@ impl Sieve {
                 "a result of win or loss needs a player, white or black to be named".to_owned(),
             ));
         }
-        for (words, colours) in named {
-            let player = self.players(database, words)?;
-            let opponent = opponent.take().map(|words| self.players(database, words)).transpose()?;
+        for (person, colours) in named {
+            let player = self.players(database, person)?;
+            let opponent = opponent.take().map(|person| self.players(database, person)).transpose()?;
             self.tests.push(Test::Pairing(Pairing { player, colours, opponent, won: won.take() }));
         }
         Ok(())
     }
 
-    fn players(&mut self, database: &Database, words: &Words) -> Result<Bits> {
+    fn players(&mut self, database: &Database, person: &Person) -> Result<Bits> {
         let aliased: foldhash::HashSet<_> = database
             .aliases()?
             .into_iter()
-            .filter(|(spelling, _)| words.fit_name(spelling))
+            .filter(|(spelling, _)| person.fits(spelling))
             .map(|(_, name)| name)
             .collect();
         let (mut ids, mut spellings) = (Bits::default(), Vec::new());
         database.each_name(Names::Players, |id, name| {
-            if words.fit_name(name) || aliased.contains(name) {
+            if person.fits(name) || aliased.contains(name) {
                 ids.insert(id);
                 spellings.push(name.to_owned());
             }
@@ -199,8 +199,8 @@ impl Sieve {
         if spellings.is_empty() {
             database.each_name(Names::Players, |_, name| everyone.push(name.to_owned()))?;
         }
-        let suggestions = words.suggestions(everyone.iter().map(String::as_str));
-        self.names.push(NameMatch { asked: words.text().to_owned(), spellings, suggestions });
+        let suggestions = person.suggestions(&everyone);
+        self.names.push(NameMatch { asked: person.text().to_owned(), spellings, suggestions });
         Ok(ids)
     }
 

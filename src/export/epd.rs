@@ -1,0 +1,30 @@
+//! Each position of a mainline as a line of EPD (the PGN standard, section 16.2).
+
+use std::fmt::Write;
+
+use crate::game::Game;
+use crate::store::GameId;
+
+/// Section 16.2.4.
+const STRING_BYTES: usize = 255;
+
+/// Writes the positions from the start to `plies` plies on.
+pub(super) fn write_game(out: &mut String, id: Option<GameId>, game: &Game, plies: usize) {
+    let tag = |name| game.tags().get(name).unwrap_or("?");
+    let title = format!("{} - {}, {}, {}", tag("White"), tag("Black"), tag("Event"), game.date());
+    // EPD has no escapes, and its readers cut a line at each semicolon.
+    let title = title.replace('"', "'").replace(';', ",").replace(|c: char| c.is_control() || c == '\\', " ");
+    let title = &title[..title.floor_char_boundary(STRING_BYTES)];
+    for (ply, position) in game.positions().enumerate().take(plies.saturating_add(1)) {
+        // Writing to a string cannot fail. The operations are in the order of their names.
+        let _ = write!(out, "{} c0 \"{title}\"; c1 \"{}\";", position.to_epd(), game.result().as_str());
+        let _ = write!(out, " fmvn {}; hmvc {};", position.move_number(), position.halfmoves());
+        if let Some(id) = id {
+            let _ = write!(out, " id \"{id}.{ply}\";");
+        }
+        if let Some(&m) = game.mainline().moves().get(ply).filter(|m| !m.is_null()) {
+            out.extend([" sm ", &position.san(m), ";"]);
+        }
+        out.push('\n');
+    }
+}
