@@ -117,7 +117,9 @@ fn launch(program: &Path) -> Result<Process> {
     let (shown, is_bare) = (program.display(), program.parent() == Some(Path::new("")));
     let elsewhere = GAME_FOLDERS.iter().filter(|_| is_bare).map(|folder| Path::new(folder).join(program));
     let mut tries = std::iter::once(PathBuf::from(program)).chain(elsewhere).map(|path| Process::spawn(&path));
-    match tries.find(|tried| !tried.as_ref().is_err_and(|cause| cause.kind() == ErrorKind::NotFound)) {
+    // A search of PATH that finds nothing is denied if it has passed a folder that we may not enter.
+    let is_absent = |kind| kind == ErrorKind::NotFound || is_bare && kind == ErrorKind::PermissionDenied;
+    match tries.find(|tried| !tried.as_ref().is_err_and(|cause| is_absent(cause.kind()))) {
         Some(tried) => tried.map_err(|cause| Error::Engine(format!("cannot start the engine {shown}: {cause}"))),
         None if is_bare && program.is_file() => Err(Error::Engine(format!(
             "there is no engine {shown} on PATH; write ./{shown} for the one in this folder"

@@ -18,7 +18,6 @@ pub(super) struct Question {
 }
 
 /// How a position of a game gets its score.
-#[expect(clippy::large_enum_variant, reason = "nearly every position is a question")]
 pub(super) enum Task {
     /// The rules have decided.
     Over(Score),

@@ -58,11 +58,13 @@ pub(super) struct Search<'a> {
     slots: Vec<Slot>,
     depth: u32,
     nodes: u64,
+    /// The number of the move that is being searched.
+    current: u64,
 }
 
 impl<'a> Search<'a> {
     pub(super) fn new(position: &'a Position, limit: Limit, lines: usize) -> Search<'a> {
-        Search { position, limit, slots: vec![Slot::default(); lines], depth: 0, nodes: 0 }
+        Search { position, limit, slots: vec![Slot::default(); lines], depth: 0, nodes: 0, current: 0 }
     }
 
     /// The engine speaks for the side to move, and counts a mate in moves.
@@ -94,8 +96,9 @@ impl<'a> Search<'a> {
                 slot.moves = moves.iter().map(|&word| word.to_owned()).collect();
             }
         }
-        let advanced = depth > self.depth || nodes > self.nodes;
-        (self.depth, self.nodes) = (self.depth.max(depth), self.nodes.max(nodes));
+        let current = number("currmovenumber").unwrap_or(self.current);
+        let advanced = depth > self.depth || nodes > self.nodes || current > self.current;
+        (self.depth, self.nodes, self.current) = (self.depth.max(depth), self.nodes.max(nodes), current);
         advanced
             && self.depth <= self.limit.depth.unwrap_or(DEEPEST)
             && self.limit.nodes.is_none_or(|most| self.nodes <= most)
@@ -203,7 +206,8 @@ mod tests {
     fn only_advances_within_the_limit_are_progress() {
         let position = Position::start(Variant::Chess);
         let mut search = Search::new(&position, Limit { depth: Some(2), ..Limit::default() }, 1);
-        let infos = [["depth", "1"], ["depth", "1"], ["nodes", "9"], ["depth", "2"], ["depth", "3"], ["nodes", "99"]];
-        assert_eq!(infos.map(|info| search.inform(&info)), [true, false, true, true, false, false]);
+        let infos = ["depth 1", "depth 1", "nodes 9", "currmovenumber 2", "depth 2", "depth 3", "nodes 99"];
+        let progress = infos.map(|info| search.inform(&info.split(' ').collect::<Vec<_>>()));
+        assert_eq!(progress, [true, false, true, true, true, false, false]);
     }
 }

@@ -149,12 +149,14 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 
 fn games(args: &Args, stored: Option<&Path>) -> anyhow::Result<()> {
     let filter = args.filters.filter()?;
-    let sources = if stored.is_some() { Vec::new() } else { input::expand(args::inputs(&args.paths, None)?)? };
+    let mut sources = if stored.is_some() { Vec::new() } else { input::expand(args::inputs(&args.paths, None)?)? };
     let files = sources.iter().filter_map(|source| source.path());
     let mut out = args.output.open(files.chain(stored).chain(args.reference.as_deref()))?;
     let watch = Watch::new(args.read.reporter().catching_interrupts());
     let database = stored.map(Database::open).transpose()?;
     let reference = args.reference.as_ref().map(Database::open).transpose()?;
+    // A folder of games may hold the database, and to read that as a file would drop SQLite's locks.
+    sources.retain(|source| !reference.as_ref().zip(source.path()).is_some_and(|(database, path)| database.owns(path)));
     let feed = match stored.zip(database.as_ref()) {
         Some((path, database)) => Feed::from_database(path, args::select(database, &filter, &watch.reporter)?.ids()?)?,
         None => Feed::from_sources(sources, args.read.options()),

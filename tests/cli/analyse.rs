@@ -35,7 +35,13 @@ fn searches(folder: &Folder) -> usize {
 }
 
 fn eventually(what: &str, holds: impl Fn() -> bool) {
-    assert!((0..3000).any(|_| holds() || (std::thread::sleep(Duration::from_millis(10)), false).1), "{what}");
+    for _ in 0..3000 {
+        if holds() {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    panic!("{what}");
 }
 
 fn assert_no_engine_is_left(folder: &Folder) {
@@ -60,7 +66,7 @@ fn is_installed(engine: &str) -> bool {
     if !found {
         assert!(std::env::var_os("TABIYA_REQUIRE_ENGINES").is_none(), "{engine} is not installed");
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(std::io::stderr(), "skipped {test}: {engine} is not installed").unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped {test}: {engine} is not installed");
     }
     found
 }
@@ -197,6 +203,15 @@ fn what_cannot_be_done_is_explained() {
     let ran = folder.pipe(&format!("analyse {}", scripted()), odd);
     assert!(ran.stderr.contains("Black has no king") && ran.stderr.contains("does not play shatranj"), "{ran:?}");
     assert_eq!((ran.stdout.matches("[Event").count(), ran.stdout.matches("[%eval").count()), (4, 3));
+}
+
+#[test]
+fn a_denied_search_of_the_path_counts_as_finding_nothing() {
+    let folder = with_three();
+    folder.write("not-executable", "");
+    let ran =
+        folder.command("analyse three.pgn --engine not-executable").env("PATH", folder.path("")).output().unwrap();
+    assert!(String::from_utf8_lossy(&ran.stderr).contains("there is no engine not-executable on PATH"), "{ran:?}");
 }
 
 #[test]
