@@ -1,0 +1,181 @@
+// The filters: a form made from the server's own list of them, and a chip for each that is set.
+
+import { get } from "./api.js";
+import { fill, h } from "./dom.js";
+import { go, here, param } from "./route.js";
+import { select } from "./widgets.js";
+
+/** @typedef {import("./api.js").Info} Info */
+
+/** Shown first, each with an example. The rest are under "More". */
+const COMMON = new Map([
+  ["player", "Capablanca"],
+  ["colour", ""],
+  ["opponent", "Alekhine"],
+  ["event", "Olympiad"],
+  ["since", "1990"],
+  ["until", "2015-06"],
+  ["min-elo", "2600"],
+  ["result", ""],
+  ["opening", "Najdorf"],
+]);
+
+/** @type {Record<string, string[]>} */
+const CHOICES = {
+  colour: ["white", "black"],
+  result: ["1-0", "0-1", "draw", "win", "loss"],
+  variant: ["chess", "chess960", "shatranj"],
+};
+
+const PEOPLE = ["player", "opponent", "white", "black"];
+
+/** @param {string} name */
+function labelOf(name) {
+  const words = name
+    .replace("-", " ")
+    .replace("elo", "Elo")
+    .replace(/^(fen|eco)$/, (word) => word.toUpperCase());
+  return words[0].toUpperCase() + words.slice(1);
+}
+
+/**
+ * The filters among an address's parameters.
+ * @param {URL} url
+ * @param {Info} info
+ */
+export function filtersOf(url, info) {
+  return new URLSearchParams([...url.searchParams].filter(([name]) => info.filters.some((spec) => spec.name === name)));
+}
+
+/**
+ * A field that offers the database's names as one types.
+ * @param {import("./dom.js").Attributes & { name: string }} attributes
+ */
+export function nameField(attributes) {
+  const list = h("datalist", { id: `names-${attributes.name}` });
+  const input = h("input", { ...attributes, list: list.id, autocomplete: "off", spellcheck: "false" });
+  let asking = new AbortController();
+  input.addEventListener("input", async () => {
+    asking.abort();
+    asking = new AbortController();
+    const typed = input.value.trim();
+    if (typed.length < 3) return;
+    // Offers are a nicety, so their failure is not worth a message.
+    const found = await get("names", { name: `${typed}*` }, asking.signal).catch(() => null);
+    if (found)
+      fill(
+        list,
+        found.names.map((/** @type {string} */ value) => h("option", { value })),
+      );
+  });
+  return { input, list };
+}
+
+export class Filters {
+  /** @type {Map<string, HTMLInputElement | HTMLSelectElement>} */
+  #fields = new Map();
+  #chips = h("span", { class: "chips" });
+  #notes = h("div", { class: "note", role: "status" });
+
+  /**
+   * @param {Info} info
+   * @param {string[]} without Filters that the view sets in another way.
+   */
+  constructor(info, without = []) {
+    const specs = info.filters.filter(({ name }) => !without.includes(name));
+    const common = [...COMMON.keys()].flatMap((name) => specs.filter((spec) => spec.name === name));
+    const group = (/** @type {typeof specs} */ some) =>
+      h(
+        "div",
+        { class: "fields" },
+        some.map((s) => this.#field(s)),
+      );
+    const form = h(
+      "form",
+      { hidden: true, "aria-label": "Filters", onsubmit: (event) => this.#apply(event) },
+      group(common),
+      h("details", {}, h("summary", {}, "More"), group(specs.filter(({ name }) => !COMMON.has(name)))),
+      h(
+        "div",
+        { class: "actions" },
+        h("button", { class: "primary" }, "Apply"),
+        h("button", { type: "button", onclick: () => this.#clear([...this.#fields.keys()]) }, "Clear"),
+      ),
+    );
+    const toggle = h("button", { class: "toggle", "aria-expanded": "false" }, "Filters");
+    toggle.addEventListener("click", () => {
+      form.hidden = !form.hidden;
+      toggle.ariaExpanded = String(!form.hidden);
+    });
+    this.element = h(
+      "div",
+      { class: "filters" },
+      h("div", { class: "actions" }, toggle, this.#chips),
+      form,
+      this.#notes,
+    );
+  }
+
+  /** @param {URL} url */
+  show(url) {
+    for (const [name, field] of this.#fields) {
+      const value = url.searchParams.get(name) ?? "";
+      if (field instanceof HTMLSelectElement && ![...field.options].some((option) => option.value === value)) {
+        field.append(h("option", { value }, value));
+      }
+      field.value = value;
+    }
+    const chip = (/** @type {[string, string]} */ [name, value]) =>
+      h(
+        "button",
+        { class: "chip", title: "Remove this filter", onclick: () => this.#clear([name]) },
+        h("span", { class: "muted" }, labelOf(name)),
+        h("span", { class: "value" }, value),
+      );
+    fill(this.#chips, [...url.searchParams].filter(([name, value]) => value && this.#fields.has(name)).map(chip));
+    fill(this.#notes);
+  }
+
+  /**
+   * Says what the names in the filters were taken to mean.
+   * @param {import("./api.js").NameMatch[]} names
+   */
+  explain(names) {
+    const lines = names.map(({ asked, spellings, suggestions }) => {
+      const more = spellings.length > 6 ? ` and ${spellings.length - 6} more` : "";
+      if (spellings.length > 1) return h("p", {}, `“${asked}” matches ${spellings.slice(0, 6).join(" · ")}${more}.`);
+      const near = suggestions.length ? ` The nearest are ${suggestions.join(" · ")}.` : "";
+      return !spellings.length && h("p", {}, `No player fits “${asked}”.${near}`);
+    });
+    fill(this.#notes, lines);
+  }
+
+  /** @param {import("./api.js").FilterSpec} spec */
+  #field({ name, value, help }) {
+    const attributes = { name, title: help, placeholder: COMMON.has(name) && `e.g. ${COMMON.get(name)}` };
+    /** @type {(string | [string, string])[] | undefined} */
+    const choices =
+      value === null
+        ? [
+            ["", "no"],
+            ["true", "yes"],
+          ]
+        : CHOICES[name] && [["", "any"], ...CHOICES[name]];
+    const named = PEOPLE.includes(name) ? nameField(attributes) : undefined;
+    const field = named?.input ?? (choices ? select({ name, title: help }, choices) : h("input", attributes));
+    this.#fields.set(name, field);
+    return h("label", {}, h("span", {}, labelOf(name)), field, named?.list);
+  }
+
+  /** @param {Event} event */
+  #apply(event) {
+    event.preventDefault();
+    const edited = [...this.#fields].filter(([name, field]) => field.value.trim() !== (param(name) ?? ""));
+    go(here({ ...Object.fromEntries(edited.map(([name, field]) => [name, field.value.trim() || null])), page: null }));
+  }
+
+  /** @param {string[]} names */
+  #clear(names) {
+    go(here({ ...Object.fromEntries(names.map((name) => [name, null])), page: null }));
+  }
+}

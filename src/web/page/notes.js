@@ -1,0 +1,109 @@
+// What comments and glyphs say.
+
+/**
+ * @typedef {object} Notes
+ * @property {string} text The comments without the commands below.
+ * @property {string} [evaluation] As written: `0.31` or `#-3`.
+ * @property {string} [clock]
+ * @property {import("./board.js").Mark[]} marks
+ * @property {{ printed: string, read: string }} [repair]
+ * @property {string[]} others The other readings of a doubtful move, in SAN.
+ */
+
+/** @type {Record<string, string>} */
+const COLOURS = { G: "green", R: "red", B: "blue", Y: "yellow" };
+
+/**
+ * The PGN standard's glyphs that have a sign in print (section 10), and a few that ChessBase added.
+ * @type {Record<number, string>}
+ */
+const GLYPHS = {
+  1: "!",
+  2: "?",
+  3: "!!",
+  4: "??",
+  5: "!?",
+  6: "?!",
+  7: "□",
+  8: "□",
+  10: "=",
+  11: "=",
+  12: "=",
+  13: "∞",
+  14: "⩲",
+  15: "⩱",
+  16: "±",
+  17: "∓",
+  18: "+−",
+  19: "−+",
+  20: "+−",
+  21: "−+",
+  22: "⨀",
+  23: "⨀",
+  32: "⟳",
+  33: "⟳",
+  36: "↑",
+  37: "↑",
+  40: "→",
+  41: "→",
+  44: "=∞",
+  45: "=∞",
+  132: "⇆",
+  133: "⇆",
+  138: "⊕",
+  139: "⊕",
+  140: "∆",
+  146: "N",
+};
+
+/** @type {Record<number, string>} */
+const VERDICTS = { 1: "good", 2: "mistake", 3: "good", 4: "blunder", 5: "interesting", 6: "dubious" };
+
+/**
+ * Signs that judge the move join it, and those that judge the position stand apart.
+ * @param {number[]} nags
+ */
+export function glyphs(nags) {
+  return nags.map((nag) => (VERDICTS[nag] ? "" : " ") + (GLYPHS[nag] ?? `$${nag}`)).join("");
+}
+
+/** @param {number[]} nags */
+export function verdict(nags) {
+  return nags.map((nag) => VERDICTS[nag]).find(Boolean);
+}
+
+/**
+ * A command that is unknown or malformed stays in the text.
+ * @param {string[]} comments
+ */
+export function readNotes(comments) {
+  /** @type {Notes} */
+  const notes = { text: "", marks: [], others: [] };
+  /** @type {(name: string, value: string) => unknown} */
+  const take = (name, value) => {
+    const quoted = (/** @type {string} */ key) => new RegExp(`${key}="([^"]*)"`).exec(value)?.[1] ?? "";
+    switch (name) {
+      case "eval":
+        return (notes.evaluation = /^(#[+-]?\d+|[+-]?\d*\.?\d+)(?=,|$)/.exec(value)?.[0]);
+      case "clk":
+        return (notes.clock = value.replace(/^0+:/, ""));
+      case "repair":
+        return quoted("read") && (notes.repair = { printed: quoted("printed"), read: quoted("read") });
+      case "doubt":
+        return quoted("also") && notes.others.push(...quoted("also").split(","));
+      case "cal":
+      case "csl": {
+        const found = [...value.matchAll(/([GRBY])([a-h][1-8])([a-h][1-8])?/g)];
+        notes.marks.push(...found.map(([, colour, from, to]) => ({ from, to: to ?? from, colour: COLOURS[colour] })));
+        return found.length;
+      }
+    }
+    return false;
+  };
+  const command = /\[%(\w+)\s([^[\]]*)\]/g;
+  notes.text = comments
+    .join(" ")
+    .replace(command, (whole, name, value) => (take(name, value.trim()) ? "" : whole))
+    .trim();
+  return notes;
+}

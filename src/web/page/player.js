@@ -1,0 +1,228 @@
+// A player's record and repertoire.
+
+import { get } from "./api.js";
+import { fill, h } from "./dom.js";
+import { Filters, filtersOf, nameField } from "./filters.js";
+import { turnOf } from "./position.js";
+import { changed, go, here, link, setTitle } from "./route.js";
+import { count, number, percent, resultBar, table } from "./widgets.js";
+
+/**
+ * @typedef {import("./api.js").Opening} Opening
+ * @typedef {{ games: number, wins: number, draws: number, losses: number, score: number | null,
+ *   rating: number | null, opponentRating: number | null, performance: number | null }} Results
+ * @typedef {Results & { san: string, fen: string, opening: Opening | null, replies: Branch[] }} Branch
+ * @typedef {Results & { line: string, opening: Opening | null }} Line
+ * @typedef {Results & { tree: Branch[], weakLines: (Line & { expected: number })[],
+ *   departures: (Line & { share: number, othersShare: number, usual: string })[] }} Repertoire
+ * @typedef {Results & { name: string, spellings: { name: string, games: number }[], suggestions: string[],
+ *   years: (Results & { year: number, peak: number | null })[], opponents: (Results & { name: string })[],
+ *   root: { line: string }, white: Repertoire, black: Repertoire }} Report
+ * @typedef {(path: string, changes?: import("./route.js").Changes) => string} Linker To the player's games.
+ */
+
+/** @type {[string, string][]} */
+const RESULT_COLUMNS = [
+  ["Games", "figure games"],
+  ["Score", "figure muted"],
+  ["Won / drawn / lost", "results"],
+];
+
+/** @param {Results} results */
+function bar({ wins, draws, losses }) {
+  return resultBar({ wins, draws, losses });
+}
+
+/** @param {Results} results */
+function resultCells(results) {
+  return [number(results.games), percent(results.score), bar(results)];
+}
+
+/**
+ * @param {string} title
+ * @param {import("./dom.js").Child[]} content
+ */
+function card(title, ...content) {
+  return h("section", { class: "card" }, h("header", {}, h("h2", {}, title)), ...content);
+}
+
+/**
+ * A tree as rows. A move with one reply that most of its games play shares a row with it.
+ * @param {Branch[]} branches
+ * @param {string} before The moves that lead here.
+ * @param {(moves: string) => string} explore
+ * @returns {import("./dom.js").Child[][]}
+ */
+function treeRows(branches, before, explore, depth = 0) {
+  return branches.flatMap((first) => {
+    const run = [first];
+    let last = first;
+    while (last.replies.length === 1 && last.replies[0].games * 2 > first.games) run.push((last = last.replies[0]));
+    const words = run.map(({ san, fen }, index) => {
+      const move = Number(fen.split(" ")[5]);
+      return turnOf(fen) === "black" ? `${move}.${san}` : index ? san : `${move - 1}…${san}`;
+    });
+    const moves = [before, ...run.map(({ san }) => san)].join(" ").trim();
+    const name = run.findLast(({ opening }) => opening)?.opening?.name;
+    const label = h("div", { class: "branch" }, h("a", { class: "main san", href: explore(moves) }, words.join(" ")));
+    if (name) label.append(" ", h("span", { class: "muted" }, name));
+    label.style.marginLeft = `${Math.min(depth, 6) * 0.7}rem`;
+    // The rest of a line that most games leave is detail for the explorer.
+    const replies = last.replies.length > 1 || depth < 2 ? last.replies : [];
+    return [[label, ...resultCells(first)], ...treeRows(replies, moves, explore, depth + 1)];
+  });
+}
+
+/**
+ * @param {Report} report
+ * @param {"white" | "black"} colour
+ * @param {Linker} linker
+ */
+function repertoire(report, colour, linker) {
+  const side = report[colour];
+  const explore = (/** @type {string} */ moves) => linker("/", { colour, moves, flip: colour === "black" ? 1 : null });
+  /** @type {(title: string, lines: (Line & { why: string })[]) => import("./dom.js").Leaf} */
+  const remarked = (title, lines) => {
+    const label = (/** @type {Line & { why: string }} */ { line, why }) =>
+      h(
+        "div",
+        { class: "branch" },
+        h("a", { class: "main san", href: explore(line) }, line),
+        h("p", { class: "muted" }, why),
+      );
+    return (
+      lines.length > 0 &&
+      table(
+        "lines",
+        title,
+        [[title], ...RESULT_COLUMNS],
+        lines.map((l) => [label(l), ...resultCells(l)]),
+      )
+    );
+  };
+  const weak = side.weakLines.map((line) => ({
+    ...line,
+    why: [line.opening?.name, `${percent(line.expected)} was to be expected`].filter(Boolean).join(" · "),
+  }));
+  const unusual = side.departures.map((line) => ({
+    ...line,
+    why: `Chosen in ${percent(line.share)} of games; by others in ${percent(line.othersShare)}, who prefer ${line.usual}`,
+  }));
+  const all = h("a", { href: linker("/games", { colour }) }, count(side.games, "game"));
+  const rows = treeRows(side.tree, report.root.line, explore);
+  return card(
+    colour === "white" ? "With White" : "With Black",
+    h("div", { class: "total" }, all, bar(side)),
+    rows.length > 0 && table("lines", "Repertoire", [["Repertoire"], ...RESULT_COLUMNS], rows),
+    remarked("Weak lines", weak),
+    remarked("Unusual choices", unusual),
+  );
+}
+
+/**
+ * @param {Report} report
+ * @param {Linker} linker
+ */
+function overview(report, linker) {
+  const peak = Math.max(0, ...report.years.map((year) => year.peak ?? 0));
+  const figures = Object.entries({
+    Games: h("a", { href: linker("/games") }, number(report.games)),
+    Score: percent(report.score),
+    "Peak rating": peak,
+    Performance: report.performance,
+    "Average opponent": report.opponentRating,
+  });
+  const spellings = report.spellings.map(({ name, games }) => `${name} (${number(games)})`);
+  const more = spellings.length > 8 ? ` and ${spellings.length - 8} more` : "";
+  return h(
+    "section",
+    { class: "card overview" },
+    h("h1", {}, report.name),
+    spellings.length > 1 &&
+      h("p", { class: "muted" }, `Counts the games of ${spellings.slice(0, 8).join(" · ")}${more}`),
+    h(
+      "dl",
+      {},
+      figures.map(([name, value]) => (value ? h("div", {}, h("dt", {}, name), h("dd", {}, value)) : null)),
+    ),
+    bar(report),
+  );
+}
+
+/**
+ * @param {Report} report
+ * @param {Linker} linker
+ */
+function page(report, linker) {
+  if (!report.games) {
+    const near = report.suggestions.map((name) => h("a", { class: "button", href: here({ name }) }, name));
+    return h("section", { class: "card empty" }, h("p", {}, `No game of “${report.name}” matches.`), near);
+  }
+  const years = report.years
+    .toReversed()
+    .map((year) => [
+      h("a", { class: "main", href: linker("/games", { since: year.year, until: year.year }) }, year.year),
+      year.peak,
+      ...resultCells(year),
+    ]);
+  const opponents = report.opponents.map((opponent) => [
+    h("a", { class: "main", href: linker("/games", { opponent: opponent.name }) }, opponent.name),
+    ...resultCells(opponent),
+  ]);
+  return [
+    overview(report, linker),
+    repertoire(report, "white", linker),
+    repertoire(report, "black", linker),
+    years.length > 0 &&
+      card("By year", table("", "By year", [["Year"], ["Peak", "figure muted"], ...RESULT_COLUMNS], years)),
+    opponents.length > 0 && card("Opponents", table("", "Opponents", [["Name"], ...RESULT_COLUMNS], opponents)),
+  ];
+}
+
+/**
+ * @param {import("./api.js").Info} info
+ * @returns {import("./route.js").View}
+ */
+export function playerView(info) {
+  const filters = new Filters(info, ["player"]);
+  const { input, list } = nameField({ name: "name", "aria-label": "Player's name", placeholder: "A player's name" });
+  const results = h("div", { class: "report fades" });
+  const form = h(
+    "form",
+    { class: "actions search", role: "search" },
+    input,
+    list,
+    h("button", { class: "primary" }, "Show"),
+  );
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    go(here({ name: input.value.trim() || null }));
+  });
+
+  /** @type {import("./route.js").View["update"]} */
+  async function update(url, signal) {
+    const name = url.searchParams.get("name");
+    const params = filtersOf(url, info);
+    input.value = name ?? "";
+    filters.show(url);
+    setTitle(name ?? "Player");
+    if (!name) {
+      const hint = `Look up any of ${count(info.players, "name")}: record, repertoire, weak lines and opponents.`;
+      fill(results, h("p", { class: "empty" }, hint));
+      return input.focus();
+    }
+    const report = await get("player", changed(params, { name, top: 10 }), signal).catch((error) => {
+      if (!signal.aborted) fill(results);
+      throw error;
+    });
+    fill(
+      results,
+      page(report, (path, changes) => link(path, { player: name, ...changes }, params)),
+    );
+  }
+
+  return {
+    element: h("div", { class: "sheet" }, h("section", { class: "card" }, form, filters.element), results),
+    update,
+  };
+}

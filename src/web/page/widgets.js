@@ -1,0 +1,147 @@
+// Small parts that several views share.
+
+import { h, svg } from "./dom.js";
+import { link } from "./route.js";
+
+/** @typedef {import("./dom.js").Child} Child */
+
+/**
+ * What each key does to a board.
+ * @typedef {Record<"Home" | "ArrowLeft" | "ArrowRight" | "End" | "f", () => void>
+ *   & Partial<Record<"ArrowUp" | "ArrowDown", () => void>>} Controls
+ */
+
+/** @type {["Home" | "ArrowLeft" | "ArrowRight" | "End" | "f", string, string, string][]} */
+const BUTTONS = [
+  ["Home", "First move", "Home", "M7 6v12M17 6l-6 6 6 6"],
+  ["ArrowLeft", "Previous move", "←", "M15 6l-6 6 6 6"],
+  ["ArrowRight", "Next move", "→", "M9 6l6 6-6 6"],
+  ["End", "Last move", "End", "M17 6v12M7 6l6 6-6 6"],
+  ["f", "Flip the board", "F", "M8 19V5M4.5 8.5 8 5l3.5 3.5M16 5v14M12.5 15.5 16 19l3.5-3.5"],
+];
+
+/** @param {Controls} controls */
+export function controlBar(controls) {
+  const buttons = BUTTONS.map(([key, label, hint, d]) =>
+    h(
+      "button",
+      { "aria-label": label, title: `${label} (${hint})`, onclick: controls[key] },
+      svg("svg", { viewBox: "0 0 24 24", class: "icon" }, svg("path", { d })),
+    ),
+  );
+  return h("div", { class: "controls" }, buttons);
+}
+
+/** @param {number} value */
+export function number(value) {
+  return value.toLocaleString("en");
+}
+
+/**
+ * @param {number} value
+ * @param {string} noun
+ */
+export function count(value, noun) {
+  return `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+}
+
+/** @param {number | null} fraction */
+export function percent(fraction) {
+  if (fraction === null) return "";
+  return fraction > 0 && fraction < 0.005 ? "<1%" : `${Math.round(fraction * 100)}%`;
+}
+
+/** @param {string} result */
+export function resultText(result) {
+  return result.replaceAll("1/2", "½").replace("-", "–");
+}
+
+/**
+ * A tag without its unknown parts: `1851.??.??` is `1851`, and `?` is nothing.
+ * @param {string | undefined} value
+ */
+export function known(value = "") {
+  return value.replace(/(\.\?\?)+$/, "").replace(/^[?-]+$/, "");
+}
+
+/**
+ * A bar in proportion to some counts.
+ * @param {Record<string, number>} parts Each under its class, which is also its label.
+ */
+export function resultBar(parts) {
+  const total = Object.values(parts).reduce((sum, games) => sum + games);
+  const present = Object.entries(parts).filter(([, games]) => games > 0);
+  const label = present.map(([name, games]) => `${name} ${number(games)} (${percent(games / total)})`).join(", ");
+  const pieces = present.map(([name, games]) => {
+    const piece = h("span", { class: name }, h("span", {}, percent(games / total)));
+    piece.style.flexGrow = String(games);
+    return piece;
+  });
+  return h("div", { class: "bar", role: "img", "aria-label": label || "no results", title: label }, pieces);
+}
+
+/**
+ * @param {string} name The table's class.
+ * @param {string} label
+ * @param {[Child, string?][]} columns Each heading, and the class of its column.
+ * @param {Child[][]} rows
+ */
+export function table(name, label, columns, rows) {
+  const row = (/** @type {Child[]} */ cells) =>
+    h(
+      "tr",
+      {},
+      cells.map((cell, index) => h("td", { class: columns[index][1] }, cell)),
+    );
+  const headings = columns.map(([heading, kind]) => h("th", { class: kind, scope: "col" }, heading));
+  const head = h("thead", {}, h("tr", {}, headings));
+  return h("table", { class: name, "aria-label": label }, head, h("tbody", {}, rows.map(row)));
+}
+
+/**
+ * @param {string} name
+ * @param {string | number | null | undefined} rating
+ */
+export function rated(name, rating) {
+  return [name, " ", h("span", { class: "muted" }, known(String(rating ?? "")))];
+}
+
+/**
+ * A link to a game, at the ply that was searched for.
+ * @param {import("./api.js").Hit} hit
+ * @param {import("./dom.js").Leaf[]} content
+ * @param {string | null} flip
+ */
+export function gameLink(hit, content, flip = null) {
+  const href = link(`/games/${hit.id}`, { ply: hit.ply || null, flip });
+  return h("a", { class: "main", href, "aria-label": `${hit.white} against ${hit.black}` }, content);
+}
+
+/** @param {import("./api.js").Opening} opening */
+export function openingName({ eco, name }) {
+  return [h("span", { class: "eco" }, eco), " ", name];
+}
+
+/**
+ * Has the browser save some PGN.
+ * @param {string} name
+ * @param {BlobPart} pgn
+ */
+export function savePgn(name, pgn) {
+  const href = URL.createObjectURL(new Blob([pgn], { type: "application/x-chess-pgn" }));
+  h("a", { href, download: `${name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "game"}.pgn` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/**
+ * @param {import("./dom.js").Attributes} attributes
+ * @param {(string | [string, string])[]} options Each a value, or a value and its label.
+ */
+export function select(attributes, options) {
+  const pairs = options.map((option) => (typeof option === "string" ? [option, option] : option));
+  return h(
+    "select",
+    attributes,
+    pairs.map(([value, label]) => h("option", { value }, label)),
+  );
+}
