@@ -4,8 +4,9 @@ use nom::IResult;
 
 use super::algebraic::{self, Letters};
 use super::descriptive::{self, Vocabulary};
+use super::shatranj::{self, Spelling};
 use super::{Constraints, ReadOptions};
-use crate::rules::Variant;
+use crate::rules::{File, Variant};
 
 /// One way of printing moves. It holds for a whole game, since `R` is a rook in English and the
 /// king in French.
@@ -13,6 +14,8 @@ use crate::rules::Variant;
 pub(super) enum Dialect {
     Algebraic(&'static Letters),
     Descriptive(&'static Vocabulary),
+    /// With the Shāh's file, where that is known.
+    Shatranj(Spelling, Option<File>),
 }
 
 impl Dialect {
@@ -30,6 +33,7 @@ impl Dialect {
         match self {
             Dialect::Algebraic(letters) => letters.name,
             Dialect::Descriptive(vocabulary) => vocabulary.name,
+            Dialect::Shatranj(spelling, _) => spelling.name(),
         }
     }
 
@@ -38,6 +42,7 @@ impl Dialect {
         match self {
             Dialect::Algebraic(letters) => algebraic::parse_move(text, letters),
             Dialect::Descriptive(vocabulary) => descriptive::parse_move(text, vocabulary),
+            Dialect::Shatranj(spelling, kings) => shatranj::parse_move(text, spelling, kings),
         }
     }
 }
@@ -65,5 +70,5 @@ pub(crate) fn starts_with_moves(text: &str) -> bool {
         let printed = &first[..first.len() - rest.len()];
         let is_word = printed.bytes().all(|b| b.is_ascii_alphabetic() || b == b' ') && !printed.contains('x');
         !is_word && (unnumbered.len() < text.len() || second.is_empty() || after_any_move(second).is_some())
-    })
+    }) || !Spelling::of_first_move(text, true).is_empty()
 }

@@ -15,6 +15,7 @@ pub(crate) mod pgn;
 mod resolver;
 mod scribe;
 mod script;
+mod shatranj;
 
 use std::str::FromStr;
 
@@ -22,10 +23,12 @@ use constraints::Constraints;
 use dialect::Dialect;
 pub(crate) use dialect::starts_with_moves;
 pub(crate) use scribe::Scribe;
+use shatranj::Spelling;
+pub(crate) use shatranj::{old_name, role_named};
 
 use crate::game::{Game, Line};
 use crate::report::Topic;
-use crate::rules::Position;
+use crate::rules::{Position, Variant};
 use crate::{Error, Result};
 
 /// A way of writing moves.
@@ -53,6 +56,18 @@ pub enum Notation {
     DescriptiveFrench,
     /// Italian descriptive: `C3AR`, and on reading `C-AR3` too.
     DescriptiveItalian,
+    /// Murray's spelling of shatranj: `Ktf3`, `eP×P`.
+    Murray,
+    /// The Muslim descriptive names of squares: `Faras from Red's right-hand Faras' first to ...`.
+    Muslim,
+    /// The literal notation of the manuscript AH: `Faras sh a - r j`.
+    Ah,
+    /// The same in Arabic script. Either script is read under either name.
+    AhArabic,
+    /// The literal notation of the Oxford manuscript: `Faras ʿ a - s j`.
+    Oxford,
+    /// The same in Arabic script.
+    OxfordArabic,
 }
 
 impl Notation {
@@ -68,6 +83,12 @@ impl Notation {
         ("descriptive-pt", Notation::DescriptivePortuguese),
         ("descriptive-fr", Notation::DescriptiveFrench),
         ("descriptive-it", Notation::DescriptiveItalian),
+        ("murray", Notation::Murray),
+        ("muslim", Notation::Muslim),
+        ("ah", Notation::Ah),
+        ("ah-arabic", Notation::AhArabic),
+        ("oxford", Notation::Oxford),
+        ("oxford-arabic", Notation::OxfordArabic),
     ];
 }
 
@@ -133,12 +154,27 @@ pub(crate) struct SetAside {
 
 /// Reads a bare line of moves in any notation, as `--moves` gives it.
 pub(crate) fn read_moves(start: &Position, text: &str) -> Result<Line> {
+    read_moves_from(&[*start], text).map(|(_, line)| line)
+}
+
+/// The same from the start of a game, which is returned too. The notations of shatranj find which
+/// array they fit, and those that name its men need no `variant` to say so.
+pub(crate) fn read_opening(variant: Option<Variant>, text: &str) -> Result<(Position, Line)> {
+    let names_old_men = || !matches!(Spelling::of_first_move(text, false), [] | [Spelling::Murray]);
+    match variant.or_else(|| names_old_men().then_some(Variant::Shatranj)).unwrap_or_default() {
+        Variant::Shatranj => read_moves_from(&pgn::arrays(), text),
+        variant => read_moves_from(&[Position::start(variant)], text),
+    }
+}
+
+fn read_moves_from(starts: &[Position], text: &str) -> Result<(Position, Line)> {
     // A query must mean what it says, so nothing is repaired.
     let options = ReadOptions { repair: false, ..ReadOptions::default() };
-    let movetext = pgn::read_movetext(start, text, 0, &options).map_err(|cause| Error::Invalid(cause.message))?;
-    match movetext.warnings.into_iter().find(|remark| matches!(remark.topic, Topic::StrayText | Topic::Doubt)) {
+    let (start, line, warnings) =
+        pgn::read_query(starts, text, &options).map_err(|cause| Error::Invalid(cause.message))?;
+    match warnings.into_iter().find(|remark| matches!(remark.topic, Topic::StrayText | Topic::Doubt)) {
         Some(remark) => Err(Error::Invalid(format!("cannot read the moves: {}", remark.message))),
-        None => Ok(movetext.line),
+        None => Ok((start, line)),
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::algebraic::{self, Style};
 use super::lineage::{Lineage, Tracked};
-use super::{Notation, descriptive, read_moves};
-use crate::rules::{Move, Position};
+use super::{Notation, descriptive, read_moves, shatranj};
+use crate::rules::{File, Move, Position};
 use crate::{Error, Result};
 
 /// A position, and whatever a notation must remember of the moves that led to it.
@@ -14,12 +14,15 @@ pub(crate) struct Scribe {
     notation: Notation,
     /// Whether the text so far could be in only one descriptive language.
     language_is_plain: bool,
+    /// The file that the kings began on, where the start shows it.
+    kings: Option<File>,
 }
 
 impl Scribe {
     pub(crate) fn new(start: &Position, notation: Notation) -> Scribe {
         let lineage = if descriptive::Style::of(notation).is_some() { Lineage::of(start) } else { Lineage::UNKNOWN };
-        Scribe { at: Tracked { position: *start, lineage }, notation, language_is_plain: false }
+        let kings = if notation == Notation::Muslim { shatranj::kings_file(start) } else { None };
+        Scribe { at: Tracked { position: *start, lineage }, notation, language_is_plain: false, kings }
     }
 
     pub(crate) fn position(&self) -> &Position {
@@ -43,6 +46,8 @@ impl Scribe {
     fn describe(&mut self, out: &mut String, m: Move) {
         if let Some(style) = descriptive::Style::of(self.notation) {
             descriptive::write_move(out, &mut self.at, m, style, &mut self.language_is_plain);
+        } else {
+            shatranj::write_move(out, &mut self.at.position, m, self.notation, self.kings);
         }
     }
 

@@ -19,7 +19,7 @@ pub(in crate::notation) struct Style {
 }
 
 impl Style {
-    /// `None` for algebraic.
+    /// `None` for the other notations.
     #[inline]
     pub(in crate::notation) fn of(notation: Notation) -> Option<Style> {
         let english =
@@ -27,7 +27,6 @@ impl Style {
         let romance =
             |bishop, en_passant| Style { letters: ["P", "C", bishop, "T", "D", "R"], romance: true, en_passant };
         match notation {
-            Notation::San | Notation::Lan | Notation::Uci | Notation::Figurine => None,
             Notation::Descriptive => Some(english("N")),
             Notation::DescriptiveKt => Some(english("Kt")),
             Notation::DescriptiveSpanish => Some(romance("A", " a.p.")),
@@ -35,6 +34,7 @@ impl Style {
             Notation::DescriptiveFrench => Some(romance("F", " e.p.")),
             // Rank first, since Italy's other form makes `P-R4` of what is `P-K4` in English.
             Notation::DescriptiveItalian => Some(romance("A", " e.p.")),
+            _ => None,
         }
     }
 

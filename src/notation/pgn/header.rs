@@ -6,7 +6,7 @@ use super::tag_pair::{self, Item};
 use crate::game::{ABSENT_ROOK, Tags, limits};
 use crate::notation::{Remark, excerpt, fen};
 use crate::report::Topic;
-use crate::rules::{Position, Variant};
+use crate::rules::{Bitboard, Position, Variant};
 
 pub(super) struct Header {
     pub length: usize,
@@ -107,6 +107,18 @@ fn variant(name: &str) -> Option<Variant> {
     }
 }
 
+/// The `FEN` tag, unless it only says that there is none.
+pub(super) fn fen(tags: &Tags) -> Option<&str> {
+    tags.get("FEN").filter(|text| !matches!(text.trim(), "" | "?" | "-" | "startpos"))
+}
+
+/// An array that lacks a rook, with the right to castle on that side all the same.
+pub(super) fn with_absent_rooks(start: &Position) -> Option<Position> {
+    let mut setup = start.setup();
+    setup.castling |= Bitboard::CORNERS & !start.occupied();
+    setup.position().ok().filter(|granted| granted != start && start.occupied().count() >= 28)
+}
+
 /// The starting position that the tags describe. A loose FEN is tidied.
 pub(super) fn start(tags: &mut Tags, warnings: &mut Vec<Remark>) -> Result<Position, Remark> {
     let variant = match tags.get("Variant") {
@@ -114,10 +126,11 @@ pub(super) fn start(tags: &mut Tags, warnings: &mut Vec<Remark>) -> Result<Posit
         Some(name) => variant(name)
             .ok_or_else(|| Remark::new(Topic::Variant, 0, format!("unsupported variant {:?}", excerpt(name))))?,
     };
-    let Some(text) = tags.get("FEN").filter(|text| !matches!(text.trim(), "" | "?" | "-" | "startpos")) else {
+    let Some(text) = fen(tags) else {
         return Ok(Position::start(variant));
     };
-    let fen = fen::read(text, variant, tags.has_rule(ABSENT_ROOK))
+    let absent_rook = tags.has_rule(ABSENT_ROOK);
+    let fen = fen::read(text, variant, absent_rook)
         .map_err(|cause| Remark::new(Topic::Position, 0, format!("cannot read the FEN \"{text:.100}\": {cause}")))?;
     if fen.loose {
         let tidy = fen.position.to_fen();
@@ -128,5 +141,5 @@ pub(super) fn start(tags: &mut Tags, warnings: &mut Vec<Remark>) -> Result<Posit
         warnings.push(Remark::new(Topic::Position, 0, "read as Chess960, which the FEN's castling rights need"));
         tags.rewrite("Variant", "Chess960");
     }
-    Ok(fen.position)
+    Ok(absent_rook.then(|| with_absent_rooks(&fen.position)).flatten().unwrap_or(fen.position))
 }

@@ -10,10 +10,9 @@ use nom::{IResult, Parser};
 use super::result;
 use crate::game::{Note, Outcome, limits};
 use crate::notation::constraints::{Action, Constraints};
-use crate::notation::descriptive;
 use crate::notation::dialect::{after_any_move, starts_with_moves};
 use crate::notation::script::{Printed, Script, ScriptNote};
-use crate::notation::{Dialect, Remark, excerpt};
+use crate::notation::{Dialect, Remark, descriptive, excerpt, shatranj};
 use crate::report::Topic;
 
 /// Signs and their numbers (section 10; 140 and above are ChessBase's), longer before shorter.
@@ -197,6 +196,7 @@ impl<'a> Lexer<'a> {
             self.at += line().len();
         } else if first == b')' && !self.outer.is_empty() {
             self.close_variation();
+        } else if self.list_punctuation() {
         } else if self.printed_move()? {
         } else if self.damaged_move() {
         } else if let Some((sign, nag)) = glyph(rest) {
@@ -219,9 +219,20 @@ impl<'a> Lexer<'a> {
     fn parts_moves(&self) -> bool {
         let after = &self.rest()[1..];
         let has_brace = || after.chars().take(200).take_while(|&c| c != '\n').any(|c| c == '{' || c == '}');
-        matches!(self.dialect, Dialect::Descriptive(_))
+        !matches!(self.dialect, Dialect::Algebraic(_))
             && (self.text[..self.at].ends_with(|c: char| !c.is_whitespace() && c != '(')
                 || starts_with_moves(after.trim_start_matches(' ')) && !has_brace())
+    }
+
+    /// Murray's `(12)`, and what parts the moves in Arabic script.
+    fn list_punctuation(&mut self) -> bool {
+        let Dialect::Shatranj(..) = self.dialect else { return false };
+        if let Ok((after, number)) = shatranj::bracketed_number(self.rest()) {
+            self.move_number(number);
+            self.skip_to(after);
+            return true;
+        }
+        self.rest().strip_prefix(shatranj::is_arabic_padding).map(|after| self.skip_to(after)).is_some()
     }
 
     /// Keeps the place of a misprinted descriptive move, for the resolver to mend or refuse.
@@ -267,7 +278,9 @@ impl<'a> Lexer<'a> {
                 self.warn(Topic::StrayText, format!("{text:?} among the moves is passed over"));
             }
             self.skip_to(after);
-        } else if let Some(words) = closing_words(rest).filter(|_| readable && self.outer.is_empty()) {
+        } else if let Some(words) =
+            closing_words(rest).filter(|_| readable && self.outer.is_empty() && !shatranj::is_wordy(self.dialect))
+        {
             self.warn(Topic::StrayText, format!("text after the moves kept as a comment: {:?}", excerpt(words)));
             self.note(Note::Comment(tidy_comment(words)));
             self.at += words.len();
@@ -364,7 +377,7 @@ pub(super) fn ends_with_numbered_move(text: &str) -> bool {
 }
 
 /// Keeps a comment's line breaks, as `\n`, except inside a `[%command]`, which only wrapping breaks.
-fn tidy_comment(body: &str) -> String {
+pub(super) fn tidy_comment(body: &str) -> String {
     let body = body.trim();
     if !body.bytes().any(|b| matches!(b, b'\n' | b'\r' | b'}')) {
         return body.to_owned();

@@ -5,20 +5,24 @@
 
 mod date;
 mod header;
+mod historic;
 mod lexer;
 mod movetext;
+mod passes;
+mod plain;
 pub(crate) mod result;
 pub(crate) mod tag_pair;
 #[cfg(test)]
 pub(crate) mod tests;
 mod write;
 
-pub(super) use movetext::read_movetext;
+pub(super) use historic::{arrays, read_query};
 pub(crate) use write::{write_game, write_moves};
 
-use super::{ReadOptions, Reading, Remark, SetAside};
+use super::{ReadOptions, Reading, Remark, SetAside, Spelling};
 use crate::game::{Game, Note, Tags};
 use crate::report::Topic;
+use crate::rules::Variant;
 
 /// Reads the text of one game. `is_last` says that nothing follows it in its file.
 pub(crate) fn read_game(text: &str, is_last: bool, options: &ReadOptions) -> Reading {
@@ -37,11 +41,15 @@ fn read_into(
     options: &ReadOptions,
 ) -> Result<Game, Remark> {
     let header = header::read(text, tags, warnings)?;
-    let start = header::start(tags, warnings)?;
+    let is_bare = tags.len() == 0;
+    if options.notation.and_then(Spelling::of).is_some() && tags.get("Variant").is_none() {
+        tags.push("Variant", Variant::Shatranj.name());
+    }
+    let mut start = header::start(tags, warnings)?;
     let tagged_result = tags.get("Result");
     let body = result::without_double_forfeit(text, header.length, tagged_result);
-    let stops_short = is_last && !text.ends_with(['\n', '\r']);
-    let mut movetext = read_movetext(&start, body, header.length, options).map_err(|mut cause| {
+    let stops_short = is_last && !text.ends_with(['\n', '\r']) && tagged_result.is_some();
+    let mut movetext = historic::read(&mut start, tags, body, header.length, options).map_err(|mut cause| {
         if is_last
             && cause.topic == Topic::UnreadableMove
             && !text[cause.offset..].trim_end().contains(char::is_whitespace)
@@ -51,10 +59,10 @@ fn read_into(
         }
         cause
     })?;
-    if tags.len() == 0 && movetext.first_number.is_some_and(|number| number > 1) {
+    if is_bare && movetext.first_number.is_some_and(|number| number > 1) {
         return Err(Remark::new(Topic::Truncated, 0, "these moves have no tags and do not start at move 1"));
     }
-    if stops_short && movetext.marker.is_none() && tagged_result.is_some() && body.len() == text.len() {
+    if stops_short && movetext.marker.is_none() && body.len() == text.len() {
         warnings.push(Remark::new(
             Topic::Truncated,
             text.len(),

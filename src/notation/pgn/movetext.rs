@@ -1,6 +1,6 @@
 //! Reads movetext in whichever dialect makes a game of it.
 
-use super::lexer;
+use super::{lexer, passes};
 use crate::game::{Line, Outcome};
 use crate::notation::descriptive::Vocabulary;
 use crate::notation::resolver::Policy;
@@ -8,7 +8,7 @@ use crate::notation::{Dialect, ReadOptions, Remark};
 use crate::report::Topic;
 use crate::rules::Position;
 
-pub(in crate::notation) struct Movetext {
+pub(super) struct Movetext {
     pub line: Line,
     pub end: Position,
     /// The result marker, and its offset.
@@ -18,12 +18,22 @@ pub(in crate::notation) struct Movetext {
 }
 
 /// Reads `text` from offset `at`.
-pub(in crate::notation) fn read_movetext(
+pub(super) fn read_movetext(
     start: &Position,
     text: &str,
     at: usize,
     options: &ReadOptions,
 ) -> Result<Movetext, Remark> {
+    if options.notation.is_none()
+        && let Some(movetext) = super::plain::read(start, text, at)
+    {
+        return Ok(movetext);
+    }
+    read_in_full(start, text, at, options)
+}
+
+/// The same with no short cut.
+pub(super) fn read_in_full(start: &Position, text: &str, at: usize, options: &ReadOptions) -> Result<Movetext, Remark> {
     let read = |dialect, repair| play(start, text, lexer::lex(text, at, dialect)?, dialect, repair);
     let usual = lexer::lex(text, at, Dialect::USUAL);
     // "King's Pawn two" is taken there for closing words.
@@ -72,8 +82,21 @@ pub(in crate::notation) fn read_movetext(
     Ok(movetext)
 }
 
-fn play(start: &Position, text: &str, lexed: lexer::Lexed, dialect: Dialect, repair: bool) -> Result<Movetext, Remark> {
-    let lexer::Lexed { script, marker, first_number, mut warnings } = lexed;
+pub(super) fn play(
+    start: &Position,
+    text: &str,
+    lexed: lexer::Lexed,
+    dialect: Dialect,
+    repair: bool,
+) -> Result<Movetext, Remark> {
+    let lexer::Lexed { mut script, marker, first_number, mut warnings } = lexed;
+    if passes::is_pawn_odds(start)
+        && let again @ [second, ..] = &passes::odds_moves(start, &script, text)[..]
+    {
+        let message = "White moves again, as the odds allow; Black's pass is put in";
+        warnings.push(Remark::new(Topic::Spelling, script.moves[*second].offset, message));
+        passes::insert(&mut script, again);
+    }
     if let Some((_, offset)) =
         marker.filter(|(_, offset)| script.moves.last().is_some_and(|last| last.offset > *offset))
     {

@@ -2,7 +2,7 @@
 
 use super::lexer::ends_with_numbered_move;
 use crate::game::{Game, Line, Note};
-use crate::notation::{Notation, Scribe};
+use crate::notation::{Notation, Scribe, Spelling};
 use crate::rules::Variant;
 
 /// Section 8.2.1: a line has fewer than 80 characters.
@@ -16,6 +16,7 @@ pub(crate) fn write_game(out: &mut String, game: &Game, notation: Notation) {
         match name {
             "Variant" => written[0] = true,
             "SetUp" => written[1] = true,
+            "FEN" if needs_fen && !value.contains('/') => continue,
             "FEN" => written[2] = true,
             _ => {}
         }
@@ -32,12 +33,17 @@ pub(crate) fn write_game(out: &mut String, game: &Game, notation: Notation) {
             write_tag(out, "FEN", &game.start.to_fen());
         }
     }
+    // Without the tag, these notations would be read back as shatranj.
+    if !written[0] && game.variant() == Variant::Chess && Spelling::of(notation).is_some() {
+        write_tag(out, "Variant", "Standard");
+    }
     out.push('\n');
     write_movetext(out, game, notation, WIDTH);
     out.push('\n');
 }
 
-/// Appends the movetext alone, unwrapped.
+/// Appends the movetext alone, unwrapped. In Murray's spelling it has his punctuation too, which
+/// inside PGN would start variations and comments.
 pub(crate) fn write_moves(out: &mut String, game: &Game, notation: Notation) {
     write_movetext(out, game, notation, usize::MAX);
 }
@@ -56,7 +62,8 @@ fn write_tag(out: &mut String, name: &str, value: &str) {
 }
 
 fn write_movetext(out: &mut String, game: &Game, notation: Notation, width: usize) {
-    let mut page = Page { line_start: out.len(), word_start: out.len(), out, width, glued: true };
+    let is_list = notation == Notation::Murray && width == usize::MAX;
+    let mut page = Page { line_start: out.len(), word_start: out.len(), out, width, glued: true, is_list };
     page.line(&game.mainline, Scribe::new(&game.start, notation));
     page.word(|out| out.push_str(game.result().as_str()));
     page.out.push('\n');
@@ -70,6 +77,8 @@ struct Page<'a> {
     word_start: usize,
     /// Whether the next word follows with no space.
     glued: bool,
+    /// Whether moves are numbered and parted as in `(1) Pe3, Pe6; (2) Kte2`.
+    is_list: bool,
 }
 
 impl Page<'_> {
@@ -138,6 +147,10 @@ impl Page<'_> {
             if notes.peek().is_some() {
                 before = scribe;
             }
+            if self.is_list {
+                self.listed_move(line, ply, &mut scribe);
+                continue;
+            }
             let (white, number) = (scribe.position().white_to_move(), scribe.position().move_number());
             // A number stays on the line of its move.
             self.word(|out| {
@@ -148,6 +161,27 @@ impl Page<'_> {
                 scribe.write(out, m);
             });
             needs_number = false;
+        }
+    }
+
+    /// A pass between two moves of the other side is left out, since the numbers show it.
+    #[cold]
+    fn listed_move(&mut self, line: &Line, ply: usize, scribe: &mut Scribe) {
+        let is_left_out = |ply: usize| {
+            ply > 0
+                && matches!(line.moves[ply - 1..], [_, pass, next, ..] if pass.is_null() && !next.is_null())
+                && line.notes_after(ply + 1).next().is_none()
+        };
+        let (white, number) = (scribe.position().white_to_move(), scribe.position().move_number());
+        let text = scribe.play(line.moves[ply]);
+        if !is_left_out(ply) {
+            let label = match (white, ply == 0 || is_left_out(ply - 1)) {
+                (true, _) => format!("({number}) "),
+                (false, true) => format!("({number}) ... "),
+                (false, false) => String::new(),
+            };
+            let stop = if white && !is_left_out(ply + 1) { "," } else { ";" };
+            self.word(|out| out.extend([&*label, &text, if ply + 1 < line.moves.len() { stop } else { "" }]));
         }
     }
 

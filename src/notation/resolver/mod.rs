@@ -35,7 +35,7 @@ impl Policy<'_> {
         /// Few games last longer with no check.
         const SHORT: usize = 40;
         let marks_checks = match dialect {
-            Dialect::Algebraic(_) => false,
+            Dialect::Algebraic(_) | Dialect::Shatranj(..) => false,
             Dialect::Descriptive(vocabulary) => {
                 // Those who mark no check still mark the mate.
                 let before_last = moves.split_last().map_or(moves, |(_, before)| before);
@@ -53,7 +53,7 @@ impl Policy<'_> {
     }
 
     fn is_exact(&self) -> bool {
-        matches!(self.dialect, Dialect::Algebraic(_))
+        !matches!(self.dialect, Dialect::Descriptive(_))
     }
 }
 
