@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::args::NotationArg;
 use super::output::{Output, OutputArg};
 use super::usage;
+use crate::history::{Men, Odds, Problem, Verdict, concordant_firzans};
 use crate::notation::Scribe;
 use crate::openings::Named;
 use crate::rules::{Color, File, Move, Rank, Square};
@@ -40,9 +41,12 @@ enum Format {
     Json,
     Csv,
     Pgn,
+    /// A picture of the board
+    Svg,
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Shown<'a> {
     id: GameId,
     tags: &'a Tags,
@@ -53,6 +57,12 @@ struct Shown<'a> {
     ply: usize,
     fen: String,
     ending: Option<Ending>,
+    odds: Option<String>,
+    odds_giver: Option<&'static str>,
+    odds_degree: Option<u8>,
+    problem: Option<Problem>,
+    men: Option<Vec<Men>>,
+    concordant_firzans: Option<Vec<Vec<String>>>,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
@@ -63,6 +73,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let position =
         positions.get(ply).ok_or_else(|| usage(format!("game {} has only {} plies", args.id, moves.len())))?;
     let mut scribe = Scribe::new(game.start(), args.notation.to);
+    let (odds, last) = (Odds::of(game.start(), moves), ply.checked_sub(1));
     let shown = Shown {
         id: args.id,
         tags: game.tags(),
@@ -72,23 +83,30 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         ply,
         fen: position.to_fen(),
         ending: game.ending_at(ply),
+        odds: odds.as_ref().map(Odds::name),
+        odds_giver: odds.as_ref().map(Odds::giver),
+        odds_degree: odds.as_ref().and_then(|odds| odds.degree),
+        problem: Problem::of(&game),
+        men: Men::of(position),
+        concordant_firzans: concordant_firzans(position),
     };
     match args.format {
         Format::Json => out.json(&shown)?,
         Format::Csv => super::table::csv(
             &mut out,
-            &["id", "tags.White", "tags.Black", "tags.Result", "ply", "fen", "ending"],
+            &["id", "tags.White", "tags.Black", "tags.Result", "ply", "fen", "ending", "odds"],
             [&shown],
         )?,
         Format::Pgn => write!(out, "{}", game.to_pgn(args.notation.to))?,
+        Format::Svg => write!(out, "{}", crate::diagram::svg(position, last.map(|ply| moves[ply]), args.flip))?,
         Format::Table => {
             write!(out, "{}", game.to_pgn(args.notation.to))?;
-            let last = ply.checked_sub(1);
             out.styled(&board(position, last.map(|ply| moves[ply]), args.flip, out.has_colour()))?;
             let after = last.map_or("At the start".to_owned(), |ply| {
                 format!("After {} {}", crate::notation::move_label(&positions[ply]), shown.moves[ply])
             });
             caption(&mut out, &shown, position, &after)?;
+            history(&mut out, &shown, odds)?;
         }
     }
     out.finish()
@@ -98,6 +116,40 @@ fn caption(out: &mut Output, shown: &Shown, position: &Position, after: &str) ->
     let to_move = format!("{} to move", if position.white_to_move() { "White" } else { "Black" });
     writeln!(out, "\n{after}: {}\n{}", shown.ending.map_or(&*to_move, |ending| ending.name()), shown.fen)?;
     shown.opening.iter().try_for_each(|opening| writeln!(out, "{} {}", opening.eco, opening.name))
+}
+
+/// The men by their old names, the odds, and the verdict on a problem, for a game that has them.
+fn history(out: &mut Output, shown: &Shown, odds: Option<Odds>) -> std::io::Result<()> {
+    for side in shown.men.as_deref().unwrap_or_default().chunk_by(|a, b| a.side == b.side) {
+        let men: Vec<_> = side.iter().map(|men| format!("{} {}", men.name, men.squares.join(" "))).collect();
+        writeln!(out, "{}: {}", side[0].side, men.join(", "))?;
+    }
+    let groups: Vec<_> = shown.concordant_firzans.iter().flatten().collect();
+    let mut said: Vec<_> = groups
+        .iter()
+        .filter(|group| group.len() > 1)
+        .map(|group| format!("{} are concordant", group.join(" ")))
+        .collect();
+    if let [dark, light] = groups[..] {
+        said.push(format!(
+            "{} {} discordant with {}",
+            dark.join(" "),
+            if dark.len() > 1 { "are" } else { "is" },
+            light.join(" ")
+        ));
+    }
+    if !said.is_empty() {
+        writeln!(out, "Firzāns: {}", said.join("; "))?;
+    }
+    odds.iter().try_for_each(|odds| writeln!(out, "Odds: {odds}"))?;
+    shown.problem.iter().try_for_each(|Problem { stipulation, verdict, reason }| {
+        let verdict = match verdict {
+            Verdict::Holds => "holds",
+            Verdict::Unjudged => "is not judged",
+            Verdict::Fails => "fails",
+        };
+        writeln!(out, "Problem: {stipulation:?} {verdict}: {reason}")
+    })
 }
 
 /// Coloured squares and pictures of the men; or, without colour, FEN's letters.
