@@ -29,12 +29,17 @@ impl Named {
         (0..KEYS.len() as u16).map(Named)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at(key: Key) -> Option<Named> {
         let word = FILTER[(key.0 / 64) as usize % FILTER.len()];
         if word >> (key.0 % 64) & word >> (key.0 >> 58) & 1 == 0 {
             return None;
         }
+        Named::search(key)
+    }
+
+    #[inline(never)]
+    fn search(key: Key) -> Option<Named> {
         KEYS.binary_search(&key.0).ok().map(|index| Named(index as u16))
     }
 

@@ -76,6 +76,7 @@ pub(super) fn rice_parameter(range: u64, count: usize) -> u32 {
 /// Appends bits to a blob, low bits first.
 pub(super) struct BitWriter<'a> {
     out: &'a mut Vec<u8>,
+    /// The bits after those in `out`: fewer than eight between calls.
     pending: u64,
     count: u32,
 }
@@ -85,32 +86,36 @@ impl<'a> BitWriter<'a> {
         BitWriter { out, pending: 0, count: 0 }
     }
 
-    /// Writes a value of at most 32 bits.
-    #[inline]
-    pub(super) fn put(&mut self, value: u32, bits: u32) {
-        self.pending |= u64::from(value) << self.count;
+    /// Writes a value of at most 56 bits.
+    #[inline(always)]
+    fn put(&mut self, value: u64, bits: u32) {
+        self.pending |= value << self.count;
         self.count += bits;
-        if self.count >= 32 {
-            self.out.extend_from_slice(&(self.pending as u32).to_le_bytes());
-            self.pending >>= 32;
-            self.count -= 32;
-        }
+        // Writing all eight bytes and taking some back needs no branch.
+        let whole = self.count / 8;
+        let length = self.out.len() + whole as usize;
+        self.out.extend_from_slice(&self.pending.to_le_bytes());
+        self.out.truncate(length);
+        self.pending >>= 8 * whole;
+        self.count %= 8;
     }
 
-    /// The quotient by `2^k` as that many zeros and a one, then the remainder in `k` bits.
-    #[inline]
-    pub(super) fn put_rice(&mut self, value: u32, k: u32) {
-        let mut zeros = value >> k;
-        while zeros + k >= 31 && zeros > 0 {
-            let some = zeros.min(32);
+    /// The quotient by `2^k` as that many zeros and a one, the remainder in `k` bits, and then a
+    /// `payload`. `k` and `payload_bits` are at most 24 each.
+    #[inline(always)]
+    pub(super) fn put_rice(&mut self, value: u32, k: u32, payload: u32, payload_bits: u32) {
+        let (mut zeros, bits) = (value >> k, 1 + k + payload_bits);
+        while zeros > 56 - bits {
+            let some = zeros.min(56);
             self.put(0, some);
             zeros -= some;
         }
-        self.put(((value & ((1 << k) - 1)) << 1 | 1) << zeros, zeros + 1 + k);
+        let code = (u64::from(payload) << k | u64::from(value & ((1 << k) - 1))) << 1 | 1;
+        self.put(code << zeros, zeros + bits);
     }
 
     pub(super) fn finish(self) {
-        self.out.extend_from_slice(&self.pending.to_le_bytes()[..self.count.div_ceil(8) as usize]);
+        self.out.extend((self.count > 0).then_some(self.pending as u8));
     }
 }
 
@@ -165,11 +170,11 @@ mod tests {
         let values: Vec<_> = (0..2000).map(|i| (rng.u32(..=(1 << (i % 22)) * (1 + i % 199)), i % 22)).collect();
         let mut blob = Vec::new();
         let mut writer = BitWriter::new(&mut blob);
-        values.iter().for_each(|&(value, k)| writer.put_rice(value, k));
+        values.iter().for_each(|&(value, k)| writer.put_rice(value, k, k, 5));
         writer.finish();
         let mut reader = BitReader::new(&blob);
         for (value, k) in values {
-            assert_eq!(reader.get_rice(k), Some(value));
+            assert_eq!((reader.get_rice(k), reader.get(5)), (Some(value), Some(k)));
         }
         assert_eq!(reader.get_rice(0), None);
     }

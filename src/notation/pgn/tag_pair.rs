@@ -12,6 +12,7 @@ use crate::game::{ROSTER, roster_place};
 const MAX_LINE: usize = crate::game::limits::TEXT_BYTES;
 
 /// A tag pair. The ranges count from its opening bracket.
+#[derive(Debug, PartialEq, Eq)]
 pub(crate) struct TagPair {
     pub name: Range<usize>,
     pub value: Range<usize>,
@@ -58,8 +59,41 @@ fn line_length(text: &[u8]) -> usize {
 }
 
 /// Reads the tag pair that starts here.
-#[inline]
+#[inline(always)]
 fn tag_pair(text: &[u8]) -> Option<TagPair> {
+    plain_tag_pair(text).or_else(|| any_tag_pair(text))
+}
+
+/// A short cut for `[Name "value"]` with no escape, at the end of its line. Each tag is read
+/// twice, to cut games apart and to parse them, and this goes eight bytes at a time.
+#[inline(always)]
+fn plain_tag_pair(text: &[u8]) -> Option<TagPair> {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let below = |word: u64, bound: u8| word.wrapping_sub(u64::from(bound) * ONES) & !word;
+    let equal = |word: u64, byte: u8| below(word ^ (u64::from(byte) * ONES), 1);
+    let find = |mut at: usize, stops: &dyn Fn(u64) -> u64| loop {
+        let found = stops(u64::from_le_bytes(*text.get(at..)?.first_chunk()?)) & (0x80 * ONES);
+        if found != 0 {
+            return Some(at + found.trailing_zeros() as usize / 8);
+        }
+        at += 8;
+    };
+    let [b'[', ..] = text else { return None };
+    // A byte is no letter if, in lower case and with its top bit clear, it is outside a to z.
+    let name_end = find(1, &|word| {
+        let lower = (word | (0x20 * ONES)) & (0x7f * ONES);
+        word | !(lower + (0x80 - u64::from(b'a')) * ONES) | (lower + (0x7f - u64::from(b'z')) * ONES)
+    })?;
+    if name_end == 1 || text.get(name_end..name_end + 2)? != b" \"" {
+        return None;
+    }
+    let end = find(name_end + 2, &|word| equal(word, b'"') | equal(word, b'\\') | below(word, b' '))?;
+    let pair = TagPair { name: 1..name_end, value: name_end + 2..end, length: end + 2, malformed: false };
+    matches!(text[end..], [b'"', b']', b'\n' | b'\r', ..]).then_some(pair)
+}
+
+#[inline(never)]
+fn any_tag_pair(text: &[u8]) -> Option<TagPair> {
     let (name, rest) = opening(text)?;
     let start = text.len() - rest.len();
     if let [b'"', value @ ..] = rest {
@@ -182,7 +216,7 @@ pub(crate) fn walk_section(text: &[u8], mut visit: impl FnMut(Item)) -> SectionE
         let space = text[end..].iter().take_while(|&&b| b <= b' ').count();
         let at = end + space;
         let breaks = |b: u8| text[end..at].iter().filter(|&&other| other == b).count();
-        let after_gap = space > 1 && (breaks(b'\n') > 1 || breaks(b'\r') > 1);
+        let after_gap = space > 1 && text[end..at] != *b"\r\n" && (breaks(b'\n') > 1 || breaks(b'\r') > 1);
         if after_gap {
             gap = (end, seen);
         }
@@ -219,4 +253,22 @@ fn interloper(text: &[u8], seen: u8) -> Option<usize> {
     let is_remark = matches!(line, [b';' | b'%' | b'[' | b']', ..] | [b'{', .., b'}'])
         || !line.iter().any(|&b| b.is_ascii_digit() || b == b'*');
     (is_new && is_remark && !line.is_empty()).then_some(line.len())
+}
+
+#[test]
+fn the_short_cut_agrees_with_the_grammar() {
+    let mut rng = fastrand::Rng::with_seed(13);
+    let mut taken = 0;
+    for _ in 0..20_000 {
+        let mut text = b"[WhiteFideId \"Caf\xc3\xa9 de la R\xe9gence\"]\r\n[Next \"tag\"]".to_vec();
+        for _ in 0..rng.usize(..3) {
+            let place = rng.usize(..text.len());
+            text[place] = rng.u8(..);
+        }
+        if let Some(pair) = plain_tag_pair(&text) {
+            assert_eq!(Some(pair), any_tag_pair(&text), "{}", text.escape_ascii());
+            taken += 1;
+        }
+    }
+    assert!(taken > 5000);
 }

@@ -158,15 +158,14 @@ impl Packer<'_> {
             }
         }
 
-        let mut blob = Vec::with_capacity(16 + 8 * self.keys.len() + 3 * self.rare.len());
+        let mut blob = Vec::with_capacity(32 + 8 * self.keys.len() + 3 * self.rare.len());
         put_varint(&mut blob, self.keys.len() as u64);
         blob.extend(self.keys.iter().flat_map(|key| key.to_le_bytes()));
         put_varint(&mut blob, self.rare.len() as u64);
         let (k, game_bits) = (rice_parameter(1 << (key_bits - block_bits), self.rare.len()), self.segment.game_bits());
         let (mut bits, mut last) = (BitWriter::new(&mut blob), 0);
         for &(short, game) in &self.rare {
-            bits.put_rice(short - std::mem::replace(&mut last, short), k);
-            bits.put(game, game_bits);
+            bits.put_rice(short - std::mem::replace(&mut last, short), k, game, game_bits);
         }
         bits.finish();
         self.part.blocks.push((id, seal(blob, self.segment.seed(id))));
@@ -202,7 +201,7 @@ impl Packer<'_> {
         for list in &mut self.lists[..self.totals.moves.len()] {
             let (k, mut least) = (rice_parameter(self.segment.span.into(), list.len()), 0);
             for game in list.drain(..) {
-                bits.put_rice(game - std::mem::replace(&mut least, game + 1), k);
+                bits.put_rice(game - std::mem::replace(&mut least, game + 1), k, 0, 0);
             }
         }
         bits.finish();
