@@ -9,19 +9,23 @@ use crate::{Database, Error, ImportOptions, Imported, input};
 
 /// Add games to a database, and index every position
 ///
-/// Reads PGN and books, plain or in zstd, gzip, bzip2, xz, zip, 7z or tar. A game that cannot be read is set aside for
-/// `rejects`. Games that a file has supplied before are skipped, so the same command resumes an interrupted import.
+/// Reads PGN and books, plain or in zstd, gzip, bzip2, xz, zip, 7z or tar, and other tabiya databases. A game that
+/// cannot be read is set aside for `rejects`. Games that a file has supplied before are skipped, so the same command
+/// resumes an interrupted import.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tabiya import games.db archive.pgn.zst downloads/")]
 pub(super) struct Args {
     /// The database, which is created if need be
     db: PathBuf,
-    /// Files and folders; - is stdin
+    /// Files, folders and other databases; - is stdin
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// A name for stdin, under which its games are remembered
     #[arg(long, value_name = "NAME")]
     source: Option<String>,
+    /// Skip games that the database has from any source, after taking any tags and notes that it lacks
+    #[arg(long)]
+    skip_duplicates: bool,
     /// A bound on the memory used, such as 256M or 4G
     #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = size)]
     memory: usize,
@@ -59,7 +63,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         return Err(usage("--source names stdin; a file is known by its path"));
     }
     let sources = input::expand(args::inputs(&args.files, args.source.as_deref())?)?;
-    let options = ImportOptions { read: args.read.options(), memory: args.memory, ..ImportOptions::default() };
+    let options =
+        ImportOptions { read: args.read.options(), memory: args.memory, skip_duplicates: args.skip_duplicates };
+    options.validate()?;
     let mut database = Database::open_or_create(&args.db)?;
     let (reporter, mut counts) = (args.read.reporter().catching_interrupts(), Imported::default());
     let outcome = database.import_sources(sources, &options, &reporter, &mut counts);
@@ -81,6 +87,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             )?,
         }
         out.finish()?;
+    }
+    if counts.duplicates > 0 {
+        let (duplicates, merged) = (count(counts.duplicates, "duplicate"), number(counts.merged));
+        reporter.note(&format!("{duplicates} skipped, of which {merged} added tags or notes to the stored game"));
     }
     if counts.rejected > 0 {
         reporter.note(&format!("`tabiya rejects {}` lists the games set aside", args.db.display()));

@@ -4,11 +4,16 @@
 //! parse, replay and encode the rest. The calling thread writes them in input order, and commits a
 //! segment at a time together with its rejects and fingerprints, which is what lets an import resume.
 
+mod database;
+mod duplicates;
+
 use foldhash::HashMap;
 use serde::Serialize;
 
+use self::duplicates::{Duplicates, Sifted};
+use crate::curate::names::apply_aliases;
 use crate::game::Game;
-use crate::input::{self, Batch, Entry, Input, Source, Tally};
+use crate::input::{self, Batch, Entry, Input, Rejected, Source, Tally};
 use crate::notation::ReadOptions;
 use crate::report::{Observer, Progress};
 use crate::store::{DEFAULT_MEMORY, Database, Prepared, Version, Writer};
@@ -28,11 +33,24 @@ pub struct ImportOptions {
     /// A bound in bytes on the memory used, whatever the size of the input: 1 GiB by default, and
     /// at least 64 MiB.
     pub memory: usize,
+    /// Skip a game that the database has from any source: the same moves, with players, date, round and
+    /// result that agree. Tags and notes that only the new copy has are added to the stored game.
+    /// This takes about 40 bytes a game beyond `memory`.
+    pub skip_duplicates: bool,
 }
 
 impl Default for ImportOptions {
     fn default() -> ImportOptions {
-        ImportOptions { read: ReadOptions::default(), memory: DEFAULT_MEMORY }
+        ImportOptions { read: ReadOptions::default(), memory: DEFAULT_MEMORY, skip_duplicates: false }
+    }
+}
+
+impl ImportOptions {
+    pub(crate) fn validate(&self) -> Result<()> {
+        if self.memory < MIN_MEMORY {
+            return Err(Error::Invalid(format!("an import needs at least {} MiB of memory", MIN_MEMORY >> 20)));
+        }
+        input::given_encoding(&self.read).map(drop)
     }
 }
 
@@ -46,8 +64,18 @@ pub struct Imported {
     pub rejected: u64,
     /// Games that were already there.
     pub skipped: u64,
+    /// Of the games skipped, those that [`ImportOptions::skip_duplicates`] found.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub duplicates: u64,
+    /// Of the duplicates, those that added tags or notes to the stored game.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub merged: u64,
     /// Warnings given to the observer.
     pub warnings: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// What passes from the reader to the writer. `T` is a batch of games, unread or read.
@@ -59,17 +87,31 @@ enum Step<T> {
         fingerprints: Vec<u64>,
         skipped: u64,
     },
+    /// A game that another database had set aside, and its fingerprint.
+    Reject(Box<Rejected>, u64),
     /// The open source has been read to its end.
     Close(Version),
     /// A file whose bytes were imported before.
     Copy(String, Version),
 }
 
-/// A batch's games, and everything else that it held.
-type Parsed = (Prepared, Vec<Entry>);
+enum Unread {
+    Text(Batch),
+    /// From another database.
+    Stored(Vec<Game>),
+}
+
+struct Parsed {
+    prepared: Prepared,
+    /// The same games, if duplicates are to be skipped.
+    games: Vec<Game>,
+    /// Everything else that the batch held.
+    others: Vec<Entry>,
+}
 
 impl Database {
-    /// Adds the games of files, folders or streams, and indexes every position of their mainlines.
+    /// Adds the games of files, folders, streams or other tabiya databases, and indexes every position
+    /// of their mainlines.
     ///
     /// A game that cannot be read is set aside and reported to `observer`. A game that the same
     /// source has supplied before is skipped, so running an import again resumes it.
@@ -95,30 +137,33 @@ impl Database {
         observer: &dyn Observer,
         counts: &mut Imported,
     ) -> Result<()> {
-        if options.memory < MIN_MEMORY {
-            return Err(Error::Invalid(format!("an import needs at least {} MiB of memory", MIN_MEMORY >> 20)));
+        options.validate()?;
+        let is_own = |source: &Source| source.path().is_some_and(|path| self.owns(path));
+        if let Some(own) = sources.iter().find(|source| !source.in_folder && is_own(source)) {
+            return Err(Error::Invalid(format!("{}: a database cannot be imported into itself", own.name)));
         }
-        sources.retain(|source| !source.path().is_some_and(|path| self.owns(path)));
+        sources.retain(|source| !is_own(source));
         let database = &*self;
         let total_bytes = sources.iter().map(|source| source.size).sum();
         let tally = Tally::default();
         let mut sink = Sink {
             writer: Writer::new(database, options.memory, observer)?,
             observer,
+            duplicates: options.skip_duplicates.then(|| Duplicates::new(database, observer)).transpose()?,
             source: 0,
             counts: *counts,
             committed: counts,
         };
         let aliases = database.aliases()?;
         // A deep queue keeps the workers busy while the writer waits for the disk.
-        let depth = options.memory / 5 / BATCH_MEMORY;
+        let depth = options.memory / if options.skip_duplicates { 15 } else { 5 } / BATCH_MEMORY;
         let read = pipeline::ordered(
             depth,
             // The reader's fault is a value here, so that it is not taken for the writer's.
             |send| {
                 Ok(Feeder { database, options, observer, tally: &tally, versions: Vec::new() }.feed_all(sources, send))
             },
-            |step: Step<Batch>| step.map(|batch| parse(batch, &options.read, &aliases)),
+            |step: Step<Unread>| step.map(|games| parse(games, options, &aliases)),
             |step| {
                 sink.take(step)?;
                 let games = sink.counts.imported + sink.counts.rejected + sink.counts.skipped;
@@ -136,6 +181,7 @@ impl<T> Step<T> {
         match self {
             Step::Open(identity) => Step::Open(identity),
             Step::Games { games, fingerprints, skipped } => Step::Games { games: read(games), fingerprints, skipped },
+            Step::Reject(rejected, fingerprint) => Step::Reject(rejected, fingerprint),
             Step::Close(version) => Step::Close(version),
             Step::Copy(identity, version) => Step::Copy(identity, version),
         }
@@ -153,11 +199,11 @@ struct Feeder<'a> {
 }
 
 impl Feeder<'_> {
-    fn feed_all(mut self, sources: Vec<Source>, send: &mut dyn FnMut(Step<Batch>) -> Result<()>) -> Result<()> {
+    fn feed_all(mut self, sources: Vec<Source>, send: &mut dyn FnMut(Step<Unread>) -> Result<()>) -> Result<()> {
         sources.into_iter().try_for_each(|source| self.feed(source, send))
     }
 
-    fn feed(&mut self, source: Source, send: &mut dyn FnMut(Step<Batch>) -> Result<()>) -> Result<()> {
+    fn feed(&mut self, source: Source, send: &mut dyn FnMut(Step<Unread>) -> Result<()>) -> Result<()> {
         if let (Some(version), Some(identity)) = (self.imported_whole(&source)?, &source.identity) {
             self.tally.add(version.size);
             return send(Step::Copy(identity.clone(), version));
@@ -165,11 +211,20 @@ impl Feeder<'_> {
         let mut known = self.database.known(source.identity.as_deref(), self.options.memory / 10)?;
         let (size, mut games) = (source.size, 0);
         send(Step::Open(source.identity.clone()))?;
-        let digest = source.read(&self.options.read, self.tally, self.observer, &mut |mut batch| {
-            let (fingerprints, skipped) = batch.skip_known(|print| known.take(print))?;
-            games += fingerprints.len() as u64 + skipped;
-            send(Step::Games { games: batch, fingerprints, skipped })
-        })?;
+        // A database that lies in a folder of games may well be a backup, so it must be named.
+        let digest = if let Some(path) = source.path().filter(|path| !source.in_folder && input::is_database(path)) {
+            // The hash comes first: closing the file later would drop SQLite's lock on it.
+            let digest = source.digest()?;
+            let progress = |part: f64| self.tally.add((part * size.unwrap_or(0) as f64) as u64);
+            games = database::feed(path, |print| known.take(print), progress, self.observer, send)?;
+            digest
+        } else {
+            source.read(&self.options.read, self.tally, self.observer, &mut |mut batch| {
+                let (fingerprints, skipped) = batch.skip_known(|print| known.take(print))?;
+                games += fingerprints.len() as u64 + skipped;
+                send(Step::Games { games: Unread::Text(batch), fingerprints, skipped })
+            })?
+        };
         // A file with no games may have some when it is read with other options.
         if let (Some(size), Some(digest), 1..) = (size, digest, games) {
             self.versions.push(Version { size, digest, games });
@@ -187,31 +242,30 @@ impl Feeder<'_> {
     }
 }
 
-fn parse(batch: Batch, options: &ReadOptions, aliases: &HashMap<String, String>) -> Parsed {
-    let (mut preparer, mut others) = (Prepared::builder(), Vec::new());
-    batch.read(options, |entry| match entry {
-        Entry::Game(mut game) => {
-            apply_aliases(&mut game, aliases);
-            preparer.add(&game);
+fn parse(unread: Unread, options: &ImportOptions, aliases: &HashMap<String, String>) -> Parsed {
+    let (mut preparer, mut games, mut others) = (Prepared::builder(), Vec::new(), Vec::new());
+    let mut add = |mut game: Game| {
+        apply_aliases(&mut game.tags, aliases);
+        preparer.add(&game);
+        if options.skip_duplicates {
+            games.push(game);
         }
-        other => others.push(other),
-    });
-    (preparer.finish(), others)
-}
-
-/// Gives the players their chosen names, and keeps what was written as `OriginalWhite` and `OriginalBlack`.
-pub(crate) fn apply_aliases(game: &mut Game, aliases: &HashMap<String, String>) {
-    for tag in ["White", "Black"].into_iter().filter(|_| !aliases.is_empty()) {
-        if let Some(name) = game.tags.get(tag).and_then(|spelling| aliases.get(spelling)) {
-            game.tags.rewrite(tag, name);
-        }
+    };
+    match unread {
+        Unread::Stored(games) => games.into_iter().for_each(add),
+        Unread::Text(batch) => batch.read(&options.read, |entry| match entry {
+            Entry::Game(game) => add(game),
+            other => others.push(other),
+        }),
     }
+    Parsed { prepared: preparer.finish(), games, others }
 }
 
 /// The writing thread.
 struct Sink<'a> {
     writer: Writer<'a>,
     observer: &'a dyn Observer,
+    duplicates: Option<Duplicates>,
     source: u32,
     counts: Imported,
     committed: &'a mut Imported,
@@ -226,13 +280,24 @@ impl Sink<'_> {
                 self.counts.skipped += version.games;
                 self.writer.add_copy(&identity, version)?;
             }
-            Step::Games { games: (games, others), fingerprints, skipped } => {
-                if self.writer.should_commit(games.len()) {
+            Step::Reject(rejected, fingerprint) => {
+                self.counts.rejected += 1;
+                self.writer.add_reject(self.source, &rejected)?;
+                self.writer.add_fingerprints(self.source, &[fingerprint])?;
+            }
+            Step::Games { games: Parsed { prepared, games, others }, fingerprints, skipped } => {
+                if self.writer.should_commit(prepared.len()) {
                     self.commit()?;
                 }
-                self.counts.imported += games.len() as u64;
-                self.counts.skipped += skipped;
-                self.writer.add_games(self.source, games)?;
+                let read = prepared.len() as u64;
+                let Sifted { duplicates, merged } = match &mut self.duplicates {
+                    Some(known) => known.add(&mut self.writer, self.source, games, prepared)?,
+                    None => self.writer.add_games(self.source, prepared).map(|()| Sifted::default())?,
+                };
+                self.counts.imported += read - duplicates;
+                self.counts.skipped += skipped + duplicates;
+                self.counts.duplicates += duplicates;
+                self.counts.merged += merged;
                 self.writer.add_fingerprints(self.source, &fingerprints)?;
                 others.iter().try_for_each(|entry| self.report(entry))?;
             }

@@ -111,6 +111,11 @@ impl Database {
         Ok(body.as_chunks().0.iter().map(|bytes| u64::from_le_bytes(*bytes)).collect())
     }
 
+    pub(crate) fn count_rejects(&self, sources: &[u32]) -> Result<u64> {
+        let sql = "SELECT count(*) FROM rejects WHERE source IN (SELECT value FROM json_each(?))";
+        Ok(self.select_one::<i64>(sql, [format!("{sources:?}")])?.unwrap_or(0) as u64)
+    }
+
     /// Shows `visit` each game that imports have set aside, in order.
     ///
     /// # Errors
@@ -165,6 +170,22 @@ impl Writer<'_> {
             INSERT INTO sources (identity, copy_of) SELECT ?, source FROM source_versions WHERE size = ? AND digest = ?
             ON CONFLICT (identity) DO UPDATE SET copy_of = excluded.copy_of WHERE excluded.copy_of <> id";
         self.database().execute(sql, (identity, version.size as i64, version.digest as i64)).map(drop)
+    }
+
+    /// Drops every trace of sources that have no games left, so that they can be imported again.
+    pub(crate) fn forget_sources(&mut self, sources: &[u32]) -> Result<()> {
+        const GONE: &str = "(SELECT value FROM json_each(?1))";
+        let statements = [
+            // A copy that has grown was imported whole only with the help of its original.
+            format!(
+                "DELETE FROM source_versions WHERE source IN (SELECT id FROM sources WHERE id IN {GONE} OR copy_of IN {GONE})"
+            ),
+            format!("DELETE FROM fingerprints WHERE source IN {GONE}"),
+            format!("DELETE FROM rejects WHERE source IN {GONE}"),
+            format!("UPDATE sources SET copy_of = NULL WHERE copy_of IN {GONE}"),
+            format!("DELETE FROM sources WHERE id IN {GONE}"),
+        ];
+        statements.iter().try_for_each(|sql| self.database().execute(sql, [format!("{sources:?}")]).map(drop))
     }
 
     pub(crate) fn add_fingerprints(&mut self, source: u32, prints: &[u64]) -> Result<()> {

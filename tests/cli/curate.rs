@@ -1,1 +1,185 @@
+use crate::common::{Folder, fixture};
 
+const BROKEN: &str = "[White \"A\"]\n\n1. e4 {Best.} e5 (1... c5) *\n\n[White \"B\"]\n\n1. e5 *\n";
+
+fn with_fixture(name: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("games.pgn", std::fs::read(fixture(name)).unwrap());
+    folder.ok("import t.db games.pgn");
+    folder
+}
+
+fn with_classics_twice() -> Folder {
+    let folder = Folder::with_classics();
+    folder.write("again.pgn", [&folder.read("classics.pgn")[..], b"\n"].concat());
+    folder.ok("import t.db again.pgn");
+    folder
+}
+
+#[test]
+fn dedupe_reports_and_then_applies() {
+    let folder = with_classics_twice();
+    let (before, copies) = (folder.read("t.db"), folder.ok("export t.db --source again.pgn"));
+    let report = folder.json("dedupe t.db");
+    assert!(report["groups"] == 20 && report["removed"] == 20 && report["applied"] == false);
+    assert!(report["details"][0]["keep"]["id"] == 1 && report["details"][0]["remove"][0]["reason"] == "same moves");
+    assert!(folder.ok("dedupe t.db --format csv").lines().nth(2).unwrap().starts_with("1,remove,same moves,21,"));
+    assert_eq!(folder.json("dedupe t.db --id 1-22")["removed"], 2);
+    folder.fails(1, "dedupe t.db --apply -o missing/removed.pgn");
+    assert!(folder.read("t.db") == before);
+
+    for removed in [20, 0] {
+        assert_eq!(folder.json("dedupe t.db --apply -o removed.pgn")["removed"], removed);
+        assert_eq!(folder.read("removed.pgn"), copies.as_bytes());
+    }
+    assert_eq!((folder.count(""), folder.count("--id 1-20")), (20, 20));
+    assert_eq!(folder.json("import t.db again.pgn")["imported"], 0);
+    folder.ok("check t.db");
+}
+
+#[test]
+fn look_alikes_stay() {
+    let folder = with_fixture("pgn-cases/66-look-alikes.pgn");
+    folder.ok("dedupe t.db --apply");
+    assert_eq!(folder.count(""), 3);
+    assert_eq!(folder.json("import u.db games.pgn --skip-duplicates")["imported"], 3);
+}
+
+#[test]
+fn duplicates_are_skipped_on_the_way_in() {
+    let counts = with_classics_twice().json("import u.db classics.pgn again.pgn --skip-duplicates");
+    assert!(counts["imported"] == 20 && counts["skipped"] == 20 && counts["duplicates"] == 20);
+}
+
+#[test]
+fn delete_needs_a_filter_and_apply() {
+    let folder = Folder::with_classics();
+    for filters in ["", "--either-colour", "--moves ''", "--all --id 1"] {
+        folder.fails(2, &format!("delete t.db --apply {filters}"));
+    }
+    folder.fails(2, "delete t.db --id 1 --apply -o t.db");
+    assert_eq!(folder.json("delete t.db --id 1-3")["removed"], 3);
+    assert_eq!(folder.count(""), 20);
+    folder.ok("delete t.db --all --apply");
+    assert_eq!(folder.json("info t.db")["players"], 0);
+    assert_eq!(folder.json("import t.db classics.pgn")["imported"], 20);
+    assert_eq!(folder.count("--id 21-40"), 20);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn nothing_is_deleted_that_could_not_be_saved() {
+    let folder = with_classics_twice();
+    for command in ["delete t.db --id 1", "dedupe t.db"] {
+        assert!(folder.fails(1, &format!("{command} --apply -o /dev/full")).contains("nothing was changed"));
+    }
+    assert_eq!(folder.count(""), 40);
+}
+
+#[test]
+fn deleted_games_stay_away_unless_their_source_goes() {
+    let folder = Folder::with_classics();
+    let first = folder.ok("export t.db --id 1");
+    folder.ok("delete t.db --source classics.pgn --id 1 --apply -o gone.pgn");
+    assert_eq!(folder.read("gone.pgn"), first.as_bytes());
+    assert_eq!(folder.json("import t.db classics.pgn")["imported"], 0);
+
+    folder.write("broken.pgn", BROKEN);
+    folder.write("copy.pgn", BROKEN);
+    folder.ok("import t.db broken.pgn copy.pgn");
+    folder.write("copy.pgn", format!("{BROKEN}\n[White \"C\"]\n\n1. d4 *\n"));
+    assert_eq!(folder.json("import t.db copy.pgn")["imported"], 1);
+    let deleted = folder.json("delete t.db --source broken.pgn --apply");
+    assert!(deleted["removed"] == 1 && deleted["rejects"] == 1);
+    assert_eq!(folder.json_lines("rejects t.db").len(), 0);
+    let again = folder.json("import t.db copy.pgn");
+    assert!(again["imported"] == 1 && again["rejected"] == 1 && again["skipped"] == 1);
+    folder.ok("check t.db");
+}
+
+#[test]
+fn space_is_given_back() {
+    let folder = Folder::with_classics();
+    let before = folder.read("t.db").len();
+    folder.write("big.pgn", folder.read("classics.pgn").repeat(50));
+    folder.ok("import t.db big.pgn");
+    let grown = folder.read("t.db").len();
+    folder.ok("delete t.db --source big.pgn --apply");
+    assert!(folder.read("t.db").len() < (before + grown) / 2);
+}
+
+#[test]
+fn a_database_is_a_source() {
+    let folder = Folder::with_classics();
+    folder.write("broken.pgn", BROKEN);
+    folder.ok("import t.db broken.pgn");
+    let first = folder.json("import u.db t.db");
+    assert!(first["imported"] == 21 && first["rejected"] == 1);
+    assert_eq!(folder.ok("export u.db"), folder.ok("export t.db"));
+    assert_eq!(folder.json_lines("rejects u.db"), folder.json_lines("rejects t.db"));
+    assert_eq!(folder.json("import u.db t.db")["skipped"], 22);
+
+    folder.pipe("import t.db -", "1. a4 *");
+    let grown = folder.json("import u.db t.db");
+    assert!(grown["imported"] == 1 && grown["rejected"] == 0 && grown["skipped"] == 22);
+    assert!(folder.fails(2, "import u.db ./u.db").contains("into itself"));
+    assert_eq!(folder.json("import v.db .")["imported"], 21);
+    assert_eq!(folder.json("delete u.db --source t.db --apply")["left"], 0);
+}
+
+#[test]
+fn a_names_file_is_written_applied_and_undone() {
+    let folder = with_fixture("curate/spellings.pgn");
+    let before = folder.ok("export t.db");
+    assert!(folder.run("names t.db -o names.csv").stderr.contains("2 merges proposed; 2 doubtful pairs"));
+    assert_eq!(folder.json("names t.db names.csv")["games"], 2);
+    assert_eq!(folder.ok("export t.db"), before);
+    folder.ok("names t.db names.csv --apply");
+    assert_eq!(folder.json("show t.db 2")["tags"]["White"], "Réti, Richard");
+    assert_eq!((folder.count("--player Korchnoi"), folder.count("--player Kortschnoj")), (2, 2));
+    assert_eq!(folder.json_lines("names t.db --aliases").len(), 2);
+
+    folder.pipe("import t.db -", "[Black \"Reti,R\"] 1. a4 *");
+    assert_eq!(folder.json("show t.db 5")["tags"]["Black"], "Réti, Richard");
+    folder.ok("names t.db names.csv --undo --apply");
+    assert_eq!(folder.ok("export t.db --id 1-4"), before);
+    assert_eq!(folder.json("show t.db 5")["tags"]["Black"], "Reti,R");
+}
+
+#[test]
+fn a_names_file_is_read_as_spreadsheets_save_it() {
+    let text = "Players\r\n\r\nName;Spelling;Action\r\n;;\r\nRéti,\u{a0}Richard; Reti,R ;Merge\r\n# checked\r\nAllies;'=Allies;merge\r\n";
+    let utf16: Vec<_> =
+        format!("\u{feff}{}", text.replace(';', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.as_bytes().to_vec(), text.chars().map(|c| c as u8).collect(), utf16] {
+        let folder = with_fixture("curate/spellings.pgn");
+        folder.write("names.csv", bytes);
+        assert_eq!(folder.json("names t.db names.csv --apply")["games"], 2);
+        assert_eq!(folder.json("show t.db 2")["tags"]["White"], "Réti, Richard");
+    }
+}
+
+#[test]
+fn unreadable_lines_are_numbered_and_nothing_is_applied() {
+    let folder = with_fixture("curate/spellings.pgn");
+    folder.write(
+        "names.csv",
+        "action,spelling,name\nmerge,\"Reti,R\",Reti\n\nmerg,A,B\nmerge,Reti,R,Reti\nmerge,A,\nmerge,\"A,B\nx\n",
+    );
+    let error = folder.fails(1, "names t.db names.csv --apply");
+    for fault in
+        ["line 4: the action is \"merg\"", "line 5: the cells", "line 6: a spelling and", "line 7: a quotation"]
+    {
+        assert!(error.contains(fault), "{error}");
+    }
+    assert_eq!(folder.ok("names t.db --aliases"), "");
+}
+
+#[test]
+fn wrong_options_leave_no_database() {
+    let folder = Folder::with_classics();
+    for option in ["--memory 1M", "--encoding klingon"] {
+        folder.fails(2, &format!("import u.db classics.pgn {option}"));
+        assert!(!folder.path("u.db").exists());
+    }
+}

@@ -1,0 +1,264 @@
+//! Whether two records are of one game. docs/curating.md states these rules for users.
+
+use std::sync::OnceLock;
+
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::merge::is_unknown;
+use super::spelling::Spelling;
+use crate::game::{Date, Game, Outcome, Tags};
+use crate::query::name::fold;
+use crate::rules::{Move, Position};
+
+/// The plies that make a prefix long. Below this, only the very same moves count.
+pub(super) const LONG: usize = 20;
+/// Draws are often agreed in known positions up to about here.
+const THEORY: usize = 40;
+/// Two players hardly ever go this far twice.
+pub(super) const UNIQUE: usize = 60;
+
+/// Tags that tell games apart when both copies have them.
+const MARKS: &[&str] = &["UTCTime", "StartTime", "GameStartTime", "EndTime", "GameId"];
+
+/// How a copy's moves stand to those of the game that is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(into = "&str")]
+pub(crate) enum Reason {
+    SameMoves,
+    Truncated,
+    Transposed,
+    TransposedAndTruncated,
+}
+
+impl From<Reason> for &str {
+    fn from(reason: Reason) -> &'static str {
+        ["same moves", "truncated", "transposed", "transposed and truncated"][reason as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Different,
+    /// Alike enough for a person to look, and why it is no more than that.
+    Doubtful(&'static str),
+    Duplicate(Reason),
+}
+
+/// Gives each position of a game a key that also covers the start and the captures so far. Move orders
+/// agree on it, and games that only come to the same ending do not.
+pub(super) struct Trail {
+    sum: u64,
+}
+
+impl Trail {
+    pub(super) fn new(start: &Position) -> Trail {
+        Trail { sum: start.key().0.rotate_left(17) }
+    }
+
+    /// The key of the next position, given the move that is played there.
+    #[inline]
+    pub(super) fn step(&mut self, position: &Position, next: Option<Move>) -> u64 {
+        let key = position.key().0 ^ self.sum;
+        if let Some(m) = next {
+            let captures = position.by_color(!position.turn()).contains(m.to());
+            let square = (m.to() as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+            self.sum = self.sum.wrapping_add(u64::from(captures) * square.wrapping_mul(square | 1));
+        }
+        key
+    }
+}
+
+/// Very short games are so often the same that their players must be part of any key.
+pub(super) fn with_players(key: u64, surnames: [u64; 2]) -> u64 {
+    xxh3_64_with_seed(surnames.map(u64::to_le_bytes).as_flattened(), key)
+}
+
+/// A game, ready to be compared.
+pub(crate) struct Specimen {
+    pub game: Game,
+    players: OnceLock<[Spelling; 2]>,
+    trail: OnceLock<Vec<u64>>,
+}
+
+impl Specimen {
+    pub(crate) fn new(game: Game) -> Specimen {
+        Specimen { game, players: OnceLock::new(), trail: OnceLock::new() }
+    }
+
+    /// A hash that copies with the same moves share.
+    pub(crate) fn key(
+        start: &Position,
+        moves: &[Move],
+        tags: impl FnOnce() -> crate::Result<Tags>,
+    ) -> crate::Result<u64> {
+        let bytes: Vec<_> = moves.iter().map(|m| m.bits().to_le_bytes()).collect();
+        let key = xxh3_64_with_seed(bytes.as_flattened(), start.key().0);
+        if moves.len() >= LONG {
+            return Ok(key);
+        }
+        Ok(with_players(key, players(&tags()?).map(|player| player.surname_key())))
+    }
+
+    pub(super) fn moves(&self) -> &[Move] {
+        self.game.mainline.moves()
+    }
+
+    fn players(&self) -> &[Spelling; 2] {
+        self.players.get_or_init(|| players(&self.game.tags))
+    }
+
+    fn trail(&self) -> &[u64] {
+        self.trail.get_or_init(|| {
+            let mut trail = Trail::new(&self.game.start);
+            let keys = self.game.positions().enumerate();
+            keys.map(|(ply, position)| trail.step(&position, self.moves().get(ply).copied())).collect()
+        })
+    }
+
+    fn known(&self, tag: &str) -> Option<&str> {
+        self.game.tags.get(tag).filter(|value| !is_unknown(tag, value))
+    }
+
+    fn both<'a>(&'a self, other: &'a Specimen, tag: &str) -> Option<(&'a str, &'a str)> {
+        self.known(tag).zip(other.known(tag))
+    }
+
+    /// Whether the two differ at most in their notes.
+    pub(super) fn is_twin(&self, other: &Specimen) -> bool {
+        self.moves() == other.moves() && self.game.start == other.game.start && self.game.tags == other.game.tags
+    }
+
+    /// The rule of `import --skip-duplicates`.
+    pub(crate) fn is_exact_copy(&self, copy: &Specimen) -> bool {
+        self.judge(copy) == Verdict::Duplicate(Reason::SameMoves)
+    }
+
+    /// Judges a `copy` that is no longer than this game.
+    pub(super) fn judge(&self, copy: &Specimen) -> Verdict {
+        if self.is_twin(copy) {
+            // With no moves and no names, as in the prose chapters of a study, the notes are all there is.
+            let is_blank = self.moves().is_empty() && self.players().iter().all(Spelling::is_anonymous);
+            let same = !is_blank || self.game.mainline == copy.game.mainline;
+            return if same { Verdict::Duplicate(Reason::SameMoves) } else { Verdict::Different };
+        }
+        let Some((reason, shared)) = self.relate(copy) else { return Verdict::Different };
+        let same_end = matches!(reason, Reason::SameMoves | Reason::Transposed);
+        let decisive =
+            [self, copy].iter().any(|one| matches!(one.game.result(), Outcome::WhiteWins | Outcome::BlackWins));
+        // Whether the moves by themselves all but identify the game.
+        let telling = shared >= UNIQUE || shared >= LONG && same_end && decisive;
+        if !self.players_fit(copy, telling, shared) {
+            return Verdict::Different;
+        }
+        if let Some(conflict) = self.conflict(copy) {
+            return if telling { Verdict::Doubtful(conflict) } else { Verdict::Different };
+        }
+        let (date, other_date) = (self.game.date(), copy.game.date());
+        let same_day = date == other_date && date.day().is_some();
+        let same_round = self.both(copy, "Round").is_some();
+        let agree = |tag| self.both(copy, tag).is_none_or(|(a, b)| words_fit(a, b));
+        if !(telling || same_day || agree("Event") && (agree("Site") || same_round) || same_round && agree("Site")) {
+            return if shared >= THEORY { Verdict::Doubtful("the events differ") } else { Verdict::Different };
+        }
+        let short_draw = shared < THEORY && copy.game.result() == Outcome::Draw;
+        if reason != Reason::SameMoves && short_draw && !same_round && !same_day {
+            return Verdict::Doubtful("a short draw with no round or day may be another game");
+        }
+        Verdict::Duplicate(reason)
+    }
+
+    /// How the moves are related, and over how many plies.
+    fn relate(&self, copy: &Specimen) -> Option<(Reason, usize)> {
+        let plies = copy.moves().len();
+        if self.game.start.key() != copy.game.start.key() {
+            None
+        } else if self.moves() == copy.moves() {
+            Some((Reason::SameMoves, plies))
+        } else if plies < LONG {
+            None
+        } else if self.moves().starts_with(copy.moves()) {
+            Some((Reason::Truncated, plies))
+        } else {
+            let ply = self.trail().iter().rposition(|&key| key == copy.trail()[plies]).filter(|&ply| ply >= LONG)?;
+            let reason = if ply == self.moves().len() { Reason::Transposed } else { Reason::TransposedAndTruncated };
+            Some((reason, ply.min(plies)))
+        }
+    }
+
+    fn players_fit(&self, other: &Specimen, telling: bool, shared: usize) -> bool {
+        let (ours, theirs) = (self.players(), other.players());
+        // `None` where a name is not known.
+        let fit = [(0, "WhiteFideId"), (1, "BlackFideId")].map(|(side, id)| {
+            let (a, b) = (&ours[side], &theirs[side]);
+            match self.both(other, id) {
+                Some((a, b)) => Some(a == b),
+                None if a.is_missing() || b.is_missing() => None,
+                // One `NN` in a simultaneous display is not the next.
+                None if a.is_anonymous() || b.is_anonymous() => {
+                    (shared < THEORY).then(|| a.is_anonymous() == b.is_anonymous() && self.moves() == other.moves())
+                }
+                None => Some(a.fits(b, telling)),
+            }
+        });
+        let nameless = |players: &[Spelling; 2]| players.iter().all(Spelling::is_anonymous);
+        match fit {
+            [Some(false), _] | [_, Some(false)] => false,
+            // Lines of analysis share their moves as a matter of course.
+            _ if nameless(ours) && nameless(theirs) => false,
+            [Some(true), Some(true)] => true,
+            [None, None] => telling,
+            _ => shared >= LONG,
+        }
+    }
+
+    /// Whether a copy that fits the same game as this one may be the same as this one too.
+    pub(super) fn allows(&self, other: &Specimen) -> bool {
+        let mut pairs = self.players().iter().zip(other.players());
+        self.conflict(other).is_none() && pairs.all(|(a, b)| a.is_anonymous() || b.is_anonymous() || a.fits(b, true))
+    }
+
+    fn conflict(&self, other: &Specimen) -> Option<&'static str> {
+        let differs = |tag: &&str| self.both(other, tag).is_some_and(|(a, b)| a != b);
+        let other_page =
+            |tag: &&str| self.both(other, tag).is_some_and(|(a, b)| a != b && host(a).is_some() && host(a) == host(b));
+        if !dates_fit(self.game.date(), other.game.date()) {
+            Some("the dates differ")
+        } else if self.both(other, "Round").is_some_and(|(a, b)| !rounds_fit(a, b)) {
+            Some("the rounds differ")
+        } else if differs(&"Result") {
+            Some("the results differ")
+        } else if MARKS.iter().any(differs) || ["Site", "Link"].iter().any(other_page) {
+            Some("the times or the links differ")
+        } else {
+            None
+        }
+    }
+}
+
+fn players(tags: &Tags) -> [Spelling; 2] {
+    ["White", "Black"].map(|tag| Spelling::new(tags.get(tag).unwrap_or_default()))
+}
+
+fn host(text: &str) -> Option<&str> {
+    text.split_once("://")?.1.split('/').next()
+}
+
+fn dates_fit(a: Date, b: Date) -> bool {
+    [Date::year, Date::month, Date::day].iter().all(|part| part(a).zip(part(b)).is_none_or(|(a, b)| a == b))
+}
+
+/// `6` fits `6.3`, which adds the board or the game, but `6.2` does not.
+fn rounds_fit(a: &str, b: &str) -> bool {
+    let same = |(a, b): (&str, &str)| a == "?" || b == "?" || a.trim_start_matches('0') == b.trim_start_matches('0');
+    a.trim().split('.').zip(b.trim().split('.')).all(same)
+}
+
+/// Whether all the words of one are among those of the other: `Hastings` and `Hastings ENG`.
+fn words_fit(a: &str, b: &str) -> bool {
+    let (a, b) = (fold(a), fold(b));
+    let [a, b] = [&a, &b].map(|text| {
+        text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>()
+    });
+    a.iter().all(|word| b.contains(word)) || b.iter().all(|word| a.contains(word))
+}

@@ -1,0 +1,103 @@
+//! Reads a names file, as an editor or a spreadsheet has saved it.
+
+use csv::StringRecord;
+
+use super::{Action, Proposal, faulty};
+use crate::Result;
+
+/// The headings, as they are written. A reader needs the second and third.
+pub(crate) const COLUMNS: [&str; 4] = ["action", "spelling", "name", "evidence"];
+
+/// Each record with the line that it starts on.
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = (u64, StringRecord)> {
+    let reader =
+        csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    // Text that is flexible and valid UTF-8 has no errors.
+    reader.into_records().flatten().map(move |record| {
+        // A record's position is before the empty lines that lead up to it.
+        let (line, byte) = record.position().map_or((0, 0), |at| (at.line(), at.byte() as usize));
+        (line + text.bytes().skip(byte).take_while(|&b| b == b'\n').count() as u64, record)
+    })
+}
+
+/// Without the apostrophe that keeps a spreadsheet from running a cell as a formula.
+fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'')
+        .filter(|rest| rest.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t']))
+        .unwrap_or(cell)
+}
+
+struct Layout {
+    delimiter: u8,
+    /// The line of the headings.
+    line: u64,
+    width: usize,
+    action: Option<usize>,
+    spelling: usize,
+    name: usize,
+}
+
+impl Layout {
+    fn find(text: &str) -> Option<Layout> {
+        b",;\t|".iter().find_map(|&delimiter| {
+            records(text, delimiter).find_map(|(line, record)| {
+                let column = |wanted| record.iter().position(|cell| cell.trim().eq_ignore_ascii_case(wanted));
+                let [action, spelling, name, _] = COLUMNS.map(column);
+                Some(Layout { delimiter, line, width: record.len(), action, spelling: spelling?, name: name? })
+            })
+        })
+    }
+
+    /// `None` for an empty line, a comment, or the headings again.
+    fn read(&self, line: u64, record: &StringRecord) -> Result<Option<Proposal>, String> {
+        let cell = |column: usize| unguarded(record.get(column).unwrap_or_default());
+        let is_blank = |text: &str| text.trim_matches(|c: char| c.is_whitespace() || c == '\x1a').is_empty();
+        let (spelling, name) = (cell(self.spelling), cell(self.name));
+        let is_headings =
+            spelling.trim().eq_ignore_ascii_case(COLUMNS[1]) && name.trim().eq_ignore_ascii_case(COLUMNS[2]);
+        if record.iter().all(is_blank) || cell(0).starts_with('#') || is_headings {
+            return Ok(None);
+        }
+        let action = match &*self.action.map_or("merge", cell).trim().to_lowercase() {
+            "merge" => Action::Merge,
+            "doubt" => Action::Doubt,
+            "apart" => Action::Apart,
+            other => return Err(format!("the action is {other:?}; write merge, doubt or apart")),
+        };
+        if [spelling, name].iter().any(|text| text.contains('\n')) {
+            Err("a quotation mark is not closed".to_owned())
+        } else if !record.iter().skip(self.width).all(is_blank)
+            || [spelling, name].iter().any(|text| text.starts_with(" \""))
+        {
+            Err("the cells do not match the headings; a name with a comma needs quotation marks right around it"
+                .to_owned())
+        } else if is_blank(spelling) || is_blank(name) {
+            Err("a spelling and a name are both needed".to_owned())
+        } else {
+            Ok(Some(Proposal {
+                action,
+                spelling: spelling.to_owned(),
+                name: name.to_owned(),
+                evidence: String::new(),
+                line,
+            }))
+        }
+    }
+}
+
+/// The proposals of a file, or an error that lists every line that cannot be read.
+pub(crate) fn read(text: &str, file: &str) -> Result<Vec<Proposal>> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', "");
+    let no_headings = || faulty(file, &[format!("no line has the headings {}", COLUMNS[..3].join(","))]);
+    let layout = Layout::find(&text).ok_or_else(no_headings)?;
+    let (mut proposals, mut faults) = (Vec::new(), Vec::new());
+    for (line, record) in records(&text, layout.delimiter) {
+        match layout.read(line, &record) {
+            // Above the headings there may be a title, but sorting can put proposals there too.
+            Ok(proposal) if line > layout.line || layout.action.is_some() => proposals.extend(proposal),
+            Err(fault) if line > layout.line => faults.push(format!("line {line}: {fault}")),
+            _ => {}
+        }
+    }
+    if faults.is_empty() { Ok(proposals) } else { Err(faulty(file, &faults)) }
+}

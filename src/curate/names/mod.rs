@@ -1,0 +1,43 @@
+//! Spellings that are one person: finding them, and making them one name.
+
+mod apply;
+mod career;
+#[cfg(feature = "cli")]
+pub(crate) mod file;
+mod propose;
+
+use serde::Serialize;
+
+pub(crate) use apply::{Renamed, apply, apply_aliases};
+pub(crate) use propose::propose;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Action {
+    /// The spelling stands for the name.
+    Merge,
+    /// It may, but nothing is done.
+    Doubt,
+    /// It does not: such an alias is taken back.
+    Apart,
+}
+
+/// A line of a names file.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Proposal {
+    pub action: Action,
+    pub spelling: String,
+    pub name: String,
+    pub evidence: String,
+    /// Its line in the file that it was read from, or 0.
+    #[serde(skip)]
+    pub line: u64,
+}
+
+/// One error for all the faults of a names file, of which nothing is then applied.
+fn faulty(file: &str, faults: &[String]) -> crate::Error {
+    crate::Error::input(
+        file,
+        std::io::Error::other(format!("nothing was changed, because of:\n  {}", faults.join("\n  "))),
+    )
+}

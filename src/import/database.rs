@@ -1,0 +1,59 @@
+//! Another tabiya database as a source.
+
+use std::io;
+use std::path::Path;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{Step, Unread};
+use crate::input::Rejected;
+use crate::query::{Filter, Selection};
+use crate::report::{Diagnostic, Observer, Topic, check_cancelled};
+use crate::store::{Database, Reject};
+use crate::{Error, Result};
+
+const BATCH_GAMES: usize = 256;
+
+/// Sends the games and then the rejects whose fingerprints are not `known`, and returns how many
+/// there are in all. `progress` is told what part of the games each batch was.
+pub(super) fn feed(
+    path: &Path,
+    mut known: impl FnMut(u64) -> Result<bool>,
+    progress: impl Fn(f64),
+    observer: &dyn Observer,
+    send: &mut dyn FnMut(Step<Unread>) -> Result<()>,
+) -> Result<u64> {
+    // Unless the file is named, its fault would be taken for one of the database that is written.
+    let blame = |error| match error {
+        Error::Damaged(_) | Error::Busy | Error::Storage(_) => {
+            Error::input(path.display().to_string(), io::Error::other(error.to_string()))
+        }
+        other => other,
+    };
+    let source = Database::open(path).map_err(blame)?;
+    let _snapshot = source.snapshot().map_err(blame)?;
+    let ids = Selection::new(&source, &Filter::default(), &()).and_then(|all| all.ids()).map_err(blame)?;
+    for batch in ids.chunks(BATCH_GAMES) {
+        check_cancelled(observer)?;
+        let (mut games, mut fingerprints) = (Vec::new(), Vec::new());
+        for row in source.rows(batch).map_err(blame)?.iter() {
+            if !known(row.fingerprint())? {
+                games.push(row.game().map_err(blame)?);
+                fingerprints.push(row.fingerprint());
+            }
+        }
+        progress(batch.len() as f64 / ids.len() as f64);
+        send(Step::Games { skipped: (batch.len() - games.len()) as u64, games: Unread::Stored(games), fingerprints })?;
+    }
+    let mut count = ids.len() as u64;
+    let rejects = source.rejects(|Reject { source, line, first_line, game, reason, text }| {
+        count += 1;
+        let fingerprint = xxh3_64_with_seed(text.as_bytes(), line);
+        if known(fingerprint)? {
+            return send(Step::Games { games: Unread::Stored(Vec::new()), fingerprints: Vec::new(), skipped: 1 });
+        }
+        let diagnostic = Diagnostic { set_aside: true, topic: Topic::File, source, line, game, message: reason };
+        send(Step::Reject(Box::new(Rejected { diagnostic, first_line, text }), fingerprint))
+    });
+    rejects.map(|()| count).map_err(blame)
+}

@@ -1,0 +1,98 @@
+//! `--skip-duplicates`: the exact rule of `dedupe`, applied on the way in.
+
+use std::collections::BTreeSet;
+
+use crate::curate::{CHUNK, Specimen, absorb};
+use crate::game::Game;
+use crate::query::{Filter, Selection};
+use crate::report::{Observer, check_cancelled};
+use crate::store::{Database, GameId, Prepared, Writer};
+use crate::{Result, pipeline};
+
+/// A game is compared with this many games of the same moves at most, the last imported.
+const WINDOW: usize = 256;
+
+/// `Specimen::key` and id of every game, those of this import included.
+pub(super) struct Duplicates(BTreeSet<(u64, GameId)>);
+
+/// What became of a batch.
+#[derive(Default)]
+pub(super) struct Sifted {
+    pub duplicates: u64,
+    /// The duplicates that had tags or notes to give.
+    pub merged: u64,
+}
+
+fn key(game: &Game) -> Result<u64> {
+    Specimen::key(&game.start, game.mainline.moves(), || Ok(game.tags.clone()))
+}
+
+impl Duplicates {
+    pub(super) fn new(database: &Database, observer: &dyn Observer) -> Result<Duplicates> {
+        let ids = Selection::new(database, &Filter::default(), observer)?.ids()?;
+        let keys = |ids: &[GameId]| {
+            let rows = database.mainlines(ids)?;
+            let keyed = rows.iter().map(|row| {
+                let (mainline, tags) = (row.mainline()?, || Ok(database.game(row.id())?.tags));
+                Ok((Specimen::key(mainline.start(), &mainline.moves()?, tags)?, row.id()))
+            });
+            keyed.collect::<Result<Vec<_>>>()
+        };
+        let mut all = Vec::with_capacity(ids.len());
+        pipeline::map_ordered(ids.chunks(CHUNK).collect(), keys, |some| {
+            all.extend(some);
+            check_cancelled(observer)
+        })?;
+        Ok(Duplicates(all.into_iter().collect()))
+    }
+
+    /// Adds the games that are new, and gives what only a duplicate has to the game that it copies.
+    /// `prepared` holds all of `games`.
+    pub(super) fn add(
+        &mut self,
+        writer: &mut Writer,
+        source: u32,
+        games: Vec<Game>,
+        mut prepared: Prepared,
+    ) -> Result<Sifted> {
+        let (database, mut sifted) = (writer.database(), Sifted::default());
+        let mut new: Vec<(u64, Specimen)> = Vec::with_capacity(games.len());
+        for game in games {
+            let (key, copy) = (key(&game)?, Specimen::new(game));
+            let stored = self.0.range((key, 0)..=(key, GameId::MAX)).rev().take(WINDOW);
+            let mut stored: Vec<_> =
+                stored.map(|&(_, id)| Ok((id, Specimen::new(database.game(id)?)))).collect::<Result<_>>()?;
+            let unwritten = new.iter_mut().filter(|(other, _)| *other == key).map(|(_, game)| (None, game));
+            let mut originals: Vec<_> =
+                stored.iter_mut().map(|(id, game)| (Some(*id), game)).chain(unwritten).collect();
+            originals.retain(|(_, original)| original.is_exact_copy(&copy));
+            // One that fits several different games is left for a person to judge.
+            let twin = originals.iter().position(|(_, original)| original.game.tags == copy.game.tags);
+            let original = twin.or((originals.len() == 1).then_some(0)).map(|at| originals.swap_remove(at));
+            let merged = original.and_then(|(id, original)| {
+                let mut game = original.game.clone();
+                absorb(&mut game, &copy.game).map(|gains| (id, original, (!gains.is_empty()).then_some(game)))
+            });
+            let Some((id, original, completed)) = merged else {
+                new.push((key, copy));
+                continue;
+            };
+            sifted.duplicates += 1;
+            sifted.merged += u64::from(completed.is_some());
+            match (id, completed) {
+                (Some(id), Some(game)) => writer.replace_game(id, &game)?,
+                (None, Some(game)) => *original = Specimen::new(game),
+                (_, None) => {}
+            }
+        }
+        if sifted.duplicates > 0 {
+            let mut preparer = Prepared::builder();
+            new.iter().for_each(|(_, new)| preparer.add(&new.game));
+            prepared = preparer.finish();
+        }
+        writer.add_games(source, prepared)?;
+        let ids = (0..=database.newest_game()?).rev();
+        self.0.extend(new.iter().rev().map(|(key, _)| *key).zip(ids));
+        Ok(sifted)
+    }
+}
