@@ -19,7 +19,7 @@ use crate::{Database, Exploration, Notation};
 ///
 /// The position is --fen, --moves or --opening, or else the start. The other filters choose the games.
 /// Score, Elo and Perf are those of the player who makes the move. Reached counts the games that come to
-/// the position after it by any route.
+/// the position after it by any route. In a tree, the figures beside a run of moves are those of its first.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tabiya explore games.db --moves \"e4 c5\" --min-elo 2600

@@ -17,12 +17,17 @@ use crate::{Database, Notation};
 /// Show a player's record and repertoire, and where it is weak or unusual
 ///
 /// Every result is from the player's side. The filters choose the games: --colour, --opponent and
-/// --result win or loss refer to the player, and the repertoire starts from --moves or --fen.
+/// --result win or loss refer to the player, and the repertoire starts from --moves or --fen. The figures
+/// beside a run of moves are those of its first move. Against is the opponents' mean rating, and Expected
+/// the score that the ratings and the player's other games foretell.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tabiya player games.db \"Magnus Carlsen\" --since 2018
   tabiya player games.db Anand --colour black --moves \"e4 c5\" --lines 20
-  tabiya player games.db Anand --colour black --format pgn -o anand.pgn")]
+  tabiya player games.db \"Korchnoi|Kortschnoj\" --format pgn -o repertoire.pgn
+
+To see the games of a line:
+  tabiya search games.db --black Anand --moves \"1. e4 c5 2. c3\" --sort date")]
 pub(super) struct Args {
     /// The database
     db: PathBuf,

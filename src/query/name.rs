@@ -1,5 +1,8 @@
 //! Matches names as real files spell them.
 
+/// The likeness, from 0 to 1, at which a name is worth suggesting.
+const NEAR: f64 = 0.66;
+
 /// Lower-case ASCII, with accents dropped and other alphabets transliterated.
 pub(crate) fn fold(text: &str) -> String {
     if text.is_ascii() { text.to_ascii_lowercase() } else { deunicode::deunicode(text).to_ascii_lowercase() }
@@ -28,6 +31,15 @@ pub(crate) fn abbreviates(short: &str, full: &str) -> bool {
         full.next().is_some_and(|other| other == word || may_be_cut && other.starts_with(word))
     };
     words(&short).enumerate().all(fits)
+}
+
+/// Whether two names have one forename, in full, and surnames that differ only a little.
+pub(crate) fn is_respelling(name: &str, other: &str) -> bool {
+    name.split_once(',').zip(other.split_once(',')).is_some_and(|((family, given), (other_family, other_given))| {
+        given.trim().len() > 3
+            && given.trim().eq_ignore_ascii_case(other_given.trim())
+            && strsim::normalized_damerau_levenshtein(&fold(family), &fold(other_family)) >= NEAR
+    })
 }
 
 /// Whether `text` is `pattern`, in which `*` stands for anything.
@@ -137,7 +149,7 @@ impl Words {
                 .map(|wanted| words(&folded).map(|word| likeness(&wanted[0], word)).fold(0.0, f64::max));
             best.sum::<f64>() / self.words.len().max(1) as f64
         };
-        let mut near: Vec<_> = names.map(|name| (score(name), name)).filter(|(score, _)| *score >= 0.66).collect();
+        let mut near: Vec<_> = names.map(|name| (score(name), name)).filter(|(score, _)| *score >= NEAR).collect();
         near.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1.len(), a.1).cmp(&(b.1.len(), b.1))));
         near.dedup();
         near.into_iter().take(5).map(|(_, name)| name.to_owned()).collect()

@@ -9,10 +9,14 @@ use serde::Serialize;
 use super::opponents::{self, Opponent};
 use super::repertoire::{Book, Repertoire};
 use super::{Record, Sequence};
+use crate::query::name::is_respelling;
 use crate::query::{Appearance, Filter, Selection};
 use crate::rules::Color;
 use crate::store::Names;
 use crate::{Error, Result};
+
+/// The spellings for which look-alikes are sought.
+const COMPARED: usize = 8;
 
 /// How much a report holds.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +43,7 @@ pub(crate) struct PlayerReport {
     pub name: String,
     /// The names that the games have, the most used first.
     pub spellings: Vec<Spelling>,
-    /// Where no name fits, those that come nearest.
+    /// Other names that may be the player's. Where no name fits, those that come nearest.
     pub suggestions: Vec<String>,
     #[serde(flatten)]
     pub record: Record,
@@ -84,6 +88,14 @@ pub(crate) fn player_report(selection: &Selection, options: &PlayerOptions) -> R
     let much_used = spellings.iter().take_while(|spelling| spelling.games * 10 >= spellings[0].games);
     let fullest = much_used.min_by_key(|spelling| Reverse(spelling.name.len()));
 
+    let mut suggestions = asked.suggestions.clone();
+    let known: Vec<_> = spellings.iter().take(COMPARED).map(|spelling| &spelling.name).collect();
+    database.each_name(Names::Players, |_, name| {
+        if known.iter().any(|known| is_respelling(known, name)) && !asked.spellings.iter().any(|taken| taken == name) {
+            suggestions.push(name.to_owned());
+        }
+    })?;
+
     let year = |(year, games): (u16, Vec<&Appearance>)| {
         let peak = games.iter().map(|game| game.score.ratings[0]).max().filter(|&peak| peak > 0);
         (year > 0).then(|| Year { year, peak, record: Record::of(games) })
@@ -94,8 +106,8 @@ pub(crate) fn player_report(selection: &Selection, options: &PlayerOptions) -> R
     let everyone = Selection::new(database, &no_filter, &())?;
     let repertoire = |colour| Book::read(database, &games, colour, &root, options.depth)?.report(&everyone, options);
     Ok(PlayerReport {
-        name: fullest.map_or(&asked.asked, |spelling| &spelling.name).clone(),
-        suggestions: asked.suggestions.clone(),
+        name: fullest.map_or(&asked.asked, |spelling| &spelling.name).trim().to_owned(),
+        suggestions,
         record: Record::of(&games),
         years: group(&games, |game| game.score.year).into_iter().filter_map(year).collect(),
         opponents: opponents::most_frequent(by_name(1), options.listed),

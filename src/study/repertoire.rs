@@ -186,7 +186,7 @@ impl<'a> Book<'a> {
         let (depth, lines, listed) = (options.depth, options.lines, options.listed.div_ceil(2));
         // A line ends where few of the player's games follow it, unless there are few in all.
         let (games, room) = (self.at(&self.root.end()).len(), lines.max(1));
-        let min_games = (games / room / 6).max(1 + usize::from(games > room)) as u64;
+        let min_games = games.div_ceil(room * 5).max(1 + usize::from(games > room)) as u64;
         let whole = Shape { depth, lines: usize::MAX, min_games: HABIT.0 };
         let whole = self.grow(whole, |position, steps| (*position, steps))?;
         let mut candidates = Vec::new();

@@ -49,6 +49,16 @@ fn a_record_is_from_the_players_side_under_every_spelling() {
 }
 
 #[test]
+fn another_transliteration_is_pointed_out() {
+    let database = database(&[
+        (1, "Korchnoi, Viktor", "Kupreichik, Viktor", [0, 0], "*"),
+        (1, "Kortschnoj, Viktor", "Korchagin, Oleg", [0, 0], "*"),
+    ]);
+    assert_eq!(report(&database, "Korchnoi", &[]).suggestions, ["Kortschnoj, Viktor"]);
+    assert_eq!(report(&database, "Korchnoi|Kortschnoj", &[]).suggestions, [""; 0]);
+}
+
+#[test]
 fn a_repertoire_has_the_counts_that_explore_gives() {
     let database = Scratch::with_games(&random_games(3, 400), 150);
     let tal = report(&database, "Tal", &[]);

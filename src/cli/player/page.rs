@@ -20,11 +20,12 @@ pub(super) fn print(out: &mut Output, report: &PlayerReport, notation: Notation)
     heading(out, report, notation)?;
     let sides = [("White", &report.white), ("Black", &report.black)];
     let colours = sides.iter().map(|(colour, side)| (format!("As {colour}"), &side.record));
-    section(out, records("", colours.chain([("In all".to_owned(), &report.record)])))?;
+    let has_both = sides.iter().all(|(_, side)| side.record.games > 0);
+    section(out, records("", colours.chain(has_both.then(|| ("In all".to_owned(), &report.record)))))?;
     section(out, ratings(report))?;
     section(out, records("Opponents", report.opponents.iter().map(|one| (clipped(&one.name, 28), &one.record))))?;
     for (colour, side) in sides.into_iter().filter(|(_, side)| !side.tree.is_empty()) {
-        section(out, Some(repertoire(colour, side, &report.root, notation)))?;
+        section(out, repertoire(colour, side, &report.root, notation))?;
         section(out, weak_lines(colour, side, notation))?;
         section(out, departures(colour, side, notation))?;
     }
@@ -52,6 +53,10 @@ fn heading(out: &mut Output, report: &PlayerReport, notation: Notation) -> Resul
         let more = if report.spellings.len() > SPELLINGS { " | …" } else { "" };
         writeln!(out, "Under the names {}{more}", printable(&shown.join(" | ")))?;
     }
+    if !report.suggestions.is_empty() {
+        let others = clipped(&report.suggestions.join(" | "), 100);
+        writeln!(out, "Not counted, but spelt much the same: {others}")?;
+    }
     if !report.root.moves.is_empty() {
         writeln!(out, "After {}", written(&report.root, notation).1)?;
     }
@@ -66,11 +71,13 @@ fn score(record: &Record) -> String {
     optional(record.score.map(percent))
 }
 
-/// `None` if there are no rows.
+/// `None` if there are no rows. An empty column is left out, as ratings are for an old master.
 fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Option<Table> {
-    let mut table = None;
-    rows.for_each(|row| table.get_or_insert_with(|| Table::new(&headings)).row(row));
-    table
+    let rows: Vec<_> = rows.collect();
+    let used: Vec<_> = (0..N).filter(|&column| rows.iter().any(|row| !row[column].is_empty())).collect();
+    let mut table = Table::new(&used.iter().map(|&column| headings[column]).collect::<Vec<_>>());
+    rows.iter().for_each(|row| table.row(used.iter().map(|&column| row[column].clone())));
+    (!rows.is_empty()).then_some(table)
 }
 
 fn records<'a>(title: &str, rows: impl Iterator<Item = (String, &'a Record)>) -> Option<Table> {
@@ -100,14 +107,13 @@ fn ratings(report: &PlayerReport) -> Option<Table> {
     (!shown.is_empty()).then_some(table)
 }
 
-fn repertoire(colour: &str, side: &Repertoire, root: &Sequence, notation: Notation) -> Table {
-    let mut table =
-        Table::new(&[&format!("Repertoire as {colour}"), ">Games", "", ">Score", ">Perf", ">Last", "Opening"]);
-    for tree::Run { text, stats, name } in tree::runs(&side.tree, written(root, notation).0, root.opening.as_ref()) {
+fn repertoire(colour: &str, side: &Repertoire, root: &Sequence, notation: Notation) -> Option<Table> {
+    let runs = tree::runs(&side.tree, written(root, notation).0, root.opening.as_ref());
+    let rows = runs.into_iter().map(|tree::Run { text, stats, name }| {
         let [performance, last] = [stats.performance, stats.last_year].map(optional);
-        table.row([text, number(stats.games), bar(stats), score(stats), performance, last, name]);
-    }
-    table
+        [text, number(stats.games), bar(stats), score(stats), performance, last, name]
+    });
+    table([&format!("Repertoire as {colour}"), ">Games", "", ">Score", ">Perf", ">Last", "Opening"], rows)
 }
 
 /// A line's text, broken into rows that start with a move's number.
