@@ -1,1 +1,214 @@
+//! `tabiya serve`, over HTTP on the loopback address. tests/browser drives its page.
 
+#![cfg(feature = "web")]
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::common::Folder;
+
+struct Server {
+    child: Child,
+    address: String,
+}
+
+#[derive(Debug)]
+struct Reply {
+    status: u16,
+    head: String,
+    body: String,
+}
+
+impl Server {
+    fn on(folder: &Folder) -> Server {
+        let mut command = folder.command("serve t.db --port 0 --allow-host chess.test");
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut line = String::new();
+        BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        assert!(line.starts_with("http://127.0.0.1:"), "{line}");
+        Server { child, address: line["http://".len()..].trim_end_matches(['/', '\n']).to_owned() }
+    }
+
+    fn send(&self, request: &str, host: &str, body: &[u8]) -> Reply {
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        let head = format!("{request} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\nContent-Length: {}", body.len());
+        stream.write_all(&[head.as_bytes(), b"\r\n\r\n", body].concat()).unwrap();
+        let mut text = String::new();
+        stream.read_to_string(&mut text).unwrap();
+        let (head, body) = text.split_once("\r\n\r\n").unwrap();
+        Reply { status: head[9..12].parse().unwrap(), head: head.to_owned(), body: body.to_owned() }
+    }
+
+    fn get(&self, path: &str) -> Reply {
+        self.send(&format!("GET {path}"), &self.address, b"")
+    }
+
+    fn post(&self, path: &str, body: impl AsRef<[u8]>) -> Reply {
+        self.send(&format!("POST {path}"), &self.address, body.as_ref())
+    }
+
+    fn json(&self, path: &str) -> Value {
+        self.get(path).json(200)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+impl Reply {
+    fn json(&self, status: u16) -> Value {
+        assert_eq!(self.status, status, "{self:?}");
+        serde_json::from_str(&self.body).unwrap()
+    }
+
+    fn assert_refused(&self, status: u16, cause: &str) {
+        assert!(self.json(status)["error"].as_str().unwrap().contains(cause), "{self:?}");
+    }
+}
+
+#[test]
+fn the_api_answers_as_the_commands_do_and_changes_nothing() {
+    let folder = Folder::with_classics();
+    let (stored, server) = (folder.read("t.db"), Server::on(&folder));
+    let mut explored = server.json("/api/explore?moves=e4+e5&white=morphy");
+    let names = explored.as_object_mut().unwrap().remove("names").unwrap();
+    assert_eq!(names[0]["spellings"], json!(["Morphy, Paul"]));
+    assert_eq!(explored, folder.json("explore t.db --moves 'e4 e5' --white morphy"));
+
+    let page = server.json("/api/games?sort=length&reverse=true&offset=2&limit=3");
+    assert_eq!(page["total"], 20);
+    assert_eq!(page["games"], json!(folder.json_lines("search t.db --sort length --reverse")[2..5]));
+    assert_eq!(server.json("/api/player?name=Anderssen"), folder.json("player t.db Anderssen"));
+    assert_eq!(server.get("/api/pgn?until=1860&to=lan").body, folder.ok("export t.db --until 1860 --to lan"));
+    assert_eq!(server.json("/api/names?name=morp*"), json!({ "total": 1, "names": ["Morphy, Paul"] }));
+    assert!(folder.read("t.db") == stored);
+
+    folder.write("more.pgn", "1. a3 *");
+    folder.ok("import t.db more.pgn");
+    assert_eq!(server.json("/api/info")["games"], 21);
+}
+
+#[test]
+fn positions_and_games_come_with_all_that_a_board_needs() {
+    let folder = Folder::with_classics();
+    let server = Server::on(&folder);
+    let played = server.json("/api/position?fen=4k3/8/8/8/8/8/8/4K2R+b+K&moves=Kf8");
+    let castles = played["legal"].as_array().unwrap().iter().find(|m| m["san"] == "O-O+").unwrap();
+    let expected = json!({
+        "number": "2.", "text": "O-O+", "san": "O-O+", "uci": "e1g1", "from": "e1", "to": "g1", "rook": "h1",
+        "promotion": null, "fen": "5k2/8/8/8/8/8/8/5RK1 b - - 2 2", "check": true,
+    });
+    assert_eq!(*castles, expected);
+    assert_eq!(server.json("/api/position?variant=shatranj")["legal"].as_array().unwrap().len(), 16);
+    assert_eq!(server.json("/api/position?moves=f3+e5+g4+Qh4")["ending"], "checkmate");
+    assert_eq!(server.json("/api/games/1?to=descriptive")["moves"][0]["text"], "P-K4");
+
+    let text = "[White \"Réti\"]\n\n{first} 1. e4 $1 {best} (1. d4 --) *\n\n[White \"Bad\"]\n\n1. e5 *\n";
+    let converted = server.post("/api/convert", text).json(200);
+    let (game, first) = (&converted["games"][0], &converted["games"][0]["moves"][0]);
+    assert_eq!((&game["tags"]["White"], &game["comments"]), (&json!("Réti"), &json!(["first"])));
+    assert_eq!((&first["nags"], &first["comments"]), (&json!([1]), &json!(["best"])));
+    assert_eq!(first["variations"][0]["moves"][1]["from"], Value::Null);
+    let rejected = &converted["diagnostics"][0];
+    assert_eq!((&rejected["setAside"], &rejected["line"]), (&json!(true), &json!(7)));
+
+    let deepest = format!("1. e4 {}{} *", "(1. d4 ".repeat(255), ")".repeat(255));
+    assert_eq!(server.post("/api/convert", deepest).body.matches(r#""san":"d4""#).count(), 255);
+}
+
+#[test]
+fn masters_has_the_shapes_of_lichess() {
+    let folder = Folder::new();
+    let game = |elo: u32, end: &str| {
+        format!(
+            "[White \"W\"]\n[Date \"1999.03.??\"]\n[WhiteElo \"{elo}\"]\n\n1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 {end}\n\n"
+        )
+    };
+    // The only game with 4. d3 is too weak to be a top game.
+    folder.write("g.pgn", game(2000, "4. d3 0-1") + &game(2600, "4. O-O O-O 1-0").repeat(16));
+    folder.ok("import t.db g.pgn");
+    let (server, line) = (Server::on(&folder), "/masters?play=e2e4,e7e5,g1f3,g8f6,f1c4,f8c5");
+    let found = server.json(&format!("{line}&topGames=2&source=analysis"));
+    assert_eq!([&found["white"], &found["draws"], &found["black"]], [16, 0, 1]);
+    let castles = json!({
+        "uci": "e1h1", "san": "O-O", "averageRating": 2600, "white": 16, "draws": 0, "black": 0, "game": null, "opening": null,
+    });
+    assert_eq!(found["moves"][0], castles);
+    let lone = json!({
+        "id": "1", "winner": "black", "white": { "name": "W", "rating": 2000 }, "black": { "name": "?", "rating": 0 },
+        "year": 1999, "month": "1999-03",
+    });
+    assert_eq!(found["moves"][1]["game"], lone);
+    assert_eq!((found["topGames"].as_array().unwrap().len(), &found["topGames"][0]["uci"]), (2, &json!("e1h1")));
+    for castling in ["e1g1", "e1h1"] {
+        assert_eq!(server.json(&format!("{line},{castling}"))["white"], 16);
+    }
+    assert_eq!(server.json("/masters?since=2000")["moves"], json!([]));
+    assert!(server.get("/masters/pgn/1").body.contains("4. d3 0-1"));
+}
+
+#[test]
+fn bad_input_is_refused_with_its_cause() {
+    let folder = Folder::with_classics();
+    let server = Server::on(&folder);
+    for (path, status, cause) in [
+        ("/api/explore?fen=8/8", 400, "2 ranks"),
+        ("/api/explore?moves=e4+e4", 400, "e4"),
+        ("/api/explore?colur=white", 400, "no such filter"),
+        ("/api/games?limit=201", 400, "from 0 to 200"),
+        ("/api/games?offset=-1", 400, "offset"),
+        ("/api/games?sort=luck", 400, "choose from"),
+        ("/api/games/first", 400, "not a game's id"),
+        ("/api/games/21", 404, "no game 21"),
+        ("/api/games/18446744073709551615", 404, "no game"),
+        ("/api/position?player=x", 400, "no parameter"),
+        ("/api/player", 400, "name"),
+        ("/api/convert", 405, "method"),
+        ("/masters?play=e2e5", 400, "e2e5"),
+        ("/masters?since=soon", 400, "since"),
+        ("/page/../t.db", 404, "no such route"),
+    ] {
+        server.get(path).assert_refused(status, cause);
+    }
+    assert_eq!(server.json("/api/games?offset=18446744073709551615")["games"], json!([]));
+    server.post("/api/convert", vec![b' '; (2 << 20) + 1]).assert_refused(413, "2 MiB");
+    server.post("/api/convert", b"\x1f\x8b").assert_refused(400, "UTF-8");
+    server.post("/api/convert", "[Event \"x\"]\n1. e4 *\n".repeat(501)).assert_refused(400, "500 games");
+
+    folder.write("many.pgn", "[Event \"x\"]\n1. e4 *\n".repeat(10_000));
+    folder.ok("import t.db many.pgn");
+    server.get("/api/pgn").assert_refused(400, "10020 games match");
+}
+
+#[test]
+fn a_foreign_host_is_refused_and_the_page_has_a_policy() {
+    let folder = Folder::with_classics();
+    let server = Server::on(&folder);
+    for path in ["/", "/api/info", "/masters", "/nothing"] {
+        server.send(&format!("GET {path}"), "other.test", b"").assert_refused(403, "other.test");
+    }
+    for host in ["localhost:1", "chess.test"] {
+        let page = server.send("GET /games/1", host, b"");
+        assert!(page.status == 200 && page.head.contains("content-security-policy: default-src 'self';"), "{page:?}");
+    }
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/web/page")).unwrap() {
+        let name = file.unwrap().file_name().into_string().unwrap();
+        assert!(name == "index.html" || server.get(&format!("/page/{name}")).status == 200, "{name} is not served");
+    }
+}
+
+#[test]
+fn a_missing_database_and_a_taken_port_are_named() {
+    let folder = Folder::with_classics();
+    assert!(folder.fails(1, "serve none.db --port 0").contains("no such database"));
+    let server = Server::on(&folder);
+    let port = server.address.rsplit(':').next().unwrap();
+    assert!(folder.fails(1, &format!("serve t.db --port {port}")).contains(&server.address));
+}

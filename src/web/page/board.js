@@ -51,7 +51,8 @@ export class Board {
       squares.addEventListener("click", (event) => {
         if (event.detail === 0 && event.target instanceof HTMLElement) this.#choose(event.target.dataset.square);
       });
-      this.#chooser.addEventListener("click", () => this.#chooser.close());
+      // Not on a click, as the tap that opens it ends in one.
+      this.#chooser.addEventListener("pointerdown", (event) => event.target === this.#chooser && this.#chooser.close());
       this.#chooser.addEventListener("keydown", (event) => event.key === "Escape" && this.#chooser.close());
       this.#chooser.addEventListener("close", () => this.#placeMen());
     }

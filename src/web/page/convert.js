@@ -16,6 +16,9 @@ import { count, savePgn, select } from "./widgets.js";
 /** A book is too long for an address, so the tab keeps it. */
 const STORED = "text";
 
+/** The width of a typed page. A longer line is a paragraph, which may wrap. */
+const COLUMNS = 74;
+
 const EXAMPLE = `PHILIDOR'S DEFENCE.
 
 Played at the Opera, Paris, 1858.
@@ -30,6 +33,18 @@ White: Morphy.    Black: Duke of Brunswick.
 14. R-Q sq Q-K3 15. BxR ch KtxR
 16. Q-Kt8 ch KtxQ 17. R-Q8 mate.
 `;
+
+/**
+ * A game in the list of those read, with what there is to check in it.
+ * @param {ReadGame} game
+ */
+function labelOf(game) {
+  const marks = ["repair", "doubt"].flatMap((kind) => {
+    const found = game.diagnostics.filter(({ topic }) => topic === kind).length;
+    return found ? [count(found, kind)] : [];
+  });
+  return [titleOf(game), ...marks].join(" · ");
+}
 
 /**
  * Ties each diagnostic to its move. Those of repairs and doubts begin `12... P-Kt is`.
@@ -114,7 +129,7 @@ export function convertView(info) {
     mark?.classList.add("current");
     if (mark) reveal(page, mark);
   });
-  const list = h("ul", { class: "findings", "aria-label": "Repairs, doubts and warnings" });
+  const list = h("div", { class: "findings", role: "group", "aria-label": "Repairs, doubts and warnings" });
   const summary = h("header", { class: "spread" });
   const result = h(
     "div",
@@ -176,10 +191,13 @@ export function convertView(info) {
     const game = games[number - 1] ?? games.at(0);
     viewer.element.hidden = !game;
     if (game) viewer.show(game);
-    findings = [...findingsOf(game?.diagnostics ?? [], viewer.steps), ...findingsOf(diagnostics, [])];
+    const [own, others] = [findingsOf(game?.diagnostics ?? [], viewer.steps), findingsOf(diagnostics, [])];
+    findings = [...own, ...others];
     const byLine = Map.groupBy(findings, (finding) => finding.diagnostic.line);
     lines = text.split(/\r\n?|\n/).map((line, index) => markedLine(line, byLine.get(index + 1) ?? [], pick));
     fill(page, lines);
+    const widest = lines.reduce((most, line) => Math.max(most, line.textContent.length), 1);
+    page.style.setProperty("--columns", String(Math.min(widest, COLUMNS)));
     const first = lines[Number(game?.tags.SourceLine) - 1];
     if (first) reveal(page, first);
 
@@ -187,12 +205,14 @@ export function convertView(info) {
       const { line, message, setAside, topic } = finding.diagnostic;
       const label = h("span", { class: `tag ${finding.kind}` }, setAside ? "set aside" : topic.replace("-", " "));
       const place = line > 0 && h("span", { class: "muted" }, ` line ${line}`);
-      return h("li", {}, h("button", { onclick: () => pick(finding) }, label, " ", message, place));
+      return h("button", { onclick: () => pick(finding) }, label, " ", message, place);
     };
-    fill(list, findings.map(item));
+    const heading = h("summary", {}, `${count(others.length, "remark")} on the rest of the text`);
+    const rest = others.length > 0 && h("details", { open: others.length < 4 || !game }, heading, others.map(item));
+    fill(list, own.map(item), rest);
     const chooser = select(
       { "aria-label": "Game" },
-      games.map((one, i) => [String(i + 1), `${i + 1}. ${titleOf(one)}`]),
+      games.map((one, i) => [String(i + 1), `${i + 1}. ${labelOf(one)}`]),
     );
     chooser.value = String(games.indexOf(game) + 1);
     chooser.addEventListener("change", () => go(here({ game: chooser.value, ply: null })));

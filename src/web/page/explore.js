@@ -16,6 +16,8 @@ import { rated, resultBar, resultText, table } from "./widgets.js";
  */
 
 const TOP_GAMES = 8;
+/** Rarer moves wait behind a button, so that the top games are in sight. */
+const MOVES_SHOWN = 8;
 
 /**
  * The address after some moves. An `opening` alone would stand for its own position.
@@ -23,6 +25,10 @@ const TOP_GAMES = 8;
  */
 function after(moves) {
   return here({ moves: moves.map((move) => move.san).join(" ") || (param("opening") ? "" : null) });
+}
+
+function reset() {
+  return h("a", { class: "reset", href: here({ fen: null, moves: null, opening: null }) }, "Reset");
 }
 
 /**
@@ -39,21 +45,30 @@ function bar({ white, draws, black }) {
 }
 
 /**
+ * An opening's name without the first parts that the heading has already.
+ * @param {string} name
+ * @param {string} heading
+ */
+function shortened(name, heading) {
+  const [parts, shown] = [name, heading].map((text) => text.split(/[:,] /));
+  const first = parts.findIndex((part, index) => part !== shown[index]);
+  return first < 0 ? "" : parts.slice(first).join(", ");
+}
+
+/**
  * @param {Exploration} found
  * @param {Played} played
  * @param {Board} board
  */
 function movesTable(found, played, board) {
   const moves = found.moves.map(({ san }) => played.legal.find((move) => move.san === san));
-  // The heading has the family's name already.
-  const family = `${found.opening?.name.split(":")[0]}: `;
   const rows = found.moves.map((stats, index) => {
     const move = moves[index];
-    const name = stats.opening?.name.replace(family, "");
+    const name = stats.opening?.name;
     const others = stats.reached - stats.games;
     return [
       h("a", { class: "main san", href: move && after([...played.moves, move]) }, stats.san),
-      h("span", { title: name }, name),
+      h("span", { title: name }, name && shortened(name, found.opening?.name ?? "")),
       h("span", { title: others > 0 && `${count(others, "more game")} by other move orders` }, number(stats.games)),
       percent(stats.share),
       stats.averageRating,
@@ -81,7 +96,15 @@ function movesTable(found, played, board) {
     for (const type of ["pointermove", "focusin"]) row.addEventListener(type, point);
     for (const type of ["pointerleave", "focusout"]) row.addEventListener(type, () => board.mark([]));
   }
-  return element;
+  const rare = [...element.tBodies[0].rows].slice(MOVES_SHOWN);
+  if (rare.length < 2) return [element];
+  for (const row of rare) row.hidden = true;
+  const more = h("button", { class: "more" }, `${rare.length} more moves`);
+  more.addEventListener("click", () => {
+    for (const row of rare) row.hidden = false;
+    more.remove();
+  });
+  return [element, more];
 }
 
 /** @param {import("./api.js").Hit[]} hits */
@@ -188,9 +211,8 @@ export function exploreView(info) {
         move.san,
       ),
     ]);
-    const reset = h("a", { class: "reset", href: here({ fen: null, moves: null, opening: null }) }, "Reset");
     const hint = h("span", { class: "muted" }, "Move a piece, or choose a move below.");
-    fill(moves, line.length || param("fen") ? [...links.flat(), reset] : hint);
+    fill(moves, line.length || param("fen") ? [...links.flat(), reset()] : hint);
   }
 
   /** @type {import("./route.js").View["update"]} */
@@ -203,7 +225,10 @@ export function exploreView(info) {
     // The board does not wait for a slow search, nor fail with it.
     exploring.catch(() => signal.aborted || fill(results));
     /** @type {Played} */
-    const now = await get("position", positionParams(params), signal);
+    const now = await get("position", positionParams(params), signal).catch((error) => {
+      if (!signal.aborted) fill(moves, reset());
+      throw error;
+    });
     if (now.moves.length && !params.has("moves")) {
       // An opening's name has stood for its position.
       remember({ opening: null });
@@ -212,7 +237,7 @@ export function exploreView(info) {
     showPosition(now, url.searchParams.has("flip"));
 
     const answer = (found = /** @type {Exploration} */ (await exploring));
-    const unnamed = now.moves.length || params.has("fen") ? "Position" : "Starting position";
+    const unnamed = turnOf((now.moves.at(-1) ?? now.start).fen) === "white" ? "White to move" : "Black to move";
     fill(
       heading,
       answer.opening ? openingName(answer.opening) : unnamed,

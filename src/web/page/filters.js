@@ -12,7 +12,6 @@ const COMMON = new Map([
   ["player", "Capablanca"],
   ["colour", ""],
   ["opponent", "Alekhine"],
-  ["event", "Olympiad"],
   ["since", "1990"],
   ["until", "2015-06"],
   ["min-elo", "2600"],
@@ -133,7 +132,6 @@ export class Filters {
         h("span", { class: "value" }, value),
       );
     fill(this.#chips, [...url.searchParams].filter(([name, value]) => value && this.#fields.has(name)).map(chip));
-    fill(this.#notes);
   }
 
   /**

@@ -48,6 +48,7 @@ export function evaluationGraph(steps, onPick) {
   const picture = svg(
     "svg",
     { role: "img", "aria-label": "Evaluation graph" },
+    svg("line", { class: "level", x2: "100%", y1: "50%", y2: "50%" }),
     half("white", 0),
     half("black", 50),
     cursor,

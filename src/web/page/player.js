@@ -47,7 +47,8 @@ function card(title, ...content) {
 }
 
 /**
- * A tree as rows. A move with one reply that most of its games play shares a row with it.
+ * A tree as rows. A move shares a row with a reply that nearly all its games play, and the
+ * figures are those of the row's last move.
  * @param {Branch[]} branches
  * @param {string} before The moves that lead here.
  * @param {(moves: string) => string} explore
@@ -57,10 +58,10 @@ function treeRows(branches, before, explore, depth = 0) {
   return branches.flatMap((first) => {
     const run = [first];
     let last = first;
-    while (last.replies.length === 1 && last.replies[0].games * 2 > first.games) run.push((last = last.replies[0]));
+    while (last.replies.length === 1 && last.replies[0].games > first.games * 0.8) run.push((last = last.replies[0]));
     const words = run.map(({ san, fen }, index) => {
       const move = Number(fen.split(" ")[5]);
-      return turnOf(fen) === "black" ? `${move}.${san}` : index ? san : `${move - 1}…${san}`;
+      return turnOf(fen) === "black" ? `${move}. ${san}` : index ? san : `${move - 1}... ${san}`;
     });
     const moves = [before, ...run.map(({ san }) => san)].join(" ").trim();
     const name = run.findLast(({ opening }) => opening)?.opening?.name;
@@ -69,7 +70,7 @@ function treeRows(branches, before, explore, depth = 0) {
     label.style.marginLeft = `${Math.min(depth, 6) * 0.7}rem`;
     // The rest of a line that most games leave is detail for the explorer.
     const replies = last.replies.length > 1 || depth < 2 ? last.replies : [];
-    return [[label, ...resultCells(first)], ...treeRows(replies, moves, explore, depth + 1)];
+    return [[label, ...resultCells(last)], ...treeRows(replies, moves, explore, depth + 1)];
   });
 }
 

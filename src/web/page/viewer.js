@@ -46,7 +46,8 @@ export function notationChoices(names) {
 }
 
 /** @param {Game} game */
-export function titleOf({ tags }) {
+export function titleOf({ tags, opening }) {
+  if (!known(tags.White) && !known(tags.Black)) return known(tags.Event) || opening?.name || "Game";
   return `${known(tags.White) || "White"} – ${known(tags.Black) || "Black"}`;
 }
 
@@ -74,7 +75,7 @@ export class Viewer {
   #score = h("div", { class: "score scroll", role: "group", "aria-label": "Moves" });
   #graphBox = h("div");
   #spoken = h("span", { class: "unseen", "aria-live": "polite" });
-  #explore = h("a", { class: "button" }, "Explore from here");
+  #explore = h("a", { class: "button", title: "Open this position in the explorer" }, "Explore");
   #notation;
   #onStep;
 
@@ -157,7 +158,7 @@ export class Viewer {
         h("summary", { title: "All tags" }, facts.filter(Boolean).join(" · ") || "Tags"),
         h("dl", {}, list),
       ),
-      opening && h("p", {}, openingName(opening)),
+      opening && opening.name !== titleOf(game) && h("p", {}, openingName(opening)),
     );
     this.#notation.value = param("to") ?? "san";
     this.element.hidden = false;
