@@ -278,8 +278,10 @@ impl<'a> Lexer<'a> {
                 self.warn(Topic::StrayText, format!("{text:?} among the moves is passed over"));
             }
             self.skip_to(after);
-        } else if let Some(words) =
-            closing_words(rest).filter(|_| readable && self.outer.is_empty() && !shatranj::is_wordy(self.dialect))
+        } else if readable
+            && self.outer.is_empty()
+            && !shatranj::is_wordy(self.dialect)
+            && let Some(words) = closing_words(rest)
         {
             self.warn(Topic::StrayText, format!("text after the moves kept as a comment: {:?}", excerpt(words)));
             self.note(Note::Comment(tidy_comment(words)));
