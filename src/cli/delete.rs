@@ -150,6 +150,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         }
     }
     out.finish()?;
+    if let (false, Scope::Sources(name)) = (has_work, scope) {
+        reporter.note(&format!("no source is named {name:?}; `tabiya info` lists them"));
+    }
     removal.remind(&reporter, has_work);
     Ok(())
 }

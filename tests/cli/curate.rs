@@ -58,6 +58,7 @@ fn delete_needs_a_filter_and_apply() {
         folder.fails(2, &format!("delete t.db --apply {filters}"));
     }
     folder.fails(2, "delete t.db --id 1 --apply -o t.db");
+    assert!(folder.run("delete t.db --source other.pgn --apply").stderr.contains("no source is named"));
     assert_eq!(folder.json("delete t.db --id 1-3")["removed"], 3);
     assert_eq!(folder.count(""), 20);
     folder.ok("delete t.db --all --apply");

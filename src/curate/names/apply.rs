@@ -154,6 +154,13 @@ pub(crate) fn apply(
         let plain = tidy(name);
         *name = untidy.get(&plain).filter(|_| !is_known(&plain)).map_or_else(|| plain.clone(), |&name| name.clone());
     }
+    let garbled =
+        |one: &&Proposal| one.action == Action::Merge && !is_known(&one.name) && one.name.contains(char::is_control);
+    let fault = |one: &Proposal| format!("line {}: the name {:?} has a control character", one.line, one.name);
+    let faults: Vec<_> = proposals.iter().filter(garbled).map(fault).collect();
+    if !faults.is_empty() {
+        return Err(super::faulty(file, &faults));
+    }
     let new = resolve(&old, &proposals).map_err(|faults| super::faulty(file, &faults))?;
 
     let changed: HashSet<_> =

@@ -88,5 +88,7 @@ fn contradictions_name_their_lines_and_change_nothing() {
     let error = rename(&scratch, &lines).unwrap_err().to_string();
     assert!(error.contains("lines 2, 3: these names lead round in a circle"), "{error}");
     assert!(error.contains("line 5: \"D\" cannot be \"F\"; line 4 makes it \"E\""), "{error}");
+    let error = rename(&scratch, &[(Merge, "A", "B\0")]).unwrap_err().to_string();
+    assert!(error.contains("line 1: the name \"B\\0\" has a control character"), "{error}");
     assert_eq!(whites(&scratch), ["A", "D"]);
 }
