@@ -1,16 +1,20 @@
 //! Tells the score from the notes: which passages, in which order, make one game.
 //!
 //! Notes use the game's numbers and are legal in its positions, so only their setting and the way
-//! the numbers join up can tell.
+//! the numbers join up can tell. The score is the heaviest chain of passages.
+
+use std::cmp::Reverse;
 
 use super::page::{Page, paragraphs};
 use super::passage::{Passage, Setting};
 use super::{ending, heading};
+use crate::notation::Remark;
+use crate::report::Topic;
 
 /// How many passages of notes may stand between two of the score.
-const WINDOW: usize = 96;
-/// How many passages ahead two rivals are compared.
-const DEPTH: usize = 6;
+const WINDOW: usize = 64;
+/// The weight of an ending such as "Resigns", which notes seldom have.
+const ENDING: usize = 80;
 
 /// A passage of the score.
 #[derive(Clone, Copy, Default)]
@@ -24,90 +28,150 @@ pub(super) struct Link {
     pub leaps: bool,
 }
 
+impl Link {
+    /// A warning, if its number is not the one expected.
+    pub(super) fn misnumbering(&self, passages: &[Passage]) -> Option<Remark> {
+        let passage = &passages[self.index];
+        let (printed, expected) = (passage.number? as usize, self.ply / 2 + 1);
+        let message = format!(
+            "move {expected} is numbered {printed}{}",
+            if self.leaps { ", so moves may be missing" } else { "" }
+        );
+        (printed != expected && !self.repeats).then(|| Remark::new(Topic::Spelling, passage.span.start, message))
+    }
+}
+
+/// How a game's score is set.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Manner {
+    Tables,
+    RunIn,
+}
+
 pub(super) struct Chainer<'a> {
     page: &'a Page,
     passages: &'a [Passage<'a>],
     /// How many titles stand before each passage.
     titles: Vec<usize>,
-    /// Whether words that end a game follow each.
+    /// Whether players are named just before each.
+    follows_players: Vec<bool>,
+    /// Whether each ends in mate, or words that end a game follow it.
     closed: Vec<bool>,
-    /// Whether each already belongs to a game.
+    /// The weight of the best chain from each, by manner and by the side that starts.
+    weights: Vec<[[usize; 2]; 2]>,
+    /// That of most of the book.
+    usual: Manner,
+    /// Whether each already belongs to a game, or has been ruled out of the one in hand.
     pub taken: Vec<bool>,
 }
 
 impl<'a> Chainer<'a> {
     pub(super) fn new(page: &'a Page, passages: &'a [Passage<'a>]) -> Chainer<'a> {
-        let (mut titles, mut count, mut from) = (Vec::new(), 0, 0);
+        let (mut titles, mut follows_players, mut count, mut from) = (Vec::new(), Vec::new(), 0, 0);
         for passage in passages {
             let between = &page.text[from..passage.span.start.max(from)];
             // What is left of the line before is no paragraph.
             let between = if from == 0 { between } else { between.split_once('\n').map_or("", |(_, rest)| rest) };
             count += paragraphs(between).filter(|paragraph| heading::is_title(paragraph)).count();
+            follows_players.push(paragraphs(between).any(heading::names_white));
             titles.push(count);
             from = from.max(passage.span.end);
         }
         let is_closed = |(index, passage): (usize, &Passage)| {
             // The words below a table close its last column.
-            if passages.get(index + 1).is_some_and(|next| next.span.start < passage.span.end) {
-                return false;
-            }
-            let after = &page.text[passage.span.end..];
-            let after = after[..after.floor_char_boundary(400)].trim_start();
-            passage.cells.last().is_some_and(|last| ending::is_final(last.remark))
-                || after.split_whitespace().take(3).any(|word| word.to_lowercase().starts_with("resign"))
-                    && ending::is_final(after)
+            let is_last = passages.get(index + 1).is_none_or(|next| next.span.start >= passage.span.end);
+            let remark = passage.cells.last().map_or("", |last| last.remark);
+            passage.ends_in_mate()
+                || is_last && (ending::is_final(remark) || ending::is_resignation(&page.text[passage.span.end..]))
         };
-        Chainer {
+        let plies = |setting| passages.iter().filter(move |passage| passage.setting == setting && passage.plies > 2);
+        let [tables, run_in] = [Setting::Table, Setting::Paragraph].map(|setting| plies(setting).count());
+        let mut chainer = Chainer {
             page,
             passages,
             titles,
+            follows_players,
             closed: passages.iter().enumerate().map(is_closed).collect(),
+            weights: vec![[[0; 2]; 2]; passages.len()],
+            usual: if tables > run_in { Manner::Tables } else { Manner::RunIn },
             taken: vec![false; passages.len()],
+        };
+        for index in (0..passages.len()).rev() {
+            chainer.weights[index] =
+                [Manner::Tables, Manner::RunIn].map(|manner| [0, 1].map(|side| chainer.weigh(index, side, manner)));
         }
+        chainer
+    }
+
+    fn weigh(&self, index: usize, side: usize, manner: Manner) -> usize {
+        let passage = &self.passages[index];
+        let Some(ply) = passage.start().map(|start| start / 2 * 2 + side).filter(|&ply| passage.fits(ply)) else {
+            return 0;
+        };
+        let end = ply + passage.plies;
+        let onward = self.candidates(index, index, end, manner, false).map(|next| self.weight(next, end, manner));
+        let onward = match self.closed[index] {
+            // Notes are full of mates.
+            true if passage.ends_in_mate() && passage.setting > Setting::Paragraph => 0,
+            true => ENDING,
+            false => onward.max().unwrap_or(0),
+        };
+        // Among tables, a run is only a way from one to the next.
+        let each = match (manner, passage.setting) {
+            (_, Setting::Table) | (Manner::RunIn, Setting::Paragraph) => 8,
+            (Manner::Tables, Setting::Paragraph) if !passage.is_punctuated => 6,
+            (Manner::Tables, _) => return if self.closed[index] { 0 } else { onward },
+            (Manner::RunIn, Setting::Sentence) => 4,
+            (Manner::RunIn, Setting::Phrase) if onward == 0 => 0,
+            (Manner::RunIn, Setting::Phrase) => 1,
+        };
+        onward + each * passage.plies
+    }
+
+    fn weight(&self, index: usize, ply: usize, manner: Manner) -> usize {
+        self.weights[index][manner as usize][ply % 2]
     }
 
     /// The score that starts with a passage. With `is_named`, it is known to be a whole game.
     pub(super) fn follow(&mut self, first: usize, is_named: bool) -> Vec<Link> {
-        let mut links = vec![Link { index: first, ply: self.passages[first].start().unwrap_or(0), ..Link::default() }];
-        let (mut setting, mut furthest) = (self.passages[first].setting, first);
-        self.taken[first] = true;
-        while let Some(&last) = links.last().filter(|last| !self.closed[last.index]) {
-            let mut ply = self.end(last);
-            // A first move on its own is Black's if the next passage says so.
-            if links.len() == 1
-                && self.passages[first].black_starts.is_none()
-                && self.next(first, first, ply, setting, is_named).is_none()
-                && self.next(first, first, ply + 1, setting, is_named).is_some()
-            {
-                (links[0].ply, ply) = (ply, ply + 1);
-            }
-            // Columns may stand out of order.
-            let from = if self.is_beside(last.index, furthest) || last.index < furthest { first } else { last.index };
-            let exact =
-                self.next(from, furthest, ply, setting, is_named).map(|index| Link { index, ply, ..Link::default() });
-            let Some(link) =
-                exact.or_else(|| self.displaced(first, ply)).or_else(|| self.bridge(last, furthest, ply, setting))
-            else {
+        let opener = &self.passages[first];
+        let is_table = |passage: &Passage| passage.setting == Setting::Table && passage.plies > 2;
+        let mut manner = if opener.setting == Setting::Table { self.usual } else { Manner::RunIn };
+        let mut ply = opener.start().unwrap_or(0);
+        // A first move on its own is Black's if the next passage says so.
+        ply += usize::from(
+            opener.black_starts.is_none() && self.weight(first, ply + 1, manner) > self.weight(first, ply, manner),
+        );
+        let (mut links, mut furthest) = (vec![Link { index: first, ply, ..Link::default() }], first);
+        while let Some(&last) = links.last() {
+            self.taken[last.index] = true;
+            furthest = furthest.max(last.index);
+            if self.closed[last.index] {
                 break;
+            }
+            manner = if is_table(&self.passages[last.index]) { Manner::Tables } else { manner };
+            let ply = last.ply + self.passages[last.index].plies - usize::from(last.repeats);
+            // Columns may stand out of order.
+            let from = if self.is_beside_another(last.index) || last.index < furthest { first } else { last.index };
+            let rank = |&index: &usize| {
+                let setting = self.passages[index].setting;
+                let is_run_among_tables = manner == Manner::Tables && setting != Setting::Table;
+                (is_run_among_tables, Reverse(self.weight(index, ply, manner)), setting, index)
             };
-            self.taken[link.index] = true;
-            (setting, furthest) = (setting.min(self.passages[link.index].setting), furthest.max(link.index));
+            let candidates = self.candidates(from, furthest, ply, manner, is_named);
+            let exact = candidates
+                .filter(|&index| self.passages[index].setting == Setting::Table || self.weight(index, ply, manner) > 0)
+                .min_by_key(rank);
+            let exact =
+                exact.or_else(|| self.displaced(first, ply)).map(|index| Link { index, ply, ..Link::default() });
+            let Some(link) = exact.or_else(|| self.bridge(last, furthest, ply, manner)) else { break };
             links.push(link);
         }
         links
     }
 
-    fn end(&self, link: Link) -> usize {
-        link.ply + self.passages[link.index].plies - usize::from(link.repeats)
-    }
-
-    fn is_beside(&self, index: usize, other: usize) -> bool {
-        let beside = |other: usize| {
-            self.passages.get(other).is_some_and(|other| {
-                other.span.start < self.passages[index].span.end && self.passages[index].span.start < other.span.end
-            })
-        };
-        index != other && beside(other) || beside(index.wrapping_sub(1))
+    fn is_beside_another(&self, index: usize) -> bool {
+        index > 0 && self.passages[index - 1].span.end > self.passages[index].span.start
     }
 
     /// The passages after `from` that may go on from `ply`, up to the next game after `furthest`.
@@ -116,82 +180,43 @@ impl<'a> Chainer<'a> {
         from: usize,
         furthest: usize,
         ply: usize,
-        setting: Setting,
+        manner: Manner,
         is_named: bool,
     ) -> impl Iterator<Item = usize> {
-        let from = from.max(furthest.saturating_sub(WINDOW));
         let in_game = move |&index: &usize| {
             let passage = &self.passages[index];
-            // A running head may come between two passages, and a named game may quote another's opening.
-            let is_titled = self.titles[index] > self.titles[furthest] && index > furthest + 1;
+            // A running head may come between two passages.
+            let is_titled =
+                self.titles[index] > self.titles[furthest] && (index > furthest + 1 || self.follows_players[index]);
+            let next_table = || self.passages[index + 1..].iter().take(8).find(|next| next.setting == Setting::Table);
+            // A note may quote the opening of another game.
+            let is_quoted = || is_named && passage.plies != ply && next_table().is_some_and(|next| next.fits(ply));
             let is_next_game = passage.opens()
                 && ply > 1
-                && (passage.setting == Setting::Table && !is_named || setting != Setting::Table);
+                && match (passage.setting, manner) {
+                    (Setting::Table, _) => !is_quoted(),
+                    (_, Manner::Tables) => false,
+                    (setting, Manner::RunIn) => setting == Setting::Paragraph || !is_named && passage.plies > 2,
+                };
             index <= furthest || !is_titled && !is_next_game
         };
         let may_follow = move |&index: &usize| {
-            let passage = &self.passages[index];
-            let is_set_alike = match passage.setting {
-                Setting::Table => passage.number.is_some() || index <= furthest + 12,
-                Setting::Paragraph | Setting::Sentence => true,
-                Setting::Phrase => setting != Setting::Table && passage.plies >= 4,
-            };
-            is_set_alike && !self.taken[index] && !passage.in_footnote && passage.fits(ply)
+            !self.taken[index] && !self.passages[index].in_footnote && self.passages[index].fits(ply)
         };
-        (from + 1..self.passages.len().min(furthest + WINDOW)).take_while(in_game).filter(may_follow)
-    }
-
-    /// The plies of score from a passage on. In a game of tables, a run counts only as a way to the next table.
-    fn reach(&self, mut index: usize, mut ply: usize, setting: Setting, is_named: bool) -> usize {
-        let (mut reach, mut pending) = (0, 0);
-        for _ in 0..DEPTH {
-            let passage = &self.passages[index];
-            let is_score = match passage.setting {
-                Setting::Table => true,
-                Setting::Paragraph if setting == Setting::Table => !passage.is_punctuated,
-                other => setting != Setting::Table && (other < Setting::Phrase || self.closed[index]),
-            };
-            pending += passage.plies;
-            reach += if is_score { std::mem::take(&mut pending) } else { 0 };
-            ply += passage.plies;
-            let next = self
-                .candidates(index, index, ply, setting, is_named)
-                .take(4)
-                .min_by_key(|&next| self.passages[next].setting);
-            match next.filter(|_| !self.closed[index]) {
-                Some(next) => index = next,
-                None => return reach,
-            }
-        }
-        // It goes on out of sight, which is all that matters.
-        if reach > 0 { usize::MAX } else { 0 }
-    }
-
-    fn next(&self, from: usize, furthest: usize, ply: usize, setting: Setting, is_named: bool) -> Option<usize> {
-        let mut found: Vec<_> = self.candidates(from, furthest, ply, setting, is_named).take(8).collect();
-        if setting == Setting::Table && found.iter().any(|&index| self.passages[index].setting == Setting::Table) {
-            found.retain(|&index| self.passages[index].setting == Setting::Table);
-            if let [only] = found[..] {
-                return Some(only);
-            }
-        }
-        let ranked = found.into_iter().map(|index| (self.reach(index, ply, setting, is_named), index));
-        let best = ranked
-            .filter(|&(reach, _)| reach > 0)
-            .min_by_key(|&(reach, index)| (std::cmp::Reverse(reach), self.passages[index].setting, index));
-        best.map(|(_, index)| index)
+        let window = from.max(furthest.saturating_sub(WINDOW)) + 1..self.passages.len().min(furthest + WINDOW);
+        window.take_while(in_game).filter(may_follow)
     }
 
     /// A scanner may give the second half of a game before the first.
-    fn displaced(&self, first: usize, ply: usize) -> Option<Link> {
-        let index = first.checked_sub(1).filter(|&index| !self.taken[index])?;
-        let passage = &self.passages[index];
-        (self.is_second_half(index) && passage.fits(ply)).then_some(Link { index, ply, ..Link::default() })
+    fn displaced(&self, first: usize, ply: usize) -> Option<usize> {
+        first
+            .checked_sub(1)
+            .filter(|&index| !self.taken[index] && self.is_second_half(index) && self.passages[index].fits(ply))
     }
 
     /// Whether a table goes on from the one that follows it at once.
     pub(super) fn is_second_half(&self, index: usize) -> bool {
-        let (Some(this), Some(next)) = (self.passages.get(index), self.passages.get(index + 1)) else { return false };
+        let Some([this, next]) = self.passages[index..].first_chunk() else { return false };
         [this, next].iter().all(|passage| passage.setting == Setting::Table)
             && next.opens()
             && this.start() == Some(next.plies)
@@ -204,34 +229,33 @@ impl<'a> Chainer<'a> {
     }
 
     /// The next passage of the score, where its number is not the one expected.
-    fn bridge(&self, last: Link, furthest: usize, ply: usize, setting: Setting) -> Option<Link> {
+    fn bridge(&self, last: Link, furthest: usize, ply: usize, manner: Manner) -> Option<Link> {
+        let loosest = if manner == Manner::Tables { Setting::Table } else { Setting::Paragraph };
+        let is_alike = |&index: &usize| {
+            self.passages[index].setting <= loosest && !self.passages[index].in_footnote && !self.taken[index]
+        };
         let later = (furthest + 1..self.passages.len().min(furthest + WINDOW))
             .take_while(|&index| self.titles[index] == self.titles[furthest]);
-        let mut alike = later.filter(|&index| {
-            self.passages[index].setting <= setting.min(Setting::Paragraph) && !self.passages[index].in_footnote
-        });
-        let previous = self.passages[last.index].cells.last()?.printed.constraints;
-        alike
-            .by_ref()
+        let mut in_game = later
+            .filter(is_alike)
             .take(3)
-            .take_while(|&index| !self.passages[index].opens() || self.passages[index].plies <= 2)
-            .find_map(|index| {
-                let passage = &self.passages[index];
-                if passage.plies > 1
-                    && passage.fits(ply.checked_sub(1)?)
-                    && passage.cells[0].printed.constraints == previous
-                {
-                    return Some(Link { index, ply, repeats: true, leaps: false });
-                }
-                let is_ahead = passage.start() > Some(ply);
-                let is_confirmed = || {
-                    self.candidates(index, index, ply + passage.plies, setting, false)
-                        .any(|next| self.passages[next].setting <= setting)
-                };
-                let is_misnumbered =
-                    passage.fits_side(ply) && (is_confirmed() || self.is_adjacent(furthest, index) && !passage.opens());
-                let leaps = is_ahead && passage.start() < Some(ply + 10) && !is_confirmed();
-                (is_ahead || is_misnumbered).then_some(Link { index, ply, repeats: false, leaps })
-            })
+            .take_while(|&index| !self.passages[index].opens() || self.passages[index].plies <= 2);
+        let previous = self.passages[last.index].cells.last()?.printed.constraints;
+        in_game.find_map(|index| {
+            let passage = &self.passages[index];
+            if passage.plies > 1
+                && passage.fits(ply.checked_sub(1)?)
+                && passage.cells[0].printed.constraints == previous
+            {
+                return Some(Link { index, ply, repeats: true, leaps: false });
+            }
+            let is_ahead = passage.start() > Some(ply);
+            let is_confirmed =
+                || self.candidates(index, index, ply + passage.plies, manner, false).any(|next| is_alike(&next));
+            let is_misnumbered =
+                passage.fits_side(ply) && (is_confirmed() || self.is_adjacent(furthest, index) && !passage.opens());
+            let leaps = is_ahead && passage.start() < Some(ply + 10) && !is_confirmed();
+            (is_ahead || is_misnumbered).then_some(Link { index, ply, repeats: false, leaps })
+        })
     }
 }

@@ -27,7 +27,8 @@ enum Verdict {
 
 /// The words of the first sentence, in small letters.
 fn words(text: &str) -> Vec<String> {
-    let text = text.trim_start_matches(|c: char| c.is_whitespace() || ".,;".contains(c));
+    let text =
+        text[..text.floor_char_boundary(400)].trim_start_matches(|c: char| c.is_whitespace() || ".,;".contains(c));
     let mut found = Vec::new();
     // Resignation may have a move number.
     let text = super::tokens::number(text).map_or(text, |(_, rest)| rest.trim_start_matches([' ', '.']));
@@ -76,6 +77,15 @@ pub(super) fn is_final(text: &str) -> bool {
     let is_formula = words.len() <= 5 || words[0] == "and";
     result::marker(text.trim_start()).is_ok_and(|(_, outcome)| outcome != Outcome::Unknown)
         || is_formula && verdict(&words).is_some()
+}
+
+/// Whether the text starts with a resignation, or with a draw in so many words.
+pub(super) fn is_resignation(text: &str) -> bool {
+    let words = words(text);
+    let is_draw = matches!(&words[..], [only] if DRAWS.contains(&only.as_str()));
+    is_draw
+        || words.len() <= 3
+            && words.last().is_some_and(|last| LOSES.contains(&last.as_str()) && !last.starts_with("los"))
 }
 
 /// The result that the text gives, where `turn` would be next to move.

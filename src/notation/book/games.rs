@@ -1,19 +1,17 @@
-//! Puts each game together: its heading, its score, its notes and its result.
-
-use std::ops::Range;
+//! Finds where each game starts, and plays it, sets it aside or skips it.
 
 use foldhash::HashMap;
 
 use super::chain::{Chainer, Link};
-use super::notes::{self, Annotator};
+use super::edition::Edition;
 use super::odds::Odds;
-use super::page::{Page, offset_in, paragraphs, span_in};
+use super::page::{Page, offset_in, paragraphs};
 use super::passage::{Passage, Setting};
 use super::players::Players;
 use super::score::{Played, Score};
 use super::tokens::Cell;
-use super::{Book, diagram, ending, heading};
-use crate::game::{ABSENT_ROOK, Game, Outcome, RULES_TAG, Tags};
+use super::{Book, diagram, heading};
+use crate::game::Tags;
 use crate::notation::resolver::Policy;
 use crate::notation::{Reading, Remark, SetAside, excerpt};
 use crate::report::Topic;
@@ -21,8 +19,36 @@ use crate::rules::{Board, Position, Variant};
 
 /// Moves that fail sooner than this from the usual array were not meant to start there.
 const MIN_GAME_PLIES: usize = 6;
-/// How many paragraphs after a game are still about it.
-const CLOSING_PARAGRAPHS: usize = 2;
+/// How many passages of one game may turn out to be notes.
+const MAX_RULED_OUT: usize = 8;
+
+/// What the heading and the page say of a score.
+struct Context<'a> {
+    is_named: bool,
+    odds: Option<Odds>,
+    /// The number of the game whose opening it shares.
+    borrowed: Option<u32>,
+    /// Diagrams that it may start from.
+    boards: Vec<&'a Board>,
+}
+
+struct Attempt<'a> {
+    score: Score<'a>,
+    /// A failure has the index of its move.
+    played: Result<Played, (usize, Remark)>,
+}
+
+impl Attempt<'_> {
+    fn reached(&self) -> usize {
+        self.played.as_ref().map_or_else(|(index, _)| *index, |_| self.score.cells.len())
+    }
+
+    /// The link that cannot be played, unless it is the first.
+    fn failed_link(&self) -> Option<usize> {
+        let link = self.score.links.partition_point(|&(_, end)| end <= self.reached());
+        (1..self.score.links.len()).contains(&link).then_some(link)
+    }
+}
 
 pub(super) struct Assembler<'a> {
     page: &'a Page,
@@ -65,6 +91,7 @@ impl<'a> Assembler<'a> {
                 Setting::Sentence | Setting::Phrase => passage.number == Some(1),
             };
             if may_start
+                && passage.is_sound()
                 && !assembler.chainer.taken[index]
                 && passage.span.start >= assembler.done
                 && !passage.in_footnote
@@ -81,104 +108,126 @@ impl<'a> Assembler<'a> {
         let top = self.passages[first - usize::from(is_displaced)].span.start.max(self.done);
         let heading = heading::at_end_of(&text[self.done..top]);
         let players = Players::of(heading, &self.players);
-        let is_named = players.names.iter().any(Option::is_some);
-        let mut links = self.chainer.follow(first, is_named);
-        let odds = Odds::declared(heading);
-        let opening =
-            heading::borrowed_opening(heading).and_then(|number| self.numbered.get(&number)?.get(..links[0].ply));
-        let opening = opening.unwrap_or_default().to_vec();
-        let boards = self.boards_for(heading, opener, top);
-
-        let mut cut = None;
-        let (score, played) = loop {
-            let mut score = Score::new(&links, self.passages, &opening);
-            odds.iter().for_each(|odds| score.take_odds(odds));
-            let played = score.play(&self.starts(&score, odds.as_ref(), &boards), self.page, self.policy);
-            // Where no game is named, a later table may be another line that happens to fit the numbers.
-            let failed = played.as_ref().err().map(|(index, _)| score.links.partition_point(|(_, end)| end <= index));
-            match failed
-                .filter(|&link| link > 0 && !is_named && cut.is_none() && self.is_near_start(&score, link, &played))
-            {
-                Some(link) => {
-                    links.drain(link..).for_each(|link| self.chainer.taken[link.index] = false);
-                    cut = played.err().map(|(_, cause)| cause);
-                }
-                None => break (score, played),
-            }
+        let context = Context {
+            is_named: players.names.iter().any(Option::is_some),
+            odds: Odds::declared(heading),
+            borrowed: heading::borrowed_opening(heading),
+            boards: self.boards_for(heading, opener, top),
         };
+        let mut warnings = Vec::new();
+        let Attempt { score, played } = self.best_attempt(first, &context, &mut warnings);
         if let Some(number) = paragraphs(heading).find_map(heading::game_number).filter(|_| score.ply == 0) {
             self.numbered.insert(number, score.cells.clone());
         }
-        let span =
-            offset_in(text, heading)..links.iter().map(|link| self.passages[link.index].span.end).max().unwrap_or(top);
-        let is_set_off = links.iter().any(|link| self.passages[link.index].setting <= Setting::Paragraph);
+        let passages = || score.links.iter().map(|(link, _)| &self.passages[link.index]);
+        let span = offset_in(text, heading)..passages().map(|passage| passage.span.end).max().unwrap_or(top);
+        let is_set_off = passages().any(|passage| passage.setting <= Setting::Paragraph);
         let plies = score.cells.len();
+        let is_game = |reached: usize| {
+            let starts_as_one = reached >= MIN_GAME_PLIES || context.is_named && reached > 0 && plies >= 20;
+            score.ply == 0 && is_set_off && starts_as_one || reached >= 2 * MIN_GAME_PLIES
+        };
         let mut tags = Tags::default();
         for (tag, name) in ["White", "Black"].into_iter().zip(&players.names) {
             name.iter().for_each(|name| tags.set(tag, name));
         }
-        match played {
-            Ok(played) if self.is_worth_keeping(&score, &played, is_set_off || is_named) => {
-                let mut warnings: Vec<_> = cut
-                    .map(|cause| {
-                        Remark::new(
-                            Topic::Truncated,
-                            span.end,
-                            format!(
-                                "the next moves in the book are left out, as they do not follow: {}",
-                                cause.message
-                            ),
-                        )
-                    })
-                    .into_iter()
-                    .collect();
-                if players.order_is_assumed {
-                    warnings.push(Remark::new(
-                        Topic::Tag,
-                        span.start,
-                        "the heading does not say who had White; the first named is taken",
-                    ));
-                }
-                self.keep(&score, played, heading, tags, span, warnings);
+        let (span, game) = match played {
+            Ok(mut played) if self.is_worth_keeping(&score, &played, is_set_off || context.is_named) => {
+                let assumed = "the heading does not say who had White; the first named is taken";
+                warnings.extend(players.order_is_assumed.then(|| Remark::new(Topic::Tag, span.start, assumed)));
+                warnings.append(&mut played.warnings);
                 self.players = players;
+                let first_printed = passages().map(|passage| passage.cells[0].printed.offset).min().unwrap_or(top);
+                let edition = Edition { page: self.page, passages: self.passages, policy: self.policy };
+                let (mut game, end) = edition.game(&score, played, heading, tags, &mut warnings);
+                game.tags.set("SourceLine", &self.line_at(first_printed).to_string());
+                (span.start..end, Ok(game))
             }
-            Err((reached, cause))
-                if score.ply == 0
-                    && is_set_off
-                    && (reached >= MIN_GAME_PLIES || is_named && reached >= 2 && plies >= 20)
-                    || reached >= 2 * MIN_GAME_PLIES =>
-            {
-                self.done = span.end;
-                self.book
-                    .games
-                    .push((span, Reading { game: Err(SetAside { cause, title: tags.title() }), warnings: Vec::new() }));
+            Err((reached, mut cause)) if is_game(reached) => {
+                let mut leaps = score.links.iter().filter(|(link, _)| link.leaps && link.ply <= score.ply + reached);
+                if let Some(leap) = leaps.find_map(|(link, _)| link.misnumbering(self.passages)) {
+                    cause.message.extend(["; ", &leap.message]);
+                }
+                (span, Err(SetAside { cause, title: tags.title() }))
             }
-            _ if !is_set_off && plies < 2 * MIN_GAME_PLIES => {
-                links.iter().for_each(|link| self.chainer.taken[link.index] = false)
-            }
+            // A few moves in a sentence are only prose.
+            _ if !is_set_off && plies < 2 * MIN_GAME_PLIES => return self.release(&score.links),
             outcome => {
-                let why = match outcome {
-                    Ok(_) => "it is too short to show where it starts".to_owned(),
-                    Err((reached, cause)) if reached > 0 && !boards.is_empty() => {
-                        format!("from the diagram, {}", cause.message)
-                    }
-                    Err(_) => "the text does not give its starting position".to_owned(),
-                };
-                let start =
-                    excerpt(&text[opener.span.clone()].split_whitespace().take(12).collect::<Vec<_>>().join(" "));
-                self.book.warnings.push(Remark::new(
-                    Topic::Fragment,
-                    opener.cells[0].printed.offset,
-                    format!("a fragment of {plies} plies is skipped ({start}): {why}"),
-                ));
                 self.done = span.end;
+                return self.skip(opener, outcome.err(), !context.boards.is_empty());
             }
-        }
+        };
+        self.done = span.end;
+        self.book.games.push((span, Reading { game, warnings }));
     }
 
-    /// Whether a score fails within the first moves of one of its links.
-    fn is_near_start(&self, score: &Score, link: usize, played: &Result<Played, (usize, Remark)>) -> bool {
-        played.as_ref().is_err_and(|(index, _)| *index < score.links[link - 1].1 + 4)
+    fn skip(&mut self, opener: &Passage, failure: Option<(usize, Remark)>, has_diagram: bool) {
+        let why = match failure {
+            None => "it is too short to show where it starts".to_owned(),
+            Some((reached, cause)) if reached > 0 && has_diagram => format!("from the diagram, {}", cause.message),
+            Some(_) => "the text does not give its starting position".to_owned(),
+        };
+        let first = opener.cells[0].printed;
+        let number = opener.number.map_or(String::new(), |number| format!(" at move {number}"));
+        let message = format!("the fragment that starts{number} with {} is skipped: {why}", excerpt(first.text));
+        self.book.warnings.push(Remark::new(Topic::Fragment, first.offset, message));
+    }
+
+    fn release(&mut self, links: &[(Link, usize)]) {
+        links.iter().for_each(|(link, _)| self.chainer.taken[link.index] = false);
+    }
+
+    fn attempt(&self, links: &[Link], context: &Context) -> Attempt<'a> {
+        let opening = context.borrowed.and_then(|number| self.numbered.get(&number)?.get(..links[0].ply));
+        let mut score = Score::new(links, self.passages, opening.unwrap_or_default());
+        context.odds.iter().for_each(|odds| score.take_odds(odds));
+        let played = score.play(&self.starts(&score, context.odds.as_ref(), &context.boards), self.page, self.policy);
+        Attempt { score, played }
+    }
+
+    /// The chain from a passage, or if that cannot be played, one that leaves out a note which it took for the score.
+    fn best_attempt(&mut self, first: usize, context: &Context, warnings: &mut Vec<Remark>) -> Attempt<'a> {
+        let links = self.chainer.follow(first, context.is_named);
+        let mut best = self.attempt(&links, context);
+        let mut ruled_out = Vec::new();
+        while let Some(failed) = best.failed_link().filter(|_| ruled_out.len() < MAX_RULED_OUT) {
+            self.release(&best.score.links);
+            let suspects = best.score.links[..=failed].iter().skip(1).rev().take(3).map(|(link, _)| link.index);
+            let better = suspects.collect::<Vec<_>>().into_iter().find_map(|suspect| {
+                self.chainer.taken[suspect] = true;
+                let links = self.chainer.follow(first, context.is_named);
+                let other = self.attempt(&links, context);
+                self.release(&other.score.links);
+                // To stop before the trouble is no cure for it.
+                let is_cure = other.reached() > best.reached() + 2 && links.iter().all(|link| !link.leaps);
+                self.chainer.taken[suspect] = is_cure;
+                is_cure.then_some((suspect, other))
+            });
+            let Some((suspect, other)) = better else { break };
+            ruled_out.push(suspect);
+            best = other;
+        }
+        ruled_out.into_iter().for_each(|index| self.chainer.taken[index] = false);
+        // Where no game is named, a later table may be another line that happens to fit the numbers.
+        if let (Some(failed), Err((_, cause))) = (best.failed_link(), &best.played)
+            && !context.is_named
+            && self.may_be_cut(&best, failed)
+        {
+            let links: Vec<_> = best.score.links[..failed].iter().map(|&(link, _)| link).collect();
+            let message = format!("the next moves in the book are left out, as they do not follow: {}", cause.message);
+            warnings.push(Remark::new(Topic::Truncated, self.passages[links[failed - 1].index].span.end, message));
+            self.release(&best.score.links);
+            best = self.attempt(&links, context);
+        }
+        best.score.links.iter().for_each(|(link, _)| self.chainer.taken[link.index] = true);
+        best
+    }
+
+    /// Whether a short score fails at once in a link that stands apart from the one before.
+    fn may_be_cut(&self, attempt: &Attempt, failed: usize) -> bool {
+        let [(before, plies), (link, _)] = [failed - 1, failed].map(|index| attempt.score.links[index]);
+        let is_apart = self.passages[before.index].span.end + 40 < self.passages[link.index].span.start;
+        is_apart && plies < 4 * MIN_GAME_PLIES && attempt.reached() < plies + 4
     }
 
     fn is_worth_keeping(&self, score: &Score, played: &Played, is_set_off: bool) -> bool {
@@ -219,133 +268,6 @@ impl<'a> Assembler<'a> {
         }
         starts.dedup();
         starts
-    }
-
-    fn keep(
-        &mut self,
-        score: &Score,
-        played: Played,
-        heading: &str,
-        mut tags: Tags,
-        mut span: Range<usize>,
-        mut warnings: Vec<Remark>,
-    ) {
-        let (text, Played { start, resolved, warnings: of_moves }) = (&self.page.text, played);
-        let (end, plies) = (resolved.end, score.cells.len());
-        warnings.extend(of_moves);
-        let line = notes::line_of(&score.cells, resolved);
-        let mut annotator =
-            Annotator::new(self.page, self.passages, self.policy, self.policy.track(&start), score.ply, line);
-        annotator.comment(0, notes::comment([heading]));
-
-        let mut in_print: Vec<_> =
-            score.links.iter().map(|&(link, end)| (self.passages[link.index].span.clone(), end)).collect();
-        in_print.sort_by_key(|(span, _)| span.start);
-        let mut remarks: Vec<_> = score.cells.iter().map(|cell| cell.remark).collect();
-        let mut printed_to = 0;
-        for pair in in_print.windows(2) {
-            let (at, between) = (pair[0].1, pair[0].0.end.max(printed_to)..pair[1].0.start);
-            printed_to = between.start;
-            if !between.is_empty() && at < plies {
-                annotator.note(at, std::mem::take(&mut remarks[at - 1]), between, &score.cells);
-            }
-        }
-        let closing = span.end..self.closing_end(span.end, &annotator);
-        let last_remark = std::mem::take(&mut remarks[plies - 1]);
-        annotator.note(plies, last_remark, closing.clone(), &score.cells);
-        remarks.iter().enumerate().for_each(|(index, remark)| annotator.comment(index + 1, notes::comment([*remark])));
-        for (link, at) in score
-            .links
-            .iter()
-            .map(|&(link, end)| (link, end + usize::from(link.repeats) - self.passages[link.index].cells.len()))
-            .skip(1)
-        {
-            if let Some((remark, mark)) = self.misnumbering(link) {
-                warnings.push(remark);
-                annotator.comment(at + 1, mark);
-            }
-        }
-        let (mainline, of_notes) = annotator.finish();
-        warnings.extend(of_notes);
-        warnings.sort_by_key(|remark| remark.offset);
-
-        let after = paragraphs(&text[closing.clone()]).next().unwrap_or_default();
-        // The last row may break off in the middle of "and Black wins".
-        let joined = [last_remark, after].join(" ");
-        let names = ["White", "Black"].map(|tag| tags.get(tag));
-        let said =
-            [last_remark, after, &joined].into_iter().find_map(|words| ending::outcome(words, end.turn(), names));
-        let result = end.is_checkmate().then(|| Outcome::from_winner(Some(!end.turn()))).or(said).unwrap_or_default();
-        tags.set("Result", result.as_str());
-        heading::set_occasion(&heading.replace('\r', ""), &mut tags);
-        // Some books tell of the occasion after the game.
-        if let Some(after) = paragraphs(&text[closing.clone()])
-            .take(3)
-            .find(|paragraph| paragraph.trim_start().starts_with("This ") && paragraph.contains("game"))
-        {
-            heading::set_occasion(after.split_inclusive(". ").next().unwrap_or(after), &mut tags);
-        }
-        if !start.castling_rooks().is_subset(start.occupied()) {
-            tags.set(RULES_TAG, ABSENT_ROOK);
-        }
-        let first_printed = score.links.iter().map(|(link, _)| self.passages[link.index].cells[0].printed.offset).min();
-        tags.set("SourceLine", &self.line_at(first_printed.unwrap_or(span.start)).to_string());
-        (span.end, self.done) = (closing.end, closing.end);
-        self.book.games.push((span, Reading { game: Ok(Game { tags, start, mainline }), warnings }));
-    }
-
-    /// A warning if a link's number is not the one expected, and a mark if moves may be missing.
-    fn misnumbering(&self, link: Link) -> Option<(Remark, Option<String>)> {
-        let passage = &self.passages[link.index];
-        let (printed, expected) = (passage.number? as usize, link.ply / 2 + 1);
-
-        let message =
-            format!("move {expected} is numbered {printed}{}", if link.leaps { "; moves may be missing" } else { "" });
-        let mark = link.leaps.then(|| format!("[%doubt numbered=\"{printed}\"]"));
-        (printed != expected && !link.repeats)
-            .then(|| (Remark::new(Topic::Spelling, passage.span.start, message), mark))
-    }
-
-    /// Where the words after a game end: at a title, at other moves, or after a few paragraphs.
-    fn closing_end(&self, from: usize, annotator: &Annotator) -> usize {
-        let text = &self.page.text;
-        let later = &self.passages[self.passages.partition_point(|passage| passage.span.start < from)..];
-        let mut replayed_to = from;
-        let is_foreign = |passage: &&Passage| {
-            // A second column goes with the first.
-            let is_table =
-                passage.setting == Setting::Table && !passage.in_footnote && passage.span.start >= replayed_to;
-            replayed_to = replayed_to.max(passage.span.end);
-            passage.opens() || is_table && !annotator.replays(passage)
-        };
-        let near = later.iter().take(64).take_while(|passage| passage.span.start < from + 20_000);
-        let next = near.clone().find(is_foreign).map(|passage| passage.span.start);
-        let limit = next.unwrap_or(text.floor_char_boundary(from + 20_000));
-        let heading_start = next.map_or(limit, |next| offset_in(text, heading::at_end_of(&text[from..next])));
-        let tables = near.clone().filter(|passage| passage.setting == Setting::Table && passage.span.start < limit);
-        let last_table = tables.clone().last().map_or(from, |table| table.span.start);
-        // What fills a short gap between two games is about the first.
-        let allowed = if heading_start < from + 3000 { 4 * CLOSING_PARAGRAPHS } else { CLOSING_PARAGRAPHS };
-        let (mut end, mut count) = (from, 0);
-        for paragraph in paragraphs(&text[from..limit]) {
-            let span = span_in(text, paragraph);
-            let has_table = tables.clone().any(|table| span.contains(&table.span.start));
-            if !has_table && !self.page.is_in_footnote(span.end - 1) {
-                // The words that close a game touch it, or say so.
-                let closes =
-                    count == 0 && (text[from..span.start].matches('\n').count() < 2 || ending::is_final(paragraph));
-                let follows_diagram = count > 0 && !self.page.diagrams_in(end..span.start).is_empty();
-                let heads_variation = span.start < last_table && paragraph.to_lowercase().contains("variation");
-                let is_other =
-                    heading::is_title(paragraph) || span.start >= heading_start || count >= allowed || follows_diagram;
-                if is_other && !closes && !heads_variation {
-                    break;
-                }
-                count += 1;
-            }
-            end = span.end;
-        }
-        end
     }
 
     fn line_at(&mut self, offset: usize) -> usize {

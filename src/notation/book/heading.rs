@@ -39,9 +39,18 @@ pub(super) fn is_title(paragraph: &str) -> bool {
     let is_numbered =
         ["Example ", "No. ", "Diagram ", "Chapter ", "Position ", "Problem "].iter().any(|word| text.starts_with(word))
             && text.len() < 32;
-    let names_white =
-        players::labelled(text, true).is_some() && players::column_heads(text).is_none_or(|_| text.contains(':'));
-    text.starts_with("GAME") || game_number(text).is_some() && is_set_off || is_capitals || is_numbered || names_white
+
+    text.starts_with("GAME")
+        || game_number(text).is_some() && is_set_off
+        || is_capitals
+        || is_numbered
+        || names_white(paragraph)
+}
+
+/// Whether a paragraph starts with `White: X`, as no running head does.
+pub(super) fn names_white(paragraph: &str) -> bool {
+    let line = paragraph.lines().next().unwrap_or_default();
+    players::labelled(line, true).is_some() && players::column_heads(line).is_none_or(|_| line.contains(':'))
 }
 
 /// Whether a paragraph is only the heads of the columns, and the names under them.
@@ -68,14 +77,11 @@ pub(super) fn at_end_of(text: &str) -> &str {
         prose += usize::from(is_prose(paragraph));
         let is_above_title =
             has_title && !is_title(paragraph) && (indent(paragraph) < 8 || super::ending::is_final(paragraph));
-        if is_above_title
-            || is_prose(paragraph) && (has_title || prose > 3)
-            || paragraph.trim_start().starts_with("[Footnote")
-        {
+        if is_prose(paragraph) && (has_title || prose > 3) || paragraph.trim_start().starts_with("[Footnote") {
             break;
         }
         has_title |= is_title(paragraph);
-        if has_title || prose == 0 || prose == 1 && is_prose(paragraph) {
+        if has_title && !is_above_title || !has_title && (prose == 0 || prose == 1 && is_prose(paragraph)) {
             first = Some(paragraph);
         }
         if game_number(paragraph).is_some() && is_title(paragraph) {
@@ -132,7 +138,7 @@ pub(super) fn set_occasion(text: &str, tags: &mut Tags) {
             tags.set(name, value.trim_end_matches([',', '.', ';', ':']));
         }
     };
-    for Phrase { before, words, after } in text.split("\n\n").flat_map(phrases) {
+    for Phrase { before, words, after } in paragraphs(text).flat_map(phrases) {
         let name = words.join(" ");
         let is_month = date(&format!("{name} 1900")).is_some_and(|date| date.month().is_some());
         if words.iter().any(|word| is_event(word)) {

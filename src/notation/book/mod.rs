@@ -5,6 +5,7 @@
 
 mod chain;
 mod diagram;
+mod edition;
 mod ending;
 mod games;
 mod heading;
@@ -54,6 +55,7 @@ pub(crate) fn read(text: &str, options: &ReadOptions) -> Option<Book> {
     let policy =
         Policy { dialect: Dialect::Descriptive(vocabulary), repair: options.repair, marks_checks, diagrams: &[] };
     let mut book = games::Assembler::run(&page, &passages, policy);
+    book.games.iter_mut().for_each(|(span, _)| *span = page.original_span(text, span.clone()));
     if book.games.is_empty() && book.warnings.is_empty() {
         book.warnings.push(Remark::new(crate::report::Topic::StrayText, 0, "the text quotes moves, but holds no game"));
     }
@@ -107,7 +109,11 @@ fn is_pgn(text: &str, vocabulary: &'static Vocabulary) -> bool {
 /// The tables, and the runs of moves in the prose between them, in the order of the text.
 fn passages<'a>(page: &Page, tokenizer: Tokenizer<'a>) -> Vec<Passage<'a>> {
     let (mut passages, mut from) = (Vec::new(), 0);
-    for table in table::find(tokenizer) {
+    let mut ply = None;
+    for mut table in table::find(tokenizer) {
+        // Black may resume with no number.
+        table.number = table.number.or(ply.filter(|&ply| table.fits_side(ply)).map(|ply: usize| ply as u32 / 2 + 1));
+        ply = table.start().map(|start| start + table.plies).or(ply);
         prose::find(tokenizer, from..table.span.start.max(from), &mut passages);
         from = from.max(table.span.end);
         passages.push(table);

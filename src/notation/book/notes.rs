@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use super::heading;
 use super::page::{Page, paragraphs};
-use super::passage::Passage;
+use super::passage::{Passage, Setting};
 use super::tokens::Cell;
 use crate::game::{Line, Note};
 use crate::notation::Remark;
 use crate::notation::lineage::Tracked;
 use crate::notation::resolver::{self, Policy, Resolved};
 use crate::report::Topic;
+use crate::rules::Position;
 
 /// Paragraphs as one comment, a line to each.
 pub(super) fn comment<'a>(parts: impl IntoIterator<Item = &'a str>) -> Option<String> {
@@ -26,8 +27,7 @@ pub(super) fn comment<'a>(parts: impl IntoIterator<Item = &'a str>) -> Option<St
         };
         for line in paragraph.lines() {
             for word in line.split_whitespace() {
-                let follows_italics = word.starts_with([',', ';', ')']) || word == ".";
-                text.extend([if text.is_empty() || follows_italics { "" } else { joint }, word]);
+                text.extend([if text.is_empty() { "" } else { joint }, word]);
                 joint = " ";
             }
             if line.trim_end().strip_suffix('-').is_some_and(|word| word.ends_with(char::is_alphanumeric)) {
@@ -85,7 +85,7 @@ pub(super) struct Annotator<'a> {
     policy: Policy<'a>,
     /// The mainline, and then the variations of the note in hand.
     branches: Vec<Branch>,
-    pub warnings: Vec<Remark>,
+    warnings: Vec<Remark>,
 }
 
 impl<'a> Annotator<'a> {
@@ -96,16 +96,23 @@ impl<'a> Annotator<'a> {
         page: &'a Page,
         passages: &'a [Passage<'a>],
         policy: Policy<'a>,
-        start: Tracked,
+        start: &Position,
         ply: usize,
         line: Line,
     ) -> Self {
         let policy = Policy { repair: false, diagrams: &[], ..policy };
-        Annotator { page, passages, policy, branches: vec![Branch::new(ply, start, line, 0)], warnings: Vec::new() }
+        Annotator {
+            page,
+            passages,
+            policy,
+            branches: vec![Branch::new(ply, policy.track(start), line, 0)],
+            warnings: Vec::new(),
+        }
     }
 
-    pub(super) fn finish(mut self) -> (Line, Vec<Remark>) {
-        (self.branches.swap_remove(0).line, self.warnings)
+    pub(super) fn finish(mut self, warnings: &mut Vec<Remark>) -> Line {
+        warnings.append(&mut self.warnings);
+        self.branches.swap_remove(0).line
     }
 
     pub(super) fn comment(&mut self, at: usize, text: Option<String>) {
@@ -159,6 +166,11 @@ impl<'a> Annotator<'a> {
             let own = (1..self.branches.len()).rev().take(4);
             let mut order = (!is_ahead).then_some(0).into_iter().chain(own);
             let found = order.find_map(|branch| Some((branch, self.play(branch, passage)?)));
+            // It could be a part of the score whose numbers are past reading.
+            if found.is_none() && passage.setting == Setting::Table && passage.plies > 2 {
+                let message = "a table of moves is kept as a comment: it is neither the score nor a playable variation";
+                self.warnings.push(Remark::new(Topic::Variation, passage.span.start, message));
+            }
             if let Some((branch, (at, line, warnings))) = found.filter(|_| self.branches.len() < Self::MAX_BRANCHES)
                 && self.branch_off(branch, at, line)
             {

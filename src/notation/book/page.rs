@@ -1,4 +1,4 @@
-//! The text of a book with its debris rubbed out. Spaces take its place, so offsets still hold.
+//! The text of a book with its debris rubbed out. Each line keeps its length, so an offset finds its line.
 
 use std::ops::Range;
 
@@ -31,14 +31,30 @@ pub(super) fn indent(line: &str) -> usize {
     line.chars().take_while(|c| c.is_whitespace()).map(|c| if c == '\t' { 8 } else { 1 }).sum()
 }
 
-/// The runs of lines that are not blank, each with its first indent.
+/// Each paragraph, with its first indent.
 pub(super) fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
-    let mut lines = text.lines().map(str::trim_end);
+    let mut lines = text.lines().map(str::trim_end).peekable();
     std::iter::from_fn(move || {
         let first = lines.find(|line| !line.is_empty())?;
-        let last = lines.by_ref().take_while(|line| !line.is_empty()).last().unwrap_or(first);
+        let mut last = first;
+        while let Some(line) = lines.next_if(|line| !line.is_empty() && !starts_paragraph(last, line)) {
+            last = line;
+        }
         Some(&text[offset_in(text, first)..span_in(text, last).end])
     })
+}
+
+/// Some books leave no blank line between paragraphs.
+fn starts_paragraph(above: &str, line: &str) -> bool {
+    let text = line.trim_start();
+    // Names may stand under the heads of the columns.
+    let is_heads = || super::players::column_heads(above).is_some() && !above.contains(':');
+    let is_set_apart = indent(above) < 2 && (above.len() < 44 || indent(line) >= 2);
+    text.starts_with("GAME")
+        || text.starts_with("[Footnote")
+        || is_set_apart && above.ends_with(['.', '!', '?', ']']) && text.starts_with(char::is_uppercase) && !is_heads()
+        || above.ends_with(".]")
+        || above.starts_with("GAME") && above.len() < 20
 }
 
 /// The parts of a line that wide spaces or bars keep apart.
@@ -51,13 +67,31 @@ impl Page {
         let text = if original.contains('\n') { original.to_owned() } else { original.replace('\r', "\n") };
         let diagrams = diagram::find(&text);
         let mut bytes = text.clone().into_bytes();
+        // No UTF-8 has this byte.
+        const ERASED: u8 = 0xff;
         let debris = debris(&text).chain(page_furniture(&text));
         for span in debris.chain(diagrams.iter().map(|diagram| diagram.span.clone())) {
-            bytes[span].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+            bytes[span].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = ERASED);
+        }
+        for line in bytes.split_mut(|&byte| byte == b'\n').filter(|line| line.contains(&ERASED)) {
+            let mut kept = Vec::with_capacity(line.len());
+            for part in line.split(|&byte| byte == ERASED).filter(|part| !part.is_empty()) {
+                // The spaces on the two sides must not add up to the gap between columns.
+                let is_doubled = part[0] == b' ' && kept.last().is_none_or(|&last| last == b' ');
+                kept.extend(&part[usize::from(is_doubled)..]);
+            }
+            kept.resize(line.len(), b' ');
+            line.copy_from_slice(&kept);
         }
         // Only whole characters were replaced.
         let text = String::from_utf8(bytes).unwrap_or(text);
         Page { footnotes: footnotes(&text), text, diagrams }
+    }
+
+    /// The part of the original text that a span was made from.
+    pub(super) fn original_span(&self, original: &str, span: Range<usize>) -> Range<usize> {
+        let padding = self.text[span.end..].bytes().take_while(|&byte| byte == b' ').count();
+        original.floor_char_boundary(span.start)..original.ceil_char_boundary(span.end + padding)
     }
 
     /// The footnotes that start in some part of the text.
@@ -139,19 +173,27 @@ pub(super) fn footnote_key(text: &str) -> Option<(&str, &str)> {
 
 /// `[Footnote A: ...]` to its closing bracket, and any paragraph that starts with a key.
 fn footnotes(text: &str) -> Vec<Footnote> {
-    const MAX_PARAGRAPHS: usize = 24;
+    const MAX_BYTES: usize = 8000;
     let mut found: Vec<Footnote> = Vec::new();
-    let all: Vec<_> = paragraphs(text).map(str::trim_start).collect();
-    for (index, &paragraph) in all.iter().enumerate() {
+
+    for paragraph in paragraphs(text).map(str::trim_start) {
         let start = offset_in(text, paragraph);
         if found.last().is_some_and(|last| last.span.end > start) {
             continue;
         }
         if let Some((key, body)) = paragraph.strip_prefix("[Footnote").and_then(|rest| rest.split_once(':')) {
-            let mut following = all[index..].iter().take(MAX_PARAGRAPHS);
-            let last = following.find(|paragraph| paragraph.ends_with(']')).unwrap_or(&paragraph);
-            let body = offset_in(text, body)..span_in(text, last.strip_suffix(']').unwrap_or(last)).end;
-            found.push(Footnote { key: span_in(text, key.trim()), body, span: start..span_in(text, last).end });
+            let (from, mut depth) = (offset_in(text, body), 1);
+            let near = &text.as_bytes()[from..text.len().min(from + MAX_BYTES)];
+            let close = memchr::memchr2_iter(b'[', b']', near).find(|&at| {
+                depth += if near[at] == b'[' { 1 } else { -1 };
+                depth == 0
+            });
+            let end = close.map_or(span_in(text, body).end, |at| from + at);
+            found.push(Footnote {
+                key: span_in(text, key.trim()),
+                body: from..end,
+                span: start..end + usize::from(close.is_some()),
+            });
         } else if footnote_key(paragraph)
             .is_some_and(|(key, _)| !key.starts_with(|c: char| c.is_ascii_digit()) || paragraph.starts_with('['))
         {
@@ -161,6 +203,12 @@ fn footnotes(text: &str) -> Vec<Footnote> {
                 match (footnote_key(line), found.last_mut()) {
                     (Some((key, body)), _) => {
                         found.push(Footnote { key: span_in(text, key), body: span_in(text, body), span })
+                    }
+                    // The score may go on at once.
+                    (None, Some(last))
+                        if line.starts_with(|c: char| c.is_ascii_digit()) && text[last.span.clone()].ends_with('.') =>
+                    {
+                        break;
                     }
                     (None, Some(last)) => (last.body.end, last.span.end) = (span.end, span.end),
                     (None, None) => {}

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::tokens::{Cell, Group};
+use crate::notation::constraints::Terms;
 
 /// How a passage is set, the likeliest to be the score first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,14 +48,15 @@ impl<'a> Passage<'a> {
             (_, [only], Some(second)) => Some(
                 !second.skips[0] && !is_wrecked(only) && (second.number != first.number || second.number.is_none()),
             ),
-            _ => None,
+            // Only Black's move goes without a number.
+            _ => number.is_none().then_some(true),
         };
         let mut cells: Vec<Cell> = Vec::new();
         let (mut plies, mut last_number) = (0, None);
         for group in groups {
             let black_is_next = (usize::from(black_starts == Some(true)) + plies) % 2 == 1;
-            let is_new_move = group.filled() >= 2 && !group.skips[0]
-                || group.number.is_some() && group.number != last_number && !group.skips[0];
+            let is_new_move =
+                !group.skips[0] && (group.filled() >= 2 || group.number.is_some() && group.number != last_number);
             if let Some(last) =
                 cells.last_mut().filter(|_| black_is_next && is_new_move || !black_is_next && group.skips[0])
             {
@@ -72,12 +74,21 @@ impl<'a> Passage<'a> {
         }
         let passage =
             Passage { span, setting, cells, number, black_starts, plies, is_punctuated: false, in_footnote: false };
-        passage.cells.iter().any(Cell::is_readable).then_some(passage)
+        (setting == Setting::Table || passage.is_sound()).then_some(passage)
+    }
+
+    pub(super) fn ends_in_mate(&self) -> bool {
+        self.cells.last().is_some_and(|last| last.printed.constraints.terms.has(Terms::MATE))
+    }
+
+    /// Whether any move in it is undamaged.
+    pub(super) fn is_sound(&self) -> bool {
+        self.cells.iter().any(Cell::is_readable)
     }
 
     /// Whether it may start after so many plies, by its number and its side.
     pub(super) fn fits(&self, ply: usize) -> bool {
-        self.fits_side(ply) && self.number.is_none_or(|number| number as usize == ply / 2 + 1)
+        self.fits_side(ply) && self.number == Some(ply as u32 / 2 + 1)
     }
 
     pub(super) fn fits_side(&self, ply: usize) -> bool {
@@ -91,15 +102,22 @@ impl<'a> Passage<'a> {
 
     /// Whether it looks like the start of a game, or of play from a diagram.
     pub(super) fn opens(&self) -> bool {
-        self.number == Some(1) && !self.in_footnote && (self.setting <= Setting::Sentence || self.plies >= 12)
+        self.number == Some(1)
+            && self.is_sound()
+            && !self.in_footnote
+            && (self.setting <= Setting::Sentence || self.plies >= 12)
     }
 }
 
-/// The first number, or what the next two make it where it is missing or misprinted.
+/// The first number, as most of the first few make it: any of them may be misprinted.
 fn first_number(groups: &[Group]) -> Option<u32> {
-    let number = |index: usize| groups.get(index)?.number;
-    let first_is_whole = groups.get(1).is_some_and(|second| !second.skips[0]);
-    let by_second = number(1).map(|second| second - u32::from(first_is_whole)).filter(|&number| number > 0);
-    let is_confirmed = number(1).is_some_and(|second| number(2) == Some(second + 1)) && number(0) != number(1);
-    if is_confirmed { by_second.or(number(0)) } else { number(0).or(by_second) }
+    let mut moves_before = 0;
+    let mut votes = Vec::new();
+    for (index, group) in groups.iter().enumerate().take(6) {
+        let shares_number =
+            index > 0 && group.filled() == 1 && group.number.is_none_or(|_| group.number == groups[index - 1].number);
+        moves_before += u32::from(index > 0 && !group.skips[0] && !shares_number);
+        votes.extend(group.number.and_then(|number| number.checked_sub(moves_before)).filter(|&number| number > 0));
+    }
+    votes.iter().copied().rev().max_by_key(|vote| votes.iter().filter(|other| *other == vote).count())
 }

@@ -61,15 +61,22 @@ fn consecutive(groups: Vec<Group>) -> Vec<Vec<Group>> {
 
 /// How a run is set, by the words around it.
 fn setting(before: &str, after: &str) -> Setting {
+    // Where paragraphs have no blank line between them, a run that fills its lines is one.
+    let starts_line = before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|c| c == '\n');
+    let ends_line = after.trim_start_matches([' ', '.', '\r']).chars().next().is_none_or(|c| c == '\n');
     let (before, after) =
         (before.trim_end(), after.trim_start_matches(|c: char| c.is_whitespace() || ".,;".contains(c)));
+    // A line of a heading needs no stop.
+    let is_below_heading =
+        starts_line && before.bytes().rev().take(40).any(|b| b == b'\n') && !before.ends_with([',', ';']);
     let opens_sentence = before.is_empty()
+        || is_below_heading
         || before.ends_with(['.', ':', '!', '?', ')', ']', '—']) && !before.ends_with("e.g.")
         || before.ends_with("--");
     let is_final = ending::is_final(after);
     if !opens_sentence || after.starts_with(char::is_lowercase) && !is_final {
         Setting::Phrase
-    } else if before.is_empty() && (after.is_empty() || is_final) {
+    } else if starts_line && (ends_line || is_final) {
         Setting::Paragraph
     } else {
         Setting::Sentence

@@ -31,11 +31,14 @@ pub(super) struct Played {
     pub warnings: Vec<Remark>,
 }
 
+/// The indices of the moves that were mended.
+fn repairs(resolved: &Resolved) -> impl Iterator<Item = usize> {
+    resolved.marks.iter().filter(|(_, mark)| mark.starts_with("[%repair")).map(|(at, _)| at - 1)
+}
+
 /// Whether play from a diagram needed so much mending that it is likely to be another diagram's.
 fn is_forced(resolved: &Resolved) -> bool {
-    let mut repairs = resolved.marks.iter().filter(|(_, mark)| mark.starts_with("[%repair"));
-    repairs.clone().count() * MIN_REPAIRED_PLIES > resolved.moves.len()
-        || repairs.next().is_some_and(|&(at, _)| at <= 2)
+    repairs(resolved).count() * MIN_REPAIRED_PLIES > resolved.moves.len() || repairs(resolved).any(|index| index < 2)
 }
 
 impl<'a> Score<'a> {
@@ -82,6 +85,14 @@ impl<'a> Score<'a> {
         setup.position().ok()
     }
 
+    /// Whether a sound-looking move was changed just where the numbers leap. No edit makes up for lost moves.
+    fn papers_over_gap(&self, resolved: &Resolved) -> bool {
+        let gaps: Vec<_> = self.links.windows(2).filter(|pair| pair[1].0.leaps).map(|pair| pair[0].1).collect();
+        repairs(resolved)
+            .filter(|&index| self.cells[index].is_readable())
+            .any(|index| gaps.get(gaps.partition_point(|&gap| gap + 8 <= index)).is_some_and(|&gap| gap <= index + 2))
+    }
+
     /// Plays from the first of the `starts` that needs no repair, or else from the first that can be
     /// repaired. A failure is that of the start which got furthest, with the index of its move.
     pub(super) fn play(&self, starts: &[Position], page: &Page, policy: Policy) -> Result<Played, (usize, Remark)> {
@@ -95,16 +106,16 @@ impl<'a> Score<'a> {
             diagrams.push((printed.partition_point(|cell| cell.offset < diagram.span.start), diagram.board.clone()));
         }
         let mut failure = (0, Remark::new(Topic::Fragment, printed[0].offset, ""));
-        // No edit makes up for moves that are missing.
-        let may_repair =
-            policy.repair && printed.len() >= MIN_REPAIRED_PLIES && !self.links.iter().any(|(link, _)| link.leaps);
+        let may_repair = policy.repair && printed.len() >= MIN_REPAIRED_PLIES;
         let mut order: Vec<_> = starts.iter().map(|&start| (start, 0)).collect();
         for repair in [false].into_iter().chain(may_repair.then_some(true)) {
             order.sort_by_key(|&(_, reached)| std::cmp::Reverse(reached));
             for (start, reached) in &mut order {
                 let (policy, mut warnings) = (Policy { repair, diagrams: &diagrams, ..policy }, Vec::new());
                 match resolver::resolve(&policy.track(start), &printed, true, &policy, &mut warnings) {
-                    Ok(resolved) if start.occupied().count() < 30 && is_forced(&resolved) => {}
+                    Ok(resolved)
+                        if start.occupied().count() < 30 && is_forced(&resolved) || self.papers_over_gap(&resolved) => {
+                    }
                     Ok(resolved) => return Ok(Played { start: *start, resolved, warnings }),
                     Err(cause) => {
                         *reached = printed.iter().position(|cell| cell.offset == cause.offset).unwrap_or(0);

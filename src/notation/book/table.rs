@@ -15,7 +15,8 @@ struct Row<'a> {
 /// What stands above a line.
 #[derive(Clone, Copy)]
 enum Above<'a> {
-    Blank,
+    /// With the prose before it, if any.
+    Blank(&'a str),
     /// A row with this first number.
     Row(Option<u32>),
     Prose(&'a str),
@@ -26,19 +27,20 @@ pub(super) fn find<'a>(tokenizer: Tokenizer<'a>) -> Vec<Passage<'a>> {
     let text = tokenizer.text;
     let lines: Vec<_> = text.lines().map(str::trim_end).collect();
     let (mut passages, mut rows) = (Vec::new(), Vec::new());
-    let (mut above, mut index) = (Above::Blank, 0);
+    let (mut above, mut index) = (Above::Blank(""), 0);
     while let Some(&line) = lines.get(index) {
         index += 1;
         if line.is_empty() {
-            above = Above::Blank;
-        } else if let Some(groups) =
-            lines.get(index).and_then(|rule| fractions(tokenizer, line, rule, lines.get(index + 1).unwrap_or(&"")))
+            above = Above::Blank(if let Above::Prose(prose) | Above::Blank(prose) = above { prose } else { "" });
+        } else if let Some(groups) = lines
+            .get(index)
+            .and_then(|rule| fractions(tokenizer, line, rule, lines.get(index + 1).unwrap_or(&&text[text.len()..])))
         {
             let has_black = groups.iter().any(|group| group.filled() > 1);
             let end = span_in(text, lines[index + usize::from(has_black)]).end;
             columns(std::mem::take(&mut rows), &mut passages);
             passages.extend(Passage::new(groups, offset_in(text, line)..end, Setting::Table));
-            (above, index) = (Above::Blank, index + 1 + usize::from(has_black));
+            (above, index) = (Above::Blank(""), index + 1 + usize::from(has_black));
         } else if let Some(groups) = row(tokenizer, line, above, lines.get(index).unwrap_or(&"")) {
             above = Above::Row(groups[0].number);
             rows.push(Row { groups, span: span_in(text, line) });
@@ -59,7 +61,15 @@ fn row<'a>(tokenizer: Tokenizer<'a>, line: &'a str, above: Above, below: &str) -
     if number(start).is_none() && !tokenizer.starts_move(start) && !start.starts_with(['.', '…', '|']) {
         // A number that is past reading.
         let (word, rest) = start.split_once(' ').filter(|_| follows_row || is_deep)?;
-        start = if word.len() <= 3 && follows_row && tokenizer.starts_move(rest.trim_start()) { rest } else { start };
+        start = if word.len() <= 3
+            && !word.ends_with(char::is_lowercase)
+            && follows_row
+            && tokenizer.starts_move(rest.trim_start())
+        {
+            rest
+        } else {
+            start
+        };
     }
     let Stretch { mut groups, rest, is_punctuated, is_columned } = tokenizer.stretch(start, true);
     join_halves(&mut groups);
@@ -84,26 +94,36 @@ fn row<'a>(tokenizer: Tokenizer<'a>, line: &'a str, above: Above, below: &str) -
         || starts_wide(rest) && (is_deep || is_next)
         || is_next
             && (is_pair || !tail.starts_with(char::is_lowercase) || rest.starts_with(',') || tail.starts_with("and "));
+    // A line of prose is either full or ends in a stop.
+    let is_bare = tail.is_empty() && line.len() < 56 && !line.ends_with(['.', ',', ';', ':', ')']);
+    let is_broken = |prose: &str| {
+        prose.ends_with([',', ';', '-']) || prose.ends_with(char::is_lowercase) || prose.ends_with("e.g.")
+    };
+    let is_set_off = |prose: &str| is_columned && is_pair || indent(line) > indent(prose) + 1;
     let stands_alone = match above {
         Above::Row(_) => true,
-        // The first line of a note may hold only its move.
-        Above::Blank => is_columned || is_deep || !below.starts_with(char::is_lowercase),
+        Above::Blank(prose) => {
+            is_bare
+                || is_deep
+                || is_set_off(prose)
+                || (is_pair || !is_broken(prose)) && !below.starts_with(char::is_lowercase)
+        }
         Above::Prose(prose) => {
-            let is_broken = prose.ends_with([',', ';', '-'])
-                || prose.ends_with(char::is_lowercase) && prose.len() > 48
-                || prose.ends_with("e.g.");
-            is_columned && is_pair
-                || indent(line) > indent(prose) + 1
-                || !is_broken && !ends_in_run(tokenizer, prose) && !below.starts_with(char::is_lowercase)
+            is_set_off(prose)
+                || !ends_in_run(tokenizer, prose)
+                    && (is_bare || is_pair || !is_broken(prose) && !below.starts_with(char::is_lowercase))
+                || is_bare && prose.ends_with(['.', '!', '?'])
         }
     };
-    let is_placed =
-        first.number.is_some() && (is_sound || is_next || is_columned) || is_sound && (follows_row || is_deep);
+    let is_placed = first.number.is_some() && (is_sound || is_next || is_columned || is_bare)
+        || is_sound && (follows_row || is_deep || is_bare)
+        || is_bare && number(below.trim_start()).is_some();
     if !(tail_fits && stands_alone && is_placed) {
         return None;
     }
     if let Some(cell) = groups.last_mut()?.cells.last_mut().filter(|_| !tail.is_empty()) {
-        cell.remark = tail;
+        cell.remark =
+            number(tail).map(|(_, words)| words.trim_start()).filter(|words| ending::is_final(words)).unwrap_or(tail);
     }
     Some(groups)
 }

@@ -1,1 +1,191 @@
+use crate::game::{ABSENT_ROOK, Game};
+use crate::notation::pgn::tests::{pgn, read_all, san};
+use crate::notation::{ReadOptions, book};
+use crate::report::{Diagnostic, Topic};
 
+const OPERA: &str = "e4 e5 Nf3 d6 d4 Bg4 dxe5 Bxf3 Qxf3 dxe5 Bc4 Nf6 Qb3 Qe7 Nc3 c6 Bg5 b5 Nxb5 cxb5 Bxb5+ Nbd7 \
+                     O-O-O Rd8 Rxd7 Rxd7 Rd1 Qe6 Bxd7+ Nxd7 Qb8+ Nxb8 Rd8#";
+
+fn opera(plies: usize) -> String {
+    OPERA.split(' ').take(plies).collect::<Vec<_>>().join(" ")
+}
+
+fn folder() -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/books")
+}
+
+fn book(name: &str) -> (Vec<Game>, Vec<Diagnostic>) {
+    read_all(std::fs::read(folder().join(name)).unwrap())
+}
+
+fn topics(diagnostics: &[Diagnostic]) -> Vec<Topic> {
+    diagnostics.iter().map(|diagnostic| diagnostic.topic).collect()
+}
+
+/// The values of some tags, parted by bars.
+fn tags(game: &Game, names: &str) -> String {
+    names.split(' ').map(|name| game.tags().get(name).unwrap_or("?")).collect::<Vec<_>>().join("|")
+}
+
+#[track_caller]
+fn assert_has(game: &Game, movetext: &str) {
+    let written = pgn(game).replace('\n', " ");
+    assert!(written.contains(movetext), "{written}");
+}
+
+#[test]
+fn spaced_letters_with_page_debris() {
+    let (games, diagnostics) = book("spaced-letters.txt");
+    assert_eq!(games.iter().map(san).collect::<Vec<_>>(), [opera(29)]);
+    assert_eq!(
+        tags(&games[0], "White Black Site Date Result SourceLine"),
+        "A. B. Quillon|T. Marrowby|Nethermoor|1911.??.??|1-0|7"
+    );
+    assert_has(&games[0], "has a cramped but sound game.} (3... exd4 4. Nxd4 Nf6) 4. dxe5");
+    assert_has(&games[0], "7. Qb3 $1 {Two pawns are attacked at once.} 7... Qe7 {(one hour)}");
+    assert_eq!((topics(&diagnostics), diagnostics[0].line), (vec![Topic::Fragment], 39));
+}
+
+#[test]
+fn tables_side_by_side_with_single_spaces() {
+    let (games, diagnostics) = book("side-by-side.txt");
+    assert_eq!((games.iter().map(san).collect::<Vec<_>>(), diagnostics), (vec![opera(33)], vec![]));
+    assert_eq!(tags(&games[0], "White Black Site Date"), "THESSIGER|ORLEBAR|Eastwick|1879.??.??");
+    assert_has(&games[0], "8. Nc3 (8. Qxb7)");
+    assert_has(&games[0], "15. Bxd7+ {Good}");
+}
+
+#[test]
+fn words_below_two_columns_end_only_the_second() {
+    let text = "A game.\n\n 1. P-K4  P-K4  | 3. P-Q4  PxP\n 2. Kt-KB3  P-Q3  |   Resigns.\n";
+    assert_eq!(san(&read_all(text).0[0]), "e4 e5 Nf3 d6 d4 exd4");
+}
+
+#[test]
+fn repeated_numbers_initials_footnotes_and_odds() {
+    let (games, diagnostics) = book("repeated-numbers.txt");
+    assert_eq!((games.len(), diagnostics), (3, vec![]));
+    assert_eq!(
+        tags(&games[0], "White Black Event Date Result"),
+        "Ashgrove|Fennimore|Eastwick Chess Meeting|1861.03.03|0-1"
+    );
+    assert_has(&games[0], "3. Bc4 Nd4 {A trap, and no more.");
+    assert_has(&games[0], "4. Nxe5 (4. Nxd4 exd4 5. O-O) 4... Qg5 5. Nxf7 Qxg2 6. Rf1 Qxe4+ 7. Be2 {And Black");
+    assert_eq!(tags(&games[1], "White Result Rules"), format!("Fennimore|1-0|{ABSENT_ROOK}"));
+    assert_has(&games[1], "/1NBQKBNR w KQkq");
+    assert_has(&games[2], "/ppppp1pp/");
+    assert_eq!(san(&games[2]), "e4 -- d4 e6 Bd3 c5");
+}
+
+#[test]
+fn fractions() {
+    let (games, diagnostics) = book("fractions.txt");
+    assert_eq!((games.len(), diagnostics), (1, vec![]));
+    assert_has(
+        &games[0],
+        "4. Nc3 g6 {Black has forgotten that a pinned Knight may move.} 5. Nxe5 Bxd1 6. Bxf7+ Ke7 7. Nd5# 1-0",
+    );
+}
+
+#[test]
+fn a_score_that_shares_its_paragraph_with_the_notes() {
+    let (games, diagnostics) = book("run-in.txt");
+    assert_eq!((games.iter().map(san).collect::<Vec<_>>(), diagnostics), (vec![opera(21)], vec![]));
+    assert_eq!(tags(&games[0], "White Black Result"), "Quillon|Marrowby|1-0");
+    assert_has(&games[0], "(8. Qxb7 Qb4+ 9. Qxb4 Bxb4+) 8... c6");
+}
+
+#[test]
+fn a_scan_with_damaged_letters_and_columns_out_of_order() {
+    let (games, diagnostics) = book("scanned.txt");
+    let want = [&opera(21), "f3 e6 g4 a6 a3 Qh4#", "e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 O-O Be7"];
+    assert_eq!(games.iter().map(san).collect::<Vec<_>>(), want);
+    assert_eq!(topics(&diagnostics), [Topic::Repair; 10]);
+    assert_has(&games[0], "Bg4 {[%repair printed=\"8-Kt5\" read=\"B-Kt5\"]}");
+    assert_eq!(tags(&games[2], "Black SourceLine"), "Orlebar|29");
+}
+
+#[test]
+fn a_spanish_book_that_marks_no_checks() {
+    let (games, diagnostics) = book("spanish.txt");
+    assert_eq!((games.len(), diagnostics), (1, vec![]));
+    assert_eq!(san(&games[0]), "e4 e5 Nf3 Nc6 Bb5 a6 Bxc6 dxc6 Nxe5 Qd4 Nf3 Qxe4+ Qe2 Qxe2+ Kxe2");
+    assert_eq!(tags(&games[0], "Black Event Result"), "Quiñones|Torneo de Valdeniebla|1/2-1/2");
+}
+
+#[test]
+fn diagrams_settle_doubts_and_start_fragments() {
+    let (games, diagnostics) = book("diagrams.txt");
+    assert_eq!(games.iter().map(san).collect::<Vec<_>>(), ["e4 e5 Nf3 d6 d4", "e4 e5 Nf3 d6 Bc4 Be7 O-O", "Kh8 Ra8#"]);
+    assert_eq!((games[2].start().to_fen().as_str(), diagnostics), ("6k1/8/6K1/8/8/8/8/R7 b - - 0 1", vec![]));
+}
+
+#[test]
+fn a_lost_row_is_never_passed_in_silence() {
+    let rows = [
+        "1. P-K4  P-K4",
+        "2. Kt-KB3  Kt-QB3",
+        "3. B-Kt5  P-QR3",
+        "4. B-R4  P-R3",
+        "5. P-KR3  P-QKt4",
+        "6. B-Kt3  B-Kt2",
+        "7. Castles  B-K2",
+    ];
+    let without = |lost: usize| {
+        let kept = rows.iter().enumerate().filter(|(index, _)| *index != lost).map(|(_, row)| format!("  {row}\n"));
+        read_all(format!("White: Quillon. Black: Marrowby.\n\n{}", kept.collect::<String>()))
+    };
+    let (games, diagnostics) = without(3);
+    assert!(games.is_empty() && diagnostics[0].set_aside, "{diagnostics:?}");
+    assert!(diagnostics[0].message.ends_with("move 4 is numbered 5, so moves may be missing"), "{diagnostics:?}");
+    let (games, _) = read_all("A game.\n\n1. P-K4  P-K4\n2. P-Q3  P-Q3\n4. P-KR3  P-KR3\n5. P-QR3  P-QR3\n");
+    assert_has(&games[0], "3. h3 {[%doubt numbered=\"4\"]}");
+}
+
+#[test]
+fn movetext_with_no_tags_is_left_to_the_pgn_reader() {
+    for text in [
+        "1. e4 e5 2. Nf3 *\n",
+        "Round 3\n\n1. e4 e5 2. Nf3\n",
+        "1. P-K4, P-K4; 2. Kt-KB3, Kt-QB3",
+        "1. P4R {best by test} P4R (1... P4AD) 2. C3AR 1-0\n1. P4D *\n",
+        "No chess here.",
+    ] {
+        assert!(book::read(text, &ReadOptions::default()).is_none(), "{text}");
+    }
+    assert_eq!(san(&read_all("1. P-K4, P-K4; 2. Kt-KB3, Kt-QB3").0[0]), "e4 e5 Nf3 Nc6");
+}
+
+#[test]
+fn prose_that_quotes_moves_has_no_games() {
+    let (games, diagnostics) =
+        read_all("Most players begin with\n1. P-K4, P-K4 and then think. The weakness at QB3 remains.\n");
+    assert_eq!((games.len(), topics(&diagnostics)), (0, vec![Topic::StrayText]));
+}
+
+#[test]
+fn shuffled_and_damaged_books_give_only_legal_games() {
+    let mut names: Vec<_> = std::fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().path()).collect();
+    names.sort();
+    let books: Vec<Vec<char>> =
+        names.iter().map(|name| String::from_utf8_lossy(&std::fs::read(name).unwrap()).chars().collect()).collect();
+    let (mut rng, mut read) = (fastrand::Rng::with_seed(4), 0);
+    for _ in 0..80 {
+        let mut text = books[rng.usize(..books.len())].clone();
+        for _ in 0..rng.usize(1..12) {
+            let (at, other) = (rng.usize(..text.len()), &books[rng.usize(..books.len())]);
+            let piece: Vec<_> = match rng.u8(..3) {
+                0 => other[rng.usize(..other.len())..].iter().copied().take(rng.usize(..90)).collect(),
+                _ => {
+                    rng.choice("\n\n\r  ..,;()[]{}_|-x0118é—ß…\u{a0}".chars().collect::<Vec<_>>()).into_iter().collect()
+                }
+            };
+            text.splice(at..text.len().min(at + rng.usize(..4)), piece);
+        }
+        for game in read_all(text.into_iter().collect::<String>()).0 {
+            assert_eq!(san(&read_all(pgn(&game)).0[0]), san(&game));
+            read += 1;
+        }
+    }
+    assert!(read > 25);
+}

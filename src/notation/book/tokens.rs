@@ -3,7 +3,7 @@
 use super::page::{footnote_key, offset_in};
 use crate::notation::Constraints;
 use crate::notation::constraints::Action;
-use crate::notation::descriptive::{Vocabulary, damaged_move, parse_move};
+use crate::notation::descriptive::{Vocabulary, parse_move, remains_of_move};
 use crate::notation::script::Printed;
 
 /// A printed move and what is attached to it.
@@ -81,7 +81,8 @@ pub(super) fn number(text: &str) -> Option<(u32, &str)> {
     let value = digits.bytes().filter_map(digit).fold(0, |value, digit| value * 10 + digit);
     let stop = rest.strip_prefix(['.', ')']).or_else(|| rest.strip_prefix(" . "));
     let is_plain = digits.bytes().any(|b| b.is_ascii_digit());
-    let stands_apart = rest.starts_with(|c: char| c.is_whitespace() || c == '…' || c == ',');
+    let stands_apart = rest.starts_with(|c: char| c.is_whitespace() || c == '…' || c == ',')
+        || digits != "8" && digits.bytes().all(|b| b.is_ascii_digit()) && rest.starts_with(char::is_uppercase);
     // `8 - K 3` has lost its bishop.
     let is_man = rest
         .strip_prefix(' ')
@@ -137,7 +138,7 @@ impl<'a> Tokenizer<'a> {
         if may_be_damaged
             && sound.is_none_or(|(rest, _)| stops_short(rest))
             && let Some(damaged) =
-                damaged_move(text, self.vocabulary).filter(|damaged| damaged.len() > cell.printed.text.len() + 1)
+                remains_of_move(text, self.vocabulary).filter(|damaged| damaged.len() > cell.printed.text.len() + 1)
         {
             cell = Cell::unreadable(damaged, cell.printed.offset);
         }
@@ -206,6 +207,11 @@ impl<'a> Tokenizer<'a> {
                 stretch.is_punctuated |= std::mem::take(&mut punctuated);
                 stretch.is_columned |= std::mem::take(&mut wide);
                 (stretch.rest, rest) = (after, after);
+                // A full stop ends a run, unless the moves are full of them.
+                let printed = &next[..next.len() - after.len()];
+                if !row && printed.strip_suffix('.').is_some_and(|printed| !printed.contains(['.', ' '])) {
+                    break;
+                }
             } else if let Some(after) = self.second_move_at_odds(next, &group) {
                 group.cells.push(Cell::unreadable("", offset_in(self.text, next)));
                 rest = after;

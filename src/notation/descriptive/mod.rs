@@ -11,7 +11,7 @@ mod parse;
 mod tests;
 mod write;
 
-pub(super) use misprint::{Edit, damaged_move, edits};
+pub(super) use misprint::{Edit, damaged_move, edits, remains_of_move};
 pub(super) use parse::parse_move;
 pub(super) use write::{Style, nearest_moves, write_move};
 

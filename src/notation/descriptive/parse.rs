@@ -231,7 +231,8 @@ fn castling_side<'a>(text: &'a str, vocabulary: &Vocabulary) -> Parsed<'a, Castl
         let (rest, side) = named.ok_or(FAILED)?;
         let (rest, _) = opt((opt(one_of(" -")), word(&["side"]), opt(char('.')))).parse(rest)?;
         // In `Castles Q R - K 1` and `Castles K P x P` the letters start the reply.
-        let is_reply = starts_move(start, vocabulary)
+        let is_whole = start.len() - rest.len() > 1 && starts_move(gap(rest), vocabulary);
+        let is_reply = starts_move(start, vocabulary) && !is_whole
             || rest.starts_with(char::is_alphanumeric) && marks::check_or_mate(rest).is_err();
         if is_reply { Err(FAILED) } else { Ok((rest, side)) }
     })?;

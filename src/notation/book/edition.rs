@@ -1,0 +1,127 @@
+//! Makes a game of a score that has been played: its tags, its notes and its result.
+
+use super::notes::{self, Annotator};
+use super::page::{Page, offset_in, paragraphs, span_in};
+use super::passage::{Passage, Setting};
+use super::score::{Played, Score};
+use super::{ending, heading};
+use crate::game::{ABSENT_ROOK, Game, Outcome, RULES_TAG, Tags};
+use crate::notation::Remark;
+use crate::notation::resolver::Policy;
+
+/// How many paragraphs after a game are still about it.
+const CLOSING_PARAGRAPHS: usize = 2;
+
+pub(super) struct Edition<'a> {
+    pub page: &'a Page,
+    pub passages: &'a [Passage<'a>],
+    pub policy: Policy<'a>,
+}
+
+impl Edition<'_> {
+    /// The game, and where its text ends.
+    pub(super) fn game(
+        &self,
+        score: &Score,
+        played: Played,
+        heading: &str,
+        mut tags: Tags,
+        warnings: &mut Vec<Remark>,
+    ) -> (Game, usize) {
+        let Played { start, resolved, .. } = played;
+        let (end, plies) = (resolved.end, score.cells.len());
+        let line = notes::line_of(&score.cells, resolved);
+        let mut annotator = Annotator::new(self.page, self.passages, self.policy, &start, score.ply, line);
+        annotator.comment(0, notes::comment([heading]));
+        for &(link, end) in &score.links[1..] {
+            warnings.extend(link.misnumbering(self.passages));
+            let passage = &self.passages[link.index];
+            let mark = passage.number.filter(|_| link.leaps).map(|number| format!("[%doubt numbered=\"{number}\"]"));
+            annotator.comment(end + 1 - passage.cells.len(), mark);
+        }
+
+        let mut remarks: Vec<_> = score.cells.iter().map(|cell| cell.remark).collect();
+        let mut in_print: Vec<_> =
+            score.links.iter().map(|&(link, end)| (&self.passages[link.index].span, end)).collect();
+        in_print.sort_by_key(|(span, _)| span.start);
+        let (mut printed_to, mut at) = (in_print[0].0.end, in_print[0].1);
+        for &(span, end) in &in_print[1..] {
+            if printed_to < span.start && at < plies {
+                annotator.note(at, std::mem::take(&mut remarks[at - 1]), printed_to..span.start, &score.cells);
+            }
+            (printed_to, at) = (printed_to.max(span.end), end);
+        }
+        let closing = printed_to..self.closing_end(printed_to, &annotator);
+        let last_remark = std::mem::take(&mut remarks[plies - 1]);
+        annotator.note(plies, last_remark, closing.clone(), &score.cells);
+        for (index, remark) in remarks.into_iter().enumerate().filter(|(_, remark)| !remark.is_empty()) {
+            annotator.comment(index + 1, notes::comment([remark]));
+        }
+        let mainline = annotator.finish(warnings);
+        warnings.sort_by_key(|remark| remark.offset);
+
+        let after = || paragraphs(&self.page.text[closing.clone()]);
+        let first = after().next().unwrap_or_default();
+        let names = ["White", "Black"].map(|tag| tags.get(tag));
+        // The last row may break off in the middle of "and Black wins".
+        let said = [last_remark, first, &[last_remark, first].join(" ")]
+            .into_iter()
+            .find_map(|words| ending::outcome(words, end.turn(), names));
+        let mate = end.is_checkmate().then(|| Outcome::from_winner(Some(!end.turn())));
+        tags.set("Result", mate.or(said).unwrap_or_default().as_str());
+        heading::set_occasion(heading, &mut tags);
+        // Some books tell of the occasion after the game.
+        if let Some(told) =
+            after().take(6).find(|paragraph| paragraph.trim_start().starts_with("This ") && paragraph.contains("game"))
+        {
+            heading::set_occasion(told.split_inclusive(". ").next().unwrap_or(told), &mut tags);
+        }
+        if !start.castling_rooks().is_subset(start.occupied()) {
+            tags.set(RULES_TAG, ABSENT_ROOK);
+        }
+        (Game { tags, start, mainline }, closing.end)
+    }
+
+    /// Where the words after a game end: at a title, at other moves, or after a few paragraphs.
+    fn closing_end(&self, from: usize, annotator: &Annotator) -> usize {
+        let text = &self.page.text;
+        let later = &self.passages[self.passages.partition_point(|passage| passage.span.start < from)..];
+        let mut replayed_to = from;
+        let is_foreign = |passage: &&Passage| {
+            // A second column goes with the first.
+            let is_table =
+                passage.setting == Setting::Table && !passage.in_footnote && passage.span.start >= replayed_to;
+            replayed_to = replayed_to.max(passage.span.end);
+            passage.opens() || is_table && !annotator.replays(passage)
+        };
+        let near = later.iter().take(64).take_while(|passage| passage.span.start < from + 20_000);
+        let next = near.clone().find(is_foreign).map(|passage| passage.span.start);
+        let limit = next.unwrap_or(text.floor_char_boundary(from + 20_000));
+        let heading_start = next.map_or(limit, |next| offset_in(text, heading::at_end_of(&text[from..next])));
+        let tables = near.clone().filter(|passage| passage.setting == Setting::Table && passage.span.start < limit);
+        let last_table = tables.clone().last().map_or(from, |table| table.span.start);
+        // What fills a short gap between two games is about the first.
+        let allowed = if heading_start < from + 3000 { 4 * CLOSING_PARAGRAPHS } else { CLOSING_PARAGRAPHS };
+        let (mut end, mut count) = (from, 0);
+        for paragraph in paragraphs(&text[from..limit]) {
+            let span = span_in(text, paragraph);
+            let has_table = tables.clone().any(|table| span.contains(&table.span.start));
+            if !has_table && !self.page.is_in_footnote(span.end - 1) {
+                // The words that close a game touch it, or say so.
+                let closes = count == 0
+                    && !heading::is_title(paragraph)
+                    && (text[from..span.start].matches('\n').count() < 2 || ending::is_final(paragraph));
+                let follows_diagram = count > 0 && !self.page.diagrams_in(end..span.start).is_empty();
+                let heads_variation = span.start < last_table && paragraph.to_lowercase().contains("variation");
+                let is_other =
+                    heading::is_title(paragraph) || span.start >= heading_start || count >= allowed || follows_diagram;
+                if is_other && !closes && !heads_variation {
+                    break;
+                }
+                count += 1;
+            }
+            end = span.end;
+        }
+        end
+    }
+}
