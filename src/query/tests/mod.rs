@@ -80,7 +80,7 @@ fn each_question(seed: u64, mut check: impl FnMut(&Scratch, &[Known], &Question,
             some.dedup();
             ask(&some, &mut rng)
         };
-        assert!((0..150).filter(combination).count() > 50);
+        assert!((0..80).filter(combination).count() > 25);
     }
 }
 

@@ -7,12 +7,15 @@ use crate::{Filter, Game, GameId, Position, Variant};
 /// Whether colours are reversed, and whether left and right are.
 pub(super) type View = (bool, bool);
 
-/// A game as text.
+const VIEWS: [View; 4] = [(false, false), (true, false), (false, true), (true, true)];
+
+/// A game, and what is plain to see in it.
 pub(super) struct Known {
     pub id: GameId,
     pub game: Game,
     pub positions: Vec<Position>,
-    pub diagrams: Vec<Diagram>,
+    /// Of each position, in each of `VIEWS`.
+    diagrams: [Vec<Diagram>; 4],
     pub source: String,
     pub opening: Option<(String, String)>,
 }
@@ -25,6 +28,8 @@ pub(super) struct Diagram {
     castling: Vec<usize>,
     en_passant: Option<usize>,
     shatranj: bool,
+    /// How many there are of each of `KQRBNPkqrbnp`.
+    material: [usize; 12],
 }
 
 pub(super) fn flip((swapped, mirrored): View) -> usize {
@@ -41,6 +46,7 @@ impl Diagram {
         position.men().for_each(|(square, man)| men[square as usize] = man.char() as u8);
         Diagram {
             men,
+            material: b"KQRBNPkqrbnp".map(|letter| men.iter().filter(|&&man| man == letter).count()),
             white_to_move: position.white_to_move(),
             castling: position.castling_rooks().into_iter().map(|square| square as usize).collect(),
             en_passant: position.en_passant().map(|square| square as usize),
@@ -57,16 +63,13 @@ impl Diagram {
             white_to_move: self.white_to_move != view.0,
             en_passant: self.en_passant.map(|square| square ^ flip(view)),
             castling,
+            material: std::array::from_fn(|man| self.material[(man + 6 * usize::from(view.0)) % 12]),
             ..*self
         }
     }
 
-    fn material(&self) -> [usize; 12] {
-        b"KQRBNPkqrbnp".map(|letter| self.men.iter().filter(|&&man| man == letter).count())
-    }
-
-    fn pawns(&self) -> [u8; 64] {
-        self.men.map(|man| if man | 32 == b'p' { man } else { b'.' })
+    fn has_pawns_of(&self, other: &Diagram) -> bool {
+        (8..56).all(|at| self.men[at] == other.men[at] || self.men[at] | 32 != b'p' && other.men[at] | 32 != b'p')
     }
 }
 
@@ -75,7 +78,9 @@ impl Known {
         let positions: Vec<_> = game.positions().collect();
         let named = positions.iter().rev().find_map(|position| crate::openings::Named::at(position.key()));
         let opening = named.map(|named| (named.eco().to_owned(), named.name().to_owned()));
-        Known { id, diagrams: positions.iter().map(Diagram::of).collect(), positions, game, source, opening }
+        let plain: Vec<_> = positions.iter().map(Diagram::of).collect();
+        let diagrams = VIEWS.map(|view| plain.iter().map(|diagram| diagram.turned(view)).collect());
+        Known { id, diagrams, positions, game, source, opening }
     }
 
     pub(super) fn tag(&self, name: &str) -> &str {
@@ -86,12 +91,8 @@ impl Known {
         ["WhiteElo", "BlackElo"].map(|name| self.tag(name).parse().ok())
     }
 
-    fn first(&self, fits: impl Fn(&Diagram) -> bool) -> Option<usize> {
-        self.diagrams.iter().position(fits)
-    }
-
     pub(super) fn first_visit(&self, diagram: &Diagram) -> Option<usize> {
-        self.first(|other| other == diagram)
+        self.diagrams[0].iter().position(|other| other == diagram)
     }
 }
 
@@ -123,7 +124,7 @@ impl Question {
     /// Asks by the named filters, with values mostly taken from one game so that something matches.
     pub(super) fn new(rng: &mut Rng, names: &[&'static str], games: &[Known]) -> Question {
         let has = |name| names.contains(&name);
-        let views = [(false, false), (true, false), (false, true), (true, true)].into_iter();
+        let views = VIEWS.into_iter();
         let views = views.filter(|view| (has("either-colour") || !view.0) && (has("mirror") || !view.1)).collect();
         let mut question = Question { views, ..Question::default() };
         let model = &games[rng.usize(..games.len())];
@@ -163,8 +164,10 @@ impl Question {
     fn seek(&mut self, name: &'static str, value: String, fits: impl Fn(&Diagram) -> bool + 'static) {
         let views = self.views.clone();
         self.give(name, value);
-        self.finders
-            .push(Box::new(move |game| game.first(|diagram| views.iter().any(|&view| fits(&diagram.turned(view))))));
+        self.finders.push(Box::new(move |game| {
+            let wanted = VIEWS.iter().zip(&game.diagrams).filter(|(view, _)| views.contains(view));
+            wanted.filter_map(|(_, diagrams)| diagrams.iter().position(&fits)).min()
+        }));
     }
 
     fn ask_of_board(&mut self, rng: &mut Rng, names: &[&'static str], model: &Known) {
@@ -174,7 +177,7 @@ impl Question {
             self.ask("variant", variant.name(), move |known| known.game.variant() == variant);
         }
         let mut ply = || rng.choice([1, 3, 8, last]).map(|most| rng.usize(..=most.min(last))).unwrap();
-        let (end, diagram) = (ply(), model.diagrams[ply().max(ply())].clone());
+        let (end, diagram) = (ply(), model.diagrams[0][ply().max(ply())].clone());
         if has("fen") || has("moves") {
             let start = if !has("moves") {
                 end
@@ -206,18 +209,18 @@ impl Question {
                 format!("{text} {side}{}{} !{empty_name} !p{no_pawn_name}", c.to_ascii_uppercase() as char, &rank[1..]);
             self.seek("pattern", text, move |Diagram { men, .. }| {
                 let along =
-                    (0..8).any(|i| men[i * 8 + on_file % 8] == b) && (0..8).any(|i| men[on_rank / 8 * 8 + i] == c);
-                men[exact] == a && along && men[empty] == b'.' && men[no_pawn] != b'p'
+                    || (0..8).any(|i| men[i * 8 + on_file % 8] == b) && (0..8).any(|i| men[on_rank / 8 * 8 + i] == c);
+                men[exact] == a && along() && men[empty] == b'.' && men[no_pawn] != b'p'
             });
         }
         if has("pawns") {
             let side =
                 |pawn| men.iter().filter(|&&at| turned.men[at] == pawn).map(|&at| square_name(at) + " ").collect();
-            let (text, pawns) = ([b'P', b'p'].map::<_, String>(side).join("/ "), turned.pawns());
-            self.seek("pawns", text, move |diagram| diagram.pawns() == pawns);
+            let (text, model) = ([b'P', b'p'].map::<_, String>(side).join("/ "), turned.clone());
+            self.seek("pawns", text, move |diagram| diagram.has_pawns_of(&model));
         }
         if has("material") {
-            let (wanted, any_pawns) = (turned.material(), rng.bool());
+            let (wanted, any_pawns) = (turned.material, rng.bool());
             let mut text: Vec<_> =
                 "KQRBNPKQRBNP".chars().zip(wanted).map(|(man, n)| man.to_string().repeat(n)).collect();
             if any_pawns {
@@ -227,7 +230,7 @@ impl Question {
             // The rules of a position that is asked for are those of the material too.
             let rules = self.position.map(|_| turned.shatranj);
             self.seek("material", format!("{}v{}", text[..6].concat(), text[6..].concat()), move |diagram| {
-                diagram.material()[..compared] == wanted[..compared]
+                diagram.material[..compared] == wanted[..compared]
                     && rules.is_none_or(|rules| rules == diagram.shatranj)
             });
         }
