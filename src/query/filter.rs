@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use super::name::{Person, Words};
 use super::pattern::{self, Pattern};
 use crate::game::{Date, Outcome, Speed};
-use crate::notation::{fen, pgn, read_moves};
+use crate::history::WantedOdds;
+use crate::notation::{fen, pgn, read_moves, read_opening};
 use crate::rules::{Color, Ending, Material, Move, Position, Variant};
 use crate::store::GameId;
 use crate::{Error, Result};
@@ -52,6 +53,7 @@ pub(crate) const FILTERS: &[FilterSpec] = &[
     spec("either-colour", "", "Also match the position, material, pattern or pawns with the colours reversed"),
     spec("mirror", "", "Also match the position, pattern or pawns with left and right reversed"),
     spec("ending", "ENDING", "checkmate, stalemate, insufficient material, repetition, fifty moves, bare king or both kings bare"),
+    spec("odds", "ODDS", "any, the men given (knight, \"pawn and two moves\", \"rook for knight\"), or a shatranj degree from 1 to 13"),
     spec("variant", "VARIANT", "chess, chess960 or shatranj; also the rules by which --fen and --moves are read"),
 ];
 
@@ -99,6 +101,7 @@ pub struct Filter {
     pub(super) either_colour: bool,
     pub(super) mirror: bool,
     pub(super) ending: Option<Ending>,
+    pub(super) odds: Option<WantedOdds>,
     pub(super) variant: Option<Variant>,
 }
 
@@ -172,6 +175,7 @@ impl Filter {
             "ending" => {
                 self.ending = Some(one_of(&value.replace(['-', '_'], " "), Ending::ALL.map(|e| (e.name(), e)))?)
             }
+            "odds" => self.odds = Some(value.parse()?),
             "variant" => self.variant = Some(one_of(value, Variant::ALL.map(|v| (v.name(), v)))?),
             _ => return Err("there is no such filter".to_owned()),
         }
@@ -183,7 +187,7 @@ impl Filter {
         let start = match (&self.position, &self.fen, &self.moves) {
             (Some(position), ..) => *position,
             (_, Some(text), _) => fen::read_query(text, self.variant)?,
-            (.., Some(_)) => self.usual_start(),
+            (.., Some(text)) => return read_opening(self.variant, text).map(|(start, line)| Some((start, line.moves))),
             _ => return Ok(None),
         };
         let moves = self.moves.as_ref().map(|text| read_moves(&start, text)).transpose()?;

@@ -83,10 +83,16 @@ impl<'a> Conditions<'a> {
     }
 
     fn needs_rows(&self) -> bool {
-        self.needs_tags() || !self.patterns.is_empty()
+        self.needs_tags() || !self.patterns.is_empty() || self.filter.odds.is_some()
     }
 
     fn passes(&self, row: Row) -> Result<bool> {
+        if let Some(odds) = &self.filter.odds {
+            let mainline = row.mainline()?;
+            if !odds.fits(mainline.start(), &mainline.moves()?) {
+                return Ok(false);
+            }
+        }
         if self.needs_tags() {
             let tags = row.tags()?;
             let has = |(wanted, pattern): &(String, String)| {

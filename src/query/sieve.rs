@@ -143,6 +143,7 @@ impl Sieve {
                 .map(|speeds| Test::Among(Column::Speed, speeds.iter().map(|&speed| speed as u32).collect())),
         );
         tests.extend(filter.ending.map(|ending| is(Column::Ending, ending as u32)));
+        tests.extend(filter.odds.iter().map(|_| is(Column::SetUp, 1)));
         tests.extend(filter.variant.map(|variant| is(Column::Variant, variant as u32 + 1)));
         Ok(sieve)
     }

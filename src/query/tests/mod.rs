@@ -5,7 +5,7 @@ mod plain;
 use std::cmp::Reverse;
 
 use fastrand::Rng;
-use plain::{Diagram, Known, Question, flip};
+use plain::{Diagram, Known, Question, ROOK_ODDS, flip};
 
 use super::*;
 use crate::game::Line;
@@ -29,6 +29,9 @@ const OPENINGS: [&str; 8] = [
 fn sample(seed: u64, spare_bits: i32) -> (Scratch, Vec<Known>) {
     let (mut rng, mut games) = (Rng::with_seed(seed), random_games(seed, 330));
     for game in games.iter_mut().filter(|game| game.variant() == Variant::Chess).step_by(3) {
+        if rng.u32(..8) == 0 {
+            game.start = Position::from_fen(ROOK_ODDS, Variant::Chess).unwrap();
+        }
         let line = crate::notation::read_moves(game.start(), rng.choice(OPENINGS).unwrap()).unwrap();
         game.mainline = Line::from_moves(line.moves[..rng.usize(2..8).min(line.moves.len())].to_vec());
     }
@@ -199,7 +202,8 @@ fn explore_agrees_with_a_plain_scan() {
         let top = all.iter().take(TOP_GAMES).map(|game| (game.id, Some(game.ply), game.next.map(|m| position.uci(m))));
         let found_top = found.top_games.into_iter().map(|top| (top.game.id, top.game.ply, top.uci));
         assert_eq!(found_top.collect::<Vec<_>>(), top.collect::<Vec<_>>(), "{given:?}");
-        !all.is_empty()
+        // Games at odds never have the usual start.
+        !all.is_empty() || question.position.is_none() && !admitted.is_empty()
     });
 }
 

@@ -7,6 +7,8 @@ use crate::{Filter, Game, GameId, Position, Variant};
 /// Whether colours are reversed, and whether left and right are.
 pub(super) type View = (bool, bool);
 
+pub(super) const ROOK_ODDS: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/1NBQKBNR w Kkq - 0 1";
+
 const VIEWS: [View; 4] = [(false, false), (true, false), (false, true), (true, true)];
 
 /// A game, and what is plain to see in it.
@@ -186,7 +188,7 @@ impl Question {
             } else {
                 0
             };
-            if has("fen") || variant == Variant::Chess960 {
+            if has("fen") || variant == Variant::Chess960 || !model.game.start().is_start() {
                 self.give("fen", model.positions[start].to_epd());
             }
             if has("moves") {
@@ -330,6 +332,7 @@ impl Question {
                 self.ask(name, word, move |game| game.opening.as_ref().is_some_and(|(_, name)| name.contains(word)))
             }
             "ending" => self.ask(name, "checkmate", |game| game.game.ending() == Some(crate::Ending::Checkmate)),
+            "odds" => self.ask(name, "rook", |game| game.game.tags().get("FEN") == Some(ROOK_ODDS)),
             "either-colour" | "mirror" => self.give(name, true),
             _ => {}
         }
