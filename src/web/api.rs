@@ -113,7 +113,10 @@ pub(super) async fn games(State(pool): State<Pool>, mut params: Params) -> Answe
     pool.run(move |database, observer| {
         let selection = Selection::new(database, &filter, observer)?;
         let ((ids, total), mut games) = (selection.page(&options, true)?, Vec::new());
-        selection.hits(&ids, |hits| Ok(games.extend(hits)))?;
+        selection.hits(&ids, |hits| {
+            games.extend(hits);
+            Ok(())
+        })?;
         reply(WithNames { answer: Page { total, games }, names: selection.names() })
     })
     .await

@@ -78,7 +78,10 @@ fn lone_games(selection: &Selection, found: &Exploration, moves: &[MoveStats]) -
             visits.extend(visit.next.filter(|m| missing.contains(m)).map(|m| (m, visit.id)))
         })?;
         for (m, id) in visits {
-            selection.hits(&[id], |hits| Ok(games.extend(hits.into_iter().map(|hit| (m, hit)))))?;
+            selection.hits(&[id], |hits| {
+                games.extend(hits.into_iter().map(|hit| (m, hit)));
+                Ok(())
+            })?;
         }
     }
     Ok(games)

@@ -94,7 +94,8 @@ mod tests {
                 let filter = Filter::default();
                 let selection = Selection::new(database, &filter, observer)?;
                 tell.send(None).unwrap();
-                Ok(tell.send(std::iter::repeat_with(|| selection.count()).find_map(Result::err)).unwrap())
+                tell.send(std::iter::repeat_with(|| selection.count()).find_map(Result::err)).unwrap();
+                Ok(())
             };
             pool.run(search).await
         };
