@@ -85,7 +85,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     }
     let mut listed = Vec::new();
     let mut print = |hits: Vec<Hit>| match args.format {
-        Listing::Table => Ok(listed.extend(hits)),
+        Listing::Table => {
+            listed.extend(hits);
+            Ok(())
+        }
         Listing::Json => hits.iter().try_for_each(|hit| out.json(hit)),
         Listing::Csv => table::csv_rows(&mut out, FIELDS, hits),
     };

@@ -137,7 +137,10 @@ impl Rows {
         for (column, cell) in self.columns.iter_mut().zip(cells) {
             let pushed = match cell {
                 Cell::Int(value) => value.map(|value| column.ints.push(value)),
-                Cell::Long(value) => Some(column.longs.push(value)),
+                Cell::Long(value) => {
+                    column.longs.push(value);
+                    Some(())
+                }
                 Cell::Real(value) => value.map(|value| column.reals.push(value)),
                 Cell::Text(value) => value.map(|text| {
                     column.text.extend(text.as_bytes());

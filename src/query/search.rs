@@ -115,7 +115,10 @@ impl Database {
     pub fn search(&self, filter: &Filter, options: &SearchOptions) -> Result<Vec<Hit>> {
         let selection = Selection::new(self, filter, &())?;
         let mut hits = Vec::new();
-        selection.hits(&selection.page(options, false)?.0, |more| Ok(hits.extend(more)))?;
+        selection.hits(&selection.page(options, false)?.0, |more| {
+            hits.extend(more);
+            Ok(())
+        })?;
         Ok(hits)
     }
 

@@ -161,7 +161,10 @@ impl<'a> Book<'a> {
             }
             Ok(steps)
         };
-        pipeline::map_ordered(games.chunks(CHUNK).enumerate().collect(), read, |more| Ok(steps.extend(more)))?;
+        pipeline::map_ordered(games.chunks(CHUNK).enumerate().collect(), read, |more| {
+            steps.extend(more);
+            Ok(())
+        })?;
         steps.sort_unstable();
         Ok(Book { colour, root, games, steps })
     }
