@@ -7,9 +7,9 @@ CREATE TABLE counters (
 );
 INSERT INTO counters VALUES (0, 0);
 
-CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
-CREATE TABLE events (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
-CREATE TABLE openings (id INTEGER PRIMARY KEY, eco TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (eco, name));
+CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, checksum INTEGER NOT NULL);
+CREATE TABLE events (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, checksum INTEGER NOT NULL);
+CREATE TABLE openings (id INTEGER PRIMARY KEY, eco TEXT NOT NULL, name TEXT NOT NULL, checksum INTEGER NOT NULL, UNIQUE (eco, name));
 
 -- Spellings that stand for another name, in imports and in queries.
 CREATE TABLE aliases (spelling TEXT PRIMARY KEY, name TEXT NOT NULL) WITHOUT ROWID;

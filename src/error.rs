@@ -37,7 +37,7 @@ pub enum Error {
     #[error("the database is in use by another program; try again when that has finished")]
     Busy,
     /// Stored data failed its checksum or makes no sense.
-    #[error("the database is damaged: {0}; run `tabiya check` on it")]
+    #[error("the database is damaged: {0}")]
     Damaged(String),
     /// SQLite failed, as it does on a full disk.
     #[error("database: {0}")]

@@ -38,7 +38,7 @@ struct Report<'a, C> {
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let (database, reporter) = (Database::open(&args.db)?, Reporter::new());
     if args.rebuild {
-        database.rebuild(&reporter)?;
+        database.rebuild(&reporter, |game| game.to_pgn(crate::Notation::San))?;
     }
     let checked = database.check(&reporter)?;
     let problems = if checked.faults.is_empty() { database.judge_problems(&reporter)? } else { Problems::default() };

@@ -77,7 +77,9 @@ enum Command {
 /// Runs the `tabiya` command. It is public only for the binary's sake, and is no part of the API.
 #[doc(hidden)]
 pub fn run_command_line() -> ExitCode {
-    let Err(error) = run(Cli::parse()) else {
+    let cli = Cli::parse();
+    let is_check = matches!(cli.command, Command::Check(_));
+    let Err(error) = run(cli) else {
         return ExitCode::SUCCESS;
     };
     let io_error = match error.downcast_ref() {
@@ -87,7 +89,14 @@ pub fn run_command_line() -> ExitCode {
     if io_error.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    reporter::say("error", &format!("{error:#}"));
+    let advice = match error.downcast_ref() {
+        Some(Error::Damaged(_)) if is_check => {
+            "; it is beyond repair, so restore it from a copy or import its sources again"
+        }
+        Some(Error::Damaged(_)) => "; run `tabiya check` on it",
+        _ => "",
+    };
+    reporter::say("error", &format!("{error:#}{advice}"));
     ExitCode::from(match error.downcast_ref() {
         Some(Error::Invalid(_)) => 2,
         Some(Error::Cancelled) => 130,

@@ -1,10 +1,12 @@
 //! Recognises a file by its content, and unpacks it down to text.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
-use super::batch::Batcher;
+use flate2::bufread::GzDecoder;
+
+use super::batcher::Batcher;
 use super::decode;
 use crate::Error;
 
@@ -110,6 +112,26 @@ impl Read for Deferred {
     }
 }
 
+/// Joined gzip members. Unlike flate2's own, it allows the NUL padding that gzip allows.
+struct Gzip<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for Gzip<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let length = member.read(buffer)?;
+            if length > 0 || buffer.is_empty() {
+                return Ok(length);
+            }
+            while member.get_mut().fill_buf()?.first() == Some(&0) {
+                member.get_mut().consume(1);
+            }
+            let has_more = !member.get_mut().fill_buf()?.is_empty();
+            self.0 = self.0.take().filter(|_| has_more).map(|member| GzDecoder::new(member.into_inner()));
+        }
+        Ok(0)
+    }
+}
+
 /// Whether a file is an SQLite database. Closing a file drops every lock that the process holds
 /// on it, so this must not be asked of a database that is open.
 pub(crate) fn is_database(path: &Path) -> bool {
@@ -139,7 +161,7 @@ pub(super) fn unpack(stream: &mut dyn Read, name: &str, depth: usize, batcher: &
             decoder.window_log_max(if cfg!(target_pointer_width = "64") { 31 } else { 30 }).map_err(fail)?;
             Box::new(decoder)
         }
-        Kind::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(buffered(stream))),
+        Kind::Gzip => Box::new(Gzip(Some(GzDecoder::new(buffered(stream))))),
         Kind::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(buffered(stream))),
         Kind::Xz => Box::new(lzma_rust2::XzReader::new(buffered(stream), true)),
         Kind::Tar => {

@@ -60,7 +60,16 @@ pub(super) fn transcode<'a>(
 }
 
 fn legacy_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split_inclusive(|&b| b == b'\n' || b == b'\r').filter(|line| str::from_utf8(line).is_err())
+    text.split_inclusive(|&b| b == b'\n' || b == b'\r').filter(|line| !is_utf8(line))
+}
+
+/// Whether a line is UTF-8, perhaps with a character cut short, as a field of limited length leaves it.
+fn is_utf8(line: &[u8]) -> bool {
+    let high = |bytes: &[u8]| bytes.iter().filter(|b| !b.is_ascii()).count();
+    let (sound, broken) = line.utf8_chunks().fold((0, 0), |(sound, broken), chunk| {
+        (sound + high(chunk.valid().as_bytes()), broken + chunk.invalid().len())
+    });
+    broken == 0 || sound >= 4 * broken
 }
 
 fn guess<'a>(texts: impl Iterator<Item = &'a [u8]>) -> &'static Encoding {
@@ -79,21 +88,26 @@ fn guess<'a>(texts: impl Iterator<Item = &'a [u8]>) -> &'static Encoding {
 /// Whole words of high bytes mean another alphabet; Latin has its accents one or two at a time.
 fn is_another_alphabet(text: &[u8]) -> bool {
     let words = legacy_lines(text).flat_map(|line| line.split(|&b| b.is_ascii() && !b.is_ascii_alphabetic()));
-    words
-        .into_iter()
-        .any(|word| word.len() >= 3 && word.iter().all(|&b| !b.is_ascii()) && word.iter().any(|&b| b != word[0]))
+    words.into_iter().any(|word| {
+        word.len() >= 3
+            && word.iter().all(|&b| !b.is_ascii())
+            && word.iter().filter(|&&b| b >= 0xc0).count() >= 2
+            && word.iter().any(|&b| b != word[0])
+    })
 }
 
 /// Windows-1252 is so much the commonest that one letter is no reason to leave it: the guess must
-/// change several, or make a letter of what would be a sign such as `³`.
+/// change several, or make a letter of what would be a sign such as `³` within a word.
 fn beats_western(guess: &'static Encoding, games: &[&[u8]]) -> bool {
     let decode = |encoding: &'static Encoding, b: u8| encoding.decode_without_bom_handling(&[b]).0.chars().next();
-    let high = games.iter().flat_map(|game| legacy_lines(game)).flatten().filter(|b| !b.is_ascii());
     let is_letter = |c: Option<char>| c.is_some_and(char::is_alphabetic);
-    let evidence = high.take(MAX_EVIDENCE).map(|&b| match (decode(WINDOWS_1252, b), decode(guess, b)) {
-        (western, guessed) if western == guessed || !is_letter(guessed) => 0,
-        (western, _) if is_letter(western) => 1,
-        _ => 3,
+    let pairs = games.iter().flat_map(|game| legacy_lines(game)).flat_map(|line| line.windows(3));
+    let evidence = pairs.filter(|around| !around[1].is_ascii()).take(MAX_EVIDENCE).map(|around| {
+        match (decode(WINDOWS_1252, around[1]), decode(guess, around[1])) {
+            (western, guessed) if western == guessed || !is_letter(guessed) => 0,
+            (western, _) if is_letter(western) => 1,
+            _ => 3 * usize::from(around[0].is_ascii_alphabetic() || around[2].is_ascii_lowercase()),
+        }
     });
     [WINDOWS_1250, ISO_8859_2, WINDOWS_1254, WINDOWS_1257].contains(&guess) && evidence.sum::<usize>() >= 3
 }
@@ -123,8 +137,9 @@ impl Legacy {
             {
                 Cow::Borrowed(text)
             }
+            Err(_) if is_utf8(line) => String::from_utf8_lossy(line),
             _ => encoding.decode_without_bom_handling(line).0,
         });
-        (lines.collect(), encoding)
+        (lines.collect(), if legacy_lines(game).next().is_some() { encoding } else { encoding_rs::UTF_8 })
     }
 }

@@ -4,6 +4,7 @@
 //! then read a batch.
 
 mod batch;
+mod batcher;
 mod container;
 mod decode;
 mod reader;
@@ -17,4 +18,4 @@ pub(crate) use container::is_database;
 pub(crate) use decode::given as given_encoding;
 pub use reader::{Reader, Record};
 pub use source::Input;
-pub(crate) use source::{Source, Tally, expand};
+pub(crate) use source::{Source, Tally, each_source, expand};

@@ -4,14 +4,16 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Batch;
-use super::batch::Batcher;
+use super::batcher::Batcher;
 use super::container::{self, Failure};
 use crate::notation::ReadOptions;
-use crate::report::Observer;
+use crate::report::{Diagnostic, Observer, Topic};
 use crate::{Error, Result};
 
 /// Something to read games from: PGN or a book, plain or compressed.
@@ -135,7 +137,7 @@ impl Source {
         } else {
             let stream: Box<dyn Read> = match self.origin {
                 Origin::File(path) => Box::new(File::open(path).map_err(fail)?),
-                Origin::Stream(stream) => stream,
+                Origin::Stream(stream) => Box::new(Interruptible::new(stream, observer)),
             };
             let mut stream = Metered { inner: stream, tally, hasher: Some(Xxh3::new()) };
             let outcome = container::unpack(&mut stream, &self.name, 0, &mut batcher);
@@ -147,6 +149,79 @@ impl Source {
             Err(Failure::Foreign(what)) => Err(fail(io::Error::other(what))),
             Err(Failure::Fault(error)) => Err(error),
         }
+    }
+}
+
+/// Runs `read` on each source. One that cannot be read does not keep the others out: its fault is
+/// reported when it happens, and fails the job at the end.
+pub(crate) fn each_source(
+    sources: Vec<Source>,
+    observer: &dyn Observer,
+    mut read: impl FnMut(Source) -> Result<()>,
+) -> Result<()> {
+    let (total, mut failed) = (sources.len(), Vec::new());
+    for source in sources {
+        match read(source) {
+            Err(Error::Input { name, cause }) if total > 1 => {
+                observer.diagnostic(&Diagnostic::about_file(Topic::File, &name, cause.to_string()));
+                failed.push((name, cause));
+            }
+            outcome => outcome?,
+        }
+    }
+    let others = failed.len().saturating_sub(1);
+    failed.into_iter().next().map_or(Ok(()), |(name, cause)| {
+        let rest = if others == 0 {
+            "the other files were read".to_owned()
+        } else {
+            format!("{others} more failed, and the rest were read")
+        };
+        Err(Error::input(name, io::Error::new(cause.kind(), format!("{cause}; {rest}"))))
+    })
+}
+
+/// A stream read on a thread of its own, so that a job can stop while a pipe is silent.
+struct Interruptible<'a> {
+    chunks: mpsc::Receiver<io::Result<Vec<u8>>>,
+    current: io::Cursor<Vec<u8>>,
+    observer: &'a dyn Observer,
+}
+
+impl<'a> Interruptible<'a> {
+    fn new(mut stream: Box<dyn Read + Send>, observer: &'a dyn Observer) -> Interruptible<'a> {
+        let (sender, chunks) = mpsc::sync_channel(4);
+        std::thread::spawn(move || {
+            let mut buffer = vec![0; 1 << 17];
+            loop {
+                match stream.read(&mut buffer) {
+                    Ok(0) => break,
+                    Err(fault) if fault.kind() == io::ErrorKind::Interrupted => {}
+                    read => {
+                        let failed = read.is_err();
+                        if sender.send(read.map(|length| buffer[..length].to_vec())).is_err() || failed {
+                            break;
+                        }
+                    }
+                }
+            }
+        });
+        Interruptible { chunks, current: io::Cursor::default(), observer }
+    }
+}
+
+impl Read for Interruptible<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.current.position() == self.current.get_ref().len() as u64 {
+            match self.chunks.recv_timeout(Duration::from_millis(100)) {
+                Ok(chunk) => self.current = io::Cursor::new(chunk?),
+                Err(mpsc::RecvTimeoutError::Disconnected) => return Ok(0),
+                Err(mpsc::RecvTimeoutError::Timeout) if self.observer.cancelled() => {
+                    return Err(io::Error::other("interrupted"));
+                }
+                Err(mpsc::RecvTimeoutError::Timeout) => {}
+            }
+        }
+        self.current.read(buffer)
     }
 }
 

@@ -103,7 +103,7 @@ fn tag_lines(text: &[u8]) -> impl Iterator<Item = usize> {
 /// typographic dashes and the half sign in UTF-8 and in Windows-1252.
 static NOTABLE: [bool; 256] = {
     let mut table = [false; 256];
-    let bytes = b"{;%()[*-/\xe2\xbd\x96";
+    let bytes = b"{;%()[*:\n\r-/\xe2\xbd\x96";
     let mut index = 0;
     while index < bytes.len() {
         table[bytes[index] as usize] = true;
@@ -126,8 +126,9 @@ fn game_length(text: &[u8], complete: bool) -> Option<usize> {
     if header.next_game_follows {
         return Some(header.length);
     }
-    let (mut at, mut depth) = (header.length, 0_usize);
+    let (mut at, mut depth, mut has_moves) = (header.length, 0_usize, false);
     while let Some(found) = next_notable(text, at) {
+        has_moves = has_moves || text[at..found].windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1] == b'.');
         at = found + 1;
         match text[found] {
             b'{' => match comment_end(&text[found..], complete)? {
@@ -148,7 +149,8 @@ fn game_length(text: &[u8], complete: bool) -> Option<usize> {
             b'(' => depth += 1,
             b')' => depth = depth.saturating_sub(1),
             b'[' if found > 0 && tag_pair::starts_tag(&text[found..]) => return Some(found),
-            b'[' | b'%' => {}
+            b'\n' | b'\r' if has_moves && restarts(text, at, depth == 0) => return Some(at),
+            b'[' | b'%' | b'\n' | b'\r' => {}
             _ if depth > 0 => {}
             _ => {
                 if let Some(end) = marker_end(text, found, header.length) {
@@ -163,18 +165,45 @@ fn game_length(text: &[u8], complete: bool) -> Option<usize> {
     complete.then_some(text.len())
 }
 
+fn ends_with_marker(text: &[u8]) -> bool {
+    [&b"1-0"[..], b"0-1", b"1/2", b" *", b"\n*"].iter().any(|marker| text.trim_ascii_end().ends_with(marker))
+}
+
+fn is_paragraph_break(space: &[u8]) -> bool {
+    [b'\n', b'\r'].iter().any(|b| space.iter().filter(|other| *other == b).count() > 1)
+}
+
+/// Whether the line at `at` starts again from White's first move, as a game with no tags does.
+/// A variation or a comment may do that too, so `in_mainline` or not, it takes more to be sure.
+#[inline]
+fn restarts(text: &[u8], at: usize, in_mainline: bool) -> bool {
+    let [b'1', b'.', rest @ ..] = &text[at..] else { return false };
+    if rest.trim_ascii_start().starts_with(b".") || !starts_tagless_game(&text[at..]) {
+        return false;
+    }
+    let before = text[..at].trim_ascii_end();
+    // Some programs print `1. e4` and `1. e5` on lines of their own.
+    let past_first_move = || {
+        memchr::memmem::find(&before[before.len().saturating_sub(200)..], b"1.")
+            .is_none_or(|first| before.len().min(200) - first > 12)
+    };
+    ends_with_marker(before) || in_mainline && (is_paragraph_break(&text[before.len()..at]) || past_first_move())
+}
+
 /// The end of the result marker that the byte at `at` is part of, if it is.
 #[inline]
 fn marker_end(text: &[u8], at: usize, floor: usize) -> Option<usize> {
     if at > 0 && text[at - 1].is_ascii_alphabetic() && text[at] != b'*' {
         return None;
     }
-    let word = text[floor..at]
-        .iter()
-        .rev()
-        .take(8)
-        .take_while(|&&b| b > b' ' && !matches!(b, b'}' | b')' | b'#' | b'+'))
-        .count();
+    let spaced = usize::from(at > floor && text[at - 1] == b' ');
+    let word = spaced
+        + text[floor..at - spaced]
+            .iter()
+            .rev()
+            .take(8)
+            .take_while(|&&b| b > b' ' && !matches!(b, b'}' | b')' | b'#' | b'+'))
+            .count();
     let start = if text[at] == b'*' { at } else { at - word };
     if let Some(plain) = [&b"1-0"[..], b"0-1", b"1/2-1/2"].into_iter().find(|plain| text[start..].starts_with(plain)) {
         return Some(start + plain.len()).filter(|&end| end > at);
@@ -192,15 +221,22 @@ fn after_marker(text: &[u8], mut end: usize, complete: bool) -> Option<Result<us
         let rest = text[end..].trim_ascii_start();
         let at = text.len() - rest.len();
         let space = &text[end..at];
-        let new_paragraph = [b'\n', b'\r'].iter().any(|b| space.iter().filter(|other| *other == b).count() > 1);
+        let (new_paragraph, same_line) = (is_paragraph_break(space), line_length(space) == space.len());
         match rest {
             [] if !complete => return None,
-            // After an empty line, a comment is the next game's if that has no tags.
-            [b'{', ..] if !(new_paragraph && starts_tagless_game(rest)) => match comment_end(rest, complete)? {
+            // A comment on a line of its own is the next game's if that has no tags.
+            [b'{', ..] if same_line || !starts_tagless_game(rest) => match comment_end(rest, complete)? {
+                // Nor is it this game's if it stands apart from it and directly above the next.
+                Comment::Closed(length) if new_paragraph && heads_tags(&rest[length..]) => return Some(Ok(end)),
                 Comment::Closed(length) => end = at + length,
                 Comment::Unclosed(_) => return Some(Ok(end)),
             },
-            [b';', ..] if line_length(space) == space.len() => end = at + line_length(rest),
+            [b'A'..=b'Z' | b'a'..=b'z', ..]
+                if same_line && text[end - 1] == b'*' && starts_with_moves(&format!("1. {}", glimpse(rest, 16))) =>
+            {
+                return Some(Err(at));
+            }
+            [b';', ..] if same_line => end = at + line_length(rest),
             [b'2'..=b'9', ..] | [b'1', b'0'..=b'9', ..] if !new_paragraph && starts_tagless_game(rest) => {
                 return Some(Err(at));
             }
@@ -210,6 +246,11 @@ fn after_marker(text: &[u8], mut end: usize, complete: bool) -> Option<Result<us
     }
 }
 
+fn heads_tags(text: &[u8]) -> bool {
+    let next = text.trim_ascii_start();
+    tag_pair::starts_tag(next) && !is_paragraph_break(&text[..text.len() - next.len()])
+}
+
 enum Comment {
     /// Its length, with both braces.
     Closed(usize),
@@ -217,35 +258,42 @@ enum Comment {
     Unclosed(usize),
 }
 
-/// A comment may quote a header. But one that reaches over a header to an opening brace, or over
-/// two games, or to the end, has lost its own closing brace.
+/// A comment may quote a header. But one that reaches over the end of its game to the next, or over a
+/// header to an opening brace, or over two headers, or to the end, has lost its closing brace.
 #[inline]
 fn comment_end(text: &[u8], complete: bool) -> Option<Comment> {
-    let mut next_game = None;
-    let mut events = 0;
-    // Searching for brackets and braces together stops at the second game, however far the next brace is.
-    let stops = memchr::memchr3_iter(b'{', b'}', b'[', &text[1..]).map(|at| at + 1);
-    for at in stops {
-        match (text[at], next_game) {
-            (b'}', _) => return Some(Comment::Closed(at + 1)),
-            (b'{', Some(start)) => return Some(Comment::Unclosed(start)),
-            (b'[', _) if text.get(at + 1) != Some(&b'%') && tag_pair::starts_tag(&text[at..]) => {
-                let before = text[..at].trim_ascii_end();
-                let after_marker = [&b"1-0"[..], b"0-1", b"1/2", b"*"].iter().any(|marker| before.ends_with(marker));
-                if !before.ends_with(b"]")
-                    && (after_marker || memchr2_iter(b'\n', b'\r', &text[before.len()..at]).next().is_some())
+    let (mut next_game, mut headers, mut searched) = (None, 0, 0);
+    let tagless_game = |span: std::ops::Range<usize>| {
+        memchr2_iter(b'\n', b'\r', &text[span.clone()])
+            .map(|at| span.start + at + 1)
+            .find(|&at| restarts(text, at, false))
+    };
+    // Searching for brackets and braces together stops at the next game, however far the next brace is.
+    for at in memchr::memchr3_iter(b'{', b'}', b'[', &text[1..]).map(|at| at + 1) {
+        match text[at] {
+            b'}' => return Some(Comment::Closed(at + 1)),
+            b'{' => {
+                if let Some(start) =
+                    tagless_game(std::mem::replace(&mut searched, at)..next_game.unwrap_or(at)).or(next_game)
                 {
-                    let start = *next_game.get_or_insert(at);
-                    events += 1;
-                    if events > 2 {
-                        return Some(Comment::Unclosed(start));
-                    }
-                } else if next_game.is_none() && before.len() < at {
-                    next_game = Some(at);
+                    return Some(Comment::Unclosed(start));
+                }
+            }
+            _ if text.get(at + 1) != Some(&b'%') && tag_pair::starts_tag(&text[at..]) => {
+                let (start, before) = (*next_game.get_or_insert(at), text[..at].trim_ascii_end());
+                headers +=
+                    usize::from(!before.ends_with(b"]") && line_length(&text[before.len()..at]) < at - before.len());
+                if headers > 2
+                    || at == start
+                        && ends_with_marker(before)
+                        && tag_pair::starts_tag(text[at + line_length(&text[at..])..].trim_ascii_start())
+                {
+                    return Some(Comment::Unclosed(tagless_game(searched..start).unwrap_or(start)));
                 }
             }
             _ => {}
         }
     }
-    complete.then_some(Comment::Unclosed(next_game.unwrap_or(text.len())))
+    let end = next_game.unwrap_or(text.len());
+    complete.then(|| Comment::Unclosed(tagless_game(searched..end).unwrap_or(end)))
 }

@@ -86,6 +86,25 @@ fn each_game_is_decoded_by_its_own_alphabet() {
 }
 
 #[test]
+fn signs_and_broken_characters_are_no_sign_of_another_encoding() {
+    for (bytes, text) in [
+        (&b"\xbd\x96\xbd"[..], "½–½"),
+        (b"won the \xa350 prize, \xb2 or \xb3", "won the £50 prize, ² or ³"),
+        (b"R\xc3\xa9ti, Jos\xc3\xa9 \xc3", "Réti, José \u{fffd}"),
+    ] {
+        let (games, diagnostics) = read_all([b"[Site \"", bytes, b"\"]\n1. e4 *"].concat());
+        assert_eq!((games[0].tags.get("Site"), diagnostics[0].topic), (Some(text), Topic::Encoding));
+    }
+}
+
+#[test]
+fn gzip_may_be_padded() {
+    let (games, _, error) =
+        read_bytes([STREAMS[1].1(b"1. e4 *\n"), vec![0; 9], STREAMS[1].1(b"1. d4 *"), vec![0; 500]].concat());
+    assert!(games.len() == 2 && error.is_none(), "{error:?}");
+}
+
+#[test]
 fn a_given_encoding_is_obeyed() {
     let options = |label: &str| ReadOptions { encoding: Some(label.to_owned()), ..ReadOptions::default() };
     let (games, ..) = read(&b"[White \"R\xe9ti\"]\n1. e4 *"[..], options("windows-1251"));

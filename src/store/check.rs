@@ -2,12 +2,14 @@
 
 use serde::Serialize;
 
+use super::Row;
 use super::index::Part;
 use super::segment::{Product, SegmentBuilder};
-use super::{DEFAULT_MEMORY, Database, GameId, Segment, Writer};
-use crate::game::ROSTER;
+use super::{DEFAULT_MEMORY, Database, GameId, Names, Segment, Writer};
+use crate::game::{Game, Line, Note, Outcome, ROSTER};
 use crate::input::Rejected;
 use crate::report::{Diagnostic, Observer, Progress, Topic, check_cancelled};
+use crate::rules::{Position, Variant};
 use crate::{Error, Result};
 
 /// What a check found.
@@ -53,6 +55,10 @@ impl Database {
         {
             checked.faults.push("the count of ids is behind the games".to_owned());
         }
+        for names in [Names::Players, Names::Events] {
+            checked.note(self.each_name(names, |_, _| {}))?;
+        }
+        checked.note(self.openings())?;
         for id in checked.note(self.select("SELECT id FROM fingerprints", [], |row| row.get(0)))?.unwrap_or_default() {
             checked.note(self.fingerprints(id))?;
         }
@@ -103,8 +109,8 @@ impl Database {
     }
 
     /// Remakes the index and the columns from the games, in one transaction. A game whose own row
-    /// is damaged moves to the rejects, with all that is left of it.
-    pub(crate) fn rebuild(&self, observer: &dyn Observer) -> Result<()> {
+    /// is damaged moves to the rejects, with all that is left of it, which `write` turns into text.
+    pub(crate) fn rebuild(&self, observer: &dyn Observer, write: impl Fn(&Game) -> String) -> Result<()> {
         let mut writer = Writer::new(self, DEFAULT_MEMORY, observer)?;
         self.link().execute_batch(
             "DELETE FROM segments; DELETE FROM header_columns; DELETE FROM index_blocks; DELETE FROM common_positions;
@@ -115,11 +121,7 @@ impl Database {
             end("SELECT coalesce(min(id), 1) FROM game_rows")?..end("SELECT coalesce(max(id), 0) + 1 FROM game_rows")?;
         for id in writer.index_range(ids, observer)? {
             for row in self.rows(&[id])?.iter() {
-                let mut text: String =
-                    (0..6).map(|place| format!("[{} {:?}]\n", ROSTER[place].0, row.text(place))).collect();
-                let [moves, tags, notes] =
-                    [&row.head.moves, &row.head.tags, &row.head.notes].map(|range| row.bytes(range));
-                text.push_str(&format!("\n{{moves {moves:02x?} tags {tags:02x?} notes {notes:02x?}}} *"));
+                let text = write(&remains(row));
                 let message = format!("the row of game {id} was damaged");
                 let diagnostic = Diagnostic {
                     set_aside: true,
@@ -137,6 +139,24 @@ impl Database {
                 self.execute("DELETE FROM fingerprints WHERE id = ?", [id])?;
             }
         }
+        self.reseal_names()?;
         writer.commit()
     }
+}
+
+/// What can be read of a damaged row, with its other blobs in a comment.
+fn remains(row: Row) -> Game {
+    let line = row.mainline().and_then(|mainline| Ok((*mainline.start(), mainline.moves()?)));
+    let lost: &[_] = if line.is_ok() {
+        &[&row.head.tags, &row.head.notes]
+    } else {
+        &[&row.head.moves, &row.head.tags, &row.head.notes]
+    };
+    let blobs: Vec<_> = lost.iter().map(|range| format!("{:02x?}", row.bytes(range))).collect();
+    let (start, moves) = line.unwrap_or((Position::start(Variant::Chess), Vec::new()));
+    let mut game = Game { mainline: Line::from_moves(moves), ..Game::new(start) };
+    (0..6).for_each(|place| game.tags.push(ROSTER[place].0, row.text(place)));
+    game.tags.push("Result", Outcome::ALL[usize::from(row.head.result) % 4].as_str());
+    game.mainline.annotate(0, Note::Comment(format!("Unread bytes: {}", blobs.join(" "))));
+    game
 }

@@ -126,6 +126,8 @@ impl Database {
             }
             create_schema(&connection)?;
         }
+        // A query reads most pages once, and fresh memory for each would cost more than the read.
+        connection.pragma_update(None, "cache_size", 32)?;
         let version = pragma("user_version")?;
         if version != FORMAT_VERSION {
             let cause = format!(

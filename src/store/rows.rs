@@ -213,7 +213,7 @@ impl Mainline<'_> {
 
 const MAINLINES: &str = "SELECT id, checksum, variant, moves FROM game_rows WHERE id BETWEEN ? AND ?";
 const WHOLE_ROWS: &str = "
-    SELECT g.id, checksum, variant, moves, tags, notes, e.name, site, date, round, w.name, b.name,
+    SELECT g.id, g.checksum, variant, moves, tags, notes, e.name, site, date, round, w.name, b.name,
         result, white_elo, black_elo, white, black, event, plies, source, opening
     FROM game_rows g
     LEFT JOIN events e ON e.id = event LEFT JOIN players w ON w.id = white LEFT JOIN players b ON b.id = black

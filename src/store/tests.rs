@@ -151,7 +151,7 @@ fn damage_gives_an_error_or_the_right_answer_and_check_finds_it() {
             );
         }
         assert!(!database.check(&()).unwrap().faults.is_empty(), "{table}.{column}");
-        database.rebuild(&()).unwrap();
+        database.rebuild(&(), |game| game.to_pgn(crate::Notation::San)).unwrap();
         assert_eq!(database.check(&()).unwrap().faults, [""; 0]);
         if table == "game_rows" {
             assert_eq!((database.count(&Filter::default()).unwrap(), database.info().unwrap().rejects), (60, 1));
@@ -166,7 +166,7 @@ fn a_lost_segment_is_an_error_and_not_a_short_count() {
     let scratch = Scratch::with_games(&random_games(6, 40), 20);
     scratch.execute("DELETE FROM segments WHERE first_game = 1", []).unwrap();
     assert!(matches!(scratch.count(&Filter::default()), Err(Error::Damaged(_))));
-    scratch.rebuild(&()).unwrap();
+    scratch.rebuild(&(), |game| game.to_pgn(crate::Notation::San)).unwrap();
     assert_eq!(scratch.count(&Filter::default()).unwrap(), 40);
 }
 
@@ -233,4 +233,31 @@ fn foreign_and_newer_files_are_refused_untouched() {
         assert_eq!(fs::read(path(name)).unwrap(), before, "{name}");
     }
     assert_eq!(fs::read_dir(scratch.folder.path()).unwrap().count(), 4);
+}
+
+#[test]
+fn a_damaged_name_is_an_error_and_its_moves_are_saved() {
+    let scratch = Scratch::with_games(&[read_one("[White \"Anderssen\"]\n1. e4 e5 *"), read_one("1. d4 *")], 100);
+    scratch
+        .link()
+        .execute_batch(
+            "UPDATE players SET name = 'Andersson' WHERE id = 1; UPDATE openings SET name = 'x' WHERE id = 2",
+        )
+        .unwrap();
+    let count = |name, value| scratch.count(&Filter::default().with(name, value).unwrap());
+    assert!(matches!(
+        (count("player", "Anderssen"), count("opening", "Queen's")),
+        (Err(Error::Damaged(_)), Err(Error::Damaged(_)))
+    ));
+    scratch.rebuild(&(), |game| game.to_pgn(crate::Notation::San)).unwrap();
+    scratch.assert_sound();
+    assert_eq!(count("opening", "Queen's").unwrap(), 1);
+    let mut texts = Vec::new();
+    scratch
+        .rejects(|reject| {
+            texts.push(reject.text);
+            Ok(())
+        })
+        .unwrap();
+    assert!(matches!(&texts[..], [text] if text.contains("Andersson") && text.contains("1. e4 e5 *")), "{texts:?}");
 }

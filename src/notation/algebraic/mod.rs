@@ -1,9 +1,11 @@
 //! Algebraic notation: short, long, coordinates and figurines, in many alphabets.
 
 mod parse;
+mod plain;
 mod write;
 
 pub(super) use parse::parse_move;
+pub(super) use plain::{Plain, word_at};
 pub(super) use write::{Style, write_move};
 
 /// The letters that a language gives the men.

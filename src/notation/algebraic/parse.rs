@@ -7,7 +7,7 @@ use nom::combinator::{map_opt, not, opt, value, verify};
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
-use super::Letters;
+use super::{Letters, Plain, word_at};
 use crate::notation::constraints::{Action, Constraints};
 use crate::rules::{Bitboard, CastlingSide, File, Rank, Role};
 
@@ -19,52 +19,15 @@ const CAPTURES: &str = "x:×Xх";
 
 #[inline(always)]
 pub(in crate::notation) fn parse_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
-    match plain_san(text.as_bytes()).filter(|_| letters.reads_san) {
-        Some((length, constraints)) => Ok((&text[length..], constraints)),
+    // A pawn's capture may be followed by a detached "e.p.", which the lexer passes over.
+    match Plain::scan(word_at(text.as_bytes(), 0)).filter(|_| letters.reads_san) {
+        Some(Plain { length, role, from, to, takes, checks }) => {
+            let marks =
+                Constraints { marked_capture: takes, marked_check: checks, ..Constraints::new(Action::Man(role)) };
+            Ok((&text[length..], Constraints { from, to: to.into(), ..marks }))
+        }
         None => any_move(text, letters),
     }
-}
-
-/// A short cut through the grammar for `e4`, `Nf3`, `exd5` and `Rad1+` before a space, which
-/// are 97 moves in 100.
-#[inline(always)]
-fn plain_san(text: &[u8]) -> Option<(usize, Constraints)> {
-    let bytes: &[u8; 8] = text.first_chunk()?;
-    let is_file = |b: u8| b.wrapping_sub(b'a') < 8;
-    let is_rank = |b: u8| b.wrapping_sub(b'1') < 8;
-    // Arithmetic in place of branches: the shape of the next move cannot be predicted.
-    const ROLES: [Role; 256] = {
-        let mut roles = [Role::Pawn; 256];
-        roles[b'N' as usize] = Role::Knight;
-        roles[b'B' as usize] = Role::Bishop;
-        roles[b'R' as usize] = Role::Rook;
-        roles[b'Q' as usize] = Role::Queen;
-        roles[b'K' as usize] = Role::King;
-        roles
-    };
-    let role = ROLES[usize::from(bytes[0])];
-    let is_pawn = role == Role::Pawn;
-    let first = usize::from(!is_pawn);
-    let has_origin = is_file(bytes[first]) & !is_rank(bytes[first + 1]);
-    let marked_capture = bytes[first + usize::from(has_origin)] == b'x';
-    let target = first + usize::from(has_origin) + usize::from(marked_capture);
-    let marked_check = bytes[target + 2] == b'+';
-    let length = target + 2 + usize::from(marked_check);
-    let (file, rank) = (bytes[target], bytes[target + 1]);
-    let names_file = has_origin | is_pawn;
-    // A pawn's capture may be followed by a detached "e.p.", which the lexer passes over.
-    if !(is_file(file) & is_rank(rank) & (bytes[length] <= b' ') & (is_file(bytes[first]) | !names_file)) {
-        return None;
-    }
-    let origin_file = 0x0101_0101_0101_0101_u64 << (bytes[first].wrapping_sub(b'a') & 7);
-    let constraints = Constraints {
-        from: Bitboard(origin_file | u64::from(names_file).wrapping_sub(1)),
-        to: Bitboard(1 << ((rank - b'1') * 8 + (file - b'a'))),
-        marked_capture,
-        marked_check,
-        ..Constraints::new(Action::Man(role))
-    };
-    Some((length, constraints))
 }
 
 #[inline(never)]
@@ -135,7 +98,14 @@ fn rank(text: &str) -> Parsed<'_, Rank> {
 
 /// What follows the man's letter: an optional origin, an optional sign, and the target.
 fn squares<'a>(text: &'a str, letters: &Letters, action: Action) -> Parsed<'a, Constraints> {
-    let sign = || opt(alt((value(true, one_of(CAPTURES)), value(false, one_of(DASHES)))));
+    let sign = || {
+        opt(alt((
+            value(true, one_of(CAPTURES)),
+            value(false, one_of(DASHES)),
+            value(false, tag(" - ")),
+            value(true, tag(" x ")),
+        )))
+    };
     let target = || (sign(), file(letters), rank);
     let origin = (opt(file(letters)), opt(rank));
     let (rest, ((from_file, from_rank), (sign, to_file, to_rank))) =
@@ -207,8 +177,12 @@ mod tests {
             let word: String =
                 (0..rng.usize(2..7)).map(|_| rng.choice(*b"NBKabdehxx11458+=P-").unwrap() as char).collect();
             let text = format!("{word}        ");
-            if let Some((length, constraints)) = plain_san(text.as_bytes()) {
-                assert_eq!(any_move(&text, &super::super::ENGLISH), Ok((&text[length..], constraints)), "{word}");
+            if Plain::scan(word_at(text.as_bytes(), 0)).is_some() {
+                assert_eq!(
+                    any_move(&text, &super::super::ENGLISH),
+                    parse_move(&text, &super::super::ENGLISH),
+                    "{word}"
+                );
                 taken += 1;
             }
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::tag_pair::{self, Item};
-use crate::game::{ABSENT_ROOK, Tags, limits};
+use crate::game::{ABSENT_ROOK, Tags, limits, roster_place};
 use crate::notation::{Remark, excerpt, fen};
 use crate::report::Topic;
 use crate::rules::{Bitboard, Position, Variant};
@@ -15,7 +15,7 @@ pub(super) struct Header {
 }
 
 pub(super) fn read(text: &str, tags: &mut Tags, warnings: &mut Vec<Remark>) -> Result<Header, Remark> {
-    let mut comments = Vec::new();
+    let (mut comments, mut seen) = (Vec::new(), 0_u16);
     // The syntax is found in bytes, and may cut a malformed tag inside a character.
     let part = |from: usize, to: usize| match text.get(from..to) {
         Some(part) => Cow::Borrowed(part),
@@ -32,6 +32,18 @@ pub(super) fn read(text: &str, tags: &mut Tags, warnings: &mut Vec<Remark>) -> R
                 "Event" | "Site" | "Date" | "Round" | "White" | "Black" | "Result" | "WhiteElo" | "BlackElo" | "ECO"
             );
             let respelled = if is_usual { None } else { tag_pair::usual_spelling(&name) };
+            let usual_name = respelled.unwrap_or(&name);
+            let bit = roster_place(usual_name)
+                .or_else(|| ["FEN", "Variant"].iter().position(|n| *n == usual_name).map(|place| 7 + place))
+                .map_or(0, |place| 1 << place);
+            let is_repeated = seen & bit != 0;
+            seen |= bit;
+            if is_repeated {
+                // Programs differ on whether the first or the last counts, so only one keeps the name.
+                let message = format!("a second {usual_name} tag is kept as {usual_name}2; the first counts");
+                warnings.push(Remark::new(Topic::Tag, at, message));
+                return tags.push(&format!("{usual_name}2"), &value.replace(['\r', '\n'], " "));
+            }
             if pair.malformed || respelled.is_some() {
                 let name = respelled.map_or_else(|| name.replace(' ', ""), str::to_owned);
                 let value = value
@@ -51,12 +63,14 @@ pub(super) fn read(text: &str, tags: &mut Tags, warnings: &mut Vec<Remark>) -> R
             }
         }
         Item::Other(span) => {
-            let line = part(span.start, span.end);
-            if !line.starts_with(['%', ';', '{']) {
-                let message = format!("text among the tags kept as a comment: {:?}", excerpt(&line));
-                warnings.push(Remark::new(Topic::Tag, span.start, message));
-            }
-            if !line.starts_with('%') {
+            let between = part(span.start, span.end);
+            for line in
+                between.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('%'))
+            {
+                if !line.starts_with([';', '{']) && !line.ends_with('}') {
+                    let message = format!("text among the tags kept as a comment: {:?}", excerpt(line));
+                    warnings.push(Remark::new(Topic::Tag, span.start, message));
+                }
                 comments.push(line.trim_matches([';', '{', '}']).trim().to_owned());
             }
         }
@@ -119,6 +133,32 @@ pub(super) fn with_absent_rooks(start: &Position) -> Option<Position> {
     setup.position().ok().filter(|granted| granted != start && start.occupied().count() >= 28)
 }
 
+/// Rewrites the values of `Variant` and `FEN` that we understand and other programs would refuse.
+fn standardise(tags: &mut Tags, variant: Variant, warnings: &mut Vec<Remark>) -> Result<(), Remark> {
+    const WIDELY_READ: [&str; 7] =
+        ["standard", "chess", "normal", "from position", "chess960", "fischerandom", "shatranj"];
+    const OTHER_RULES: [&str; 8] =
+        ["atomic", "crazyhouse", "antichess", "giveaway", "suicide", "horde", "koth", "three-check"];
+    let is_among = |names: &[&str], value: &str| names.iter().any(|name| name.eq_ignore_ascii_case(value));
+    let mut changes = Vec::new();
+    for (name, value) in tags.iter() {
+        let standard = match name {
+            "Variant" if !is_among(&WIDELY_READ, value) => {
+                ["Standard", "Chess960", "shatranj"][variant as usize].to_owned()
+            }
+            "FEN" if fen(tags).is_none() => Position::start(variant).to_fen(),
+            "Rules" | "RuleVariants" if is_among(&OTHER_RULES, value) => {
+                return Err(Remark::new(Topic::Variant, 0, format!("unsupported variant {value:?}")));
+            }
+            _ => continue,
+        };
+        warnings.push(Remark::new(Topic::Tag, 0, format!("{name} {:?} read as {standard:?}", excerpt(value))));
+        changes.push((name.to_owned(), standard));
+    }
+    changes.iter().for_each(|(name, value)| tags.rewrite(name, value));
+    Ok(())
+}
+
 /// The starting position that the tags describe. A loose FEN is tidied.
 pub(super) fn start(tags: &mut Tags, warnings: &mut Vec<Remark>) -> Result<Position, Remark> {
     let variant = match tags.get("Variant") {
@@ -126,6 +166,7 @@ pub(super) fn start(tags: &mut Tags, warnings: &mut Vec<Remark>) -> Result<Posit
         Some(name) => variant(name)
             .ok_or_else(|| Remark::new(Topic::Variant, 0, format!("unsupported variant {:?}", excerpt(name))))?,
     };
+    standardise(tags, variant, warnings)?;
     let Some(text) = fen(tags) else {
         return Ok(Position::start(variant));
     };

@@ -1,37 +1,24 @@
 //! Parses movetext into a script, with no knowledge of the position.
 
-use nom::branch::alt;
-use nom::bytes::complete::{tag, tag_no_case, take_while_m_n};
-use nom::character::complete::{char, one_of, satisfy, space0, u8 as byte, u32 as number};
-use nom::combinator::{not, opt, recognize};
-use nom::sequence::{delimited, preceded, terminated};
-use nom::{IResult, Parser};
-
+use super::numbering::Numbered;
 use super::result;
+use super::token::{
+    bracketed, closing_words, ends_with_numbered_move, filler, glyph, is_all_moves, loose_number, nested_close,
+    numeric_glyph, tidy_comment,
+};
 use crate::game::{Note, Outcome, limits};
 use crate::notation::constraints::{Action, Constraints};
-use crate::notation::dialect::{after_any_move, starts_with_moves};
+use crate::notation::dialect::starts_with_moves;
 use crate::notation::script::{Printed, Script, ScriptNote};
 use crate::notation::{Dialect, Remark, descriptive, excerpt, shatranj};
 use crate::report::Topic;
-
-/// Signs and their numbers (section 10; 140 and above are ChessBase's), longer before shorter.
-#[rustfmt::skip]
-const GLYPHS: &[(&str, u8)] = &[
-    ("!!!", 3), ("???", 4), ("!!", 3), ("??", 4), ("!?", 5), ("?!", 6), ("!", 1), ("?", 2),
-    ("‼", 3), ("⁇", 4), ("⁉", 5), ("⁈", 6), ("□", 7), ("(!)", 1), ("(?)", 2),
-    ("+--", 20), ("--+", 21), ("+/-", 16), ("-/+", 17), ("+/=", 14), ("=/+", 15), ("+/−", 16), ("−/+", 17),
-    ("+-", 18), ("-+", 19), ("+–", 18), ("–+", 19), ("+−", 18), ("−+", 19), ("+=", 14), ("=+", 15),
-    ("=/∞", 44), ("=∞", 44), ("~=", 44), ("=", 10), ("∞", 13), ("~", 13), ("⩲", 14), ("⩱", 15), ("±", 16), ("∓", 17),
-    ("⨀", 22), ("⊙", 22), ("⟳", 32), ("↑", 36), ("→", 40), ("⇆", 132), ("⇄", 132), ("⊕", 138), ("∆", 140), ("Δ", 140),
-    ("⌓", 142), ("TN", 146), ("N", 146),
-];
 
 pub(super) struct Lexed<'a> {
     pub script: Script<'a>,
     /// The last result marker of the mainline, and its offset.
     pub marker: Option<(Outcome, usize)>,
     pub first_number: Option<u32>,
+    pub numbers: Vec<Numbered>,
     pub warnings: Vec<Remark>,
 }
 
@@ -41,21 +28,22 @@ struct Lexer<'a> {
     dialect: Dialect,
     /// `lexed.script` is the innermost open line.
     lexed: Lexed<'a>,
-    /// The lines around it, each with the offset of the bracket that left it.
-    outer: Vec<(Script<'a>, usize)>,
-    /// The mainline's last move number, and how many moves came before it.
-    numbered: Option<(u32, usize)>,
+    /// The lines around it, each with the offset of the bracket that left it and the ply that
+    /// the variation starts at.
+    outer: Vec<(Script<'a>, usize, usize)>,
+    /// Whether a man's letter has stood apart from its square.
+    has_detached: bool,
 }
 
 /// Parses `text` from offset `at`. Text that is no move is left in the script; only faults of
 /// structure and size are errors.
 pub(super) fn lex(text: &str, at: usize, dialect: Dialect) -> Result<Lexed<'_>, Remark> {
     let script = Script { moves: Vec::with_capacity(((text.len() - at) / 4).min(512)), ..Script::default() };
-    let lexed = Lexed { script, marker: None, first_number: None, warnings: Vec::new() };
-    let mut lexer = Lexer { text, at, dialect, lexed, outer: Vec::new(), numbered: None };
+    let lexed = Lexed { script, marker: None, first_number: None, numbers: Vec::new(), warnings: Vec::new() };
+    let mut lexer = Lexer { text, at, dialect, lexed, outer: Vec::new(), has_detached: false };
     lexer.run()?;
     match lexer.outer.first() {
-        Some(&(_, offset)) => {
+        Some(&(_, offset, _)) => {
             Err(Remark::new(Topic::Unclosed, offset, format!("unclosed variation: {:?}", excerpt(&text[offset..]))))
         }
         None => Ok(lexer.lexed),
@@ -132,28 +120,59 @@ impl<'a> Lexer<'a> {
         if bytes.get(length) != Some(&b'.') {
             return false;
         }
-        self.move_number(number);
-        self.at += length + bytes[length..].iter().take_while(|&&b| b == b'.').count();
+        let dots = bytes[length..].iter().take_while(|&&b| b == b'.').count();
+        self.move_number(number, dots >= 3);
+        self.at += length + dots;
         true
     }
 
-    /// A gap in the numbers is the only sign of lost moves when the rest happens to be legal.
     #[inline]
-    fn move_number(&mut self, number: u32) {
-        if !self.outer.is_empty() {
-            return;
+    fn move_number(&mut self, number: u32, is_blacks: bool) {
+        let (plies, in_mainline) = (self.lexed.script.moves.len(), self.outer.is_empty());
+        if self.lexed.numbers.is_empty() && in_mainline && plies == 0 {
+            self.lexed.first_number = Some(number);
         }
-        let plies = self.lexed.script.moves.len();
-        match self.numbered.replace((number, plies)) {
-            None => self.lexed.first_number = (plies == 0).then_some(number),
-            Some((last, at)) if number.saturating_sub(last) as usize > (plies - at).div_ceil(2) => {
-                self.warn(
-                    Topic::Spelling,
-                    format!("the move numbers jump from {last} to {number}; moves may be missing"),
-                );
-            }
-            Some(_) => {}
+        let ply = self.outer.last().map_or(0, |(.., first_ply)| *first_ply) + plies;
+        if self.lexed.script.unreadable.is_none() {
+            self.lexed.numbers.push(Numbered { number, is_blacks, ply, in_mainline, offset: self.at });
         }
+    }
+
+    /// `B c4`, as text comes out of a PDF. A lone `N` is also the sign of a novelty, so it is a
+    /// knight only after a number, or where other letters stand apart too.
+    fn detached_move(&mut self) -> bool {
+        let rest = self.rest();
+        let Some((letter, after)) = rest.split_at_checked(rest.ceil_char_boundary(1)) else { return false };
+        let squares = after.trim_start();
+        let is_letter = letter.starts_with(|c: char| c.is_uppercase() || ('♔'..='♟').contains(&c));
+        if !is_letter || squares.len() == after.len() || !matches!(self.dialect, Dialect::Algebraic(_)) {
+            return false;
+        }
+        let joined = format!("{letter}{}", &squares[..squares.floor_char_boundary(16)]);
+        let Ok((left, constraints)) = self.dialect.parse_move(&joined) else { return false };
+        let text = &rest[..rest.len() - squares.len() + (joined.len() - left.len() - letter.len())];
+        let last_move = self.lexed.script.moves.last().map(|last| last.offset);
+        let follows_number = last_move.is_none() || self.lexed.numbers.last().map(|number| number.offset) > last_move;
+        if letter == "N" && !follows_number && !self.has_detached {
+            self.warn(
+                Topic::Spelling,
+                format!("in {:?} the N is read as the sign of a novelty, not a knight", excerpt(text)),
+            );
+            return false;
+        }
+        if !std::mem::replace(&mut self.has_detached, true) {
+            self.warn(
+                Topic::Spelling,
+                format!("{:?} is read as one move", text.split_whitespace().collect::<Vec<_>>().join(" ")),
+            );
+        }
+        if self.lexed.script.unreadable.is_none() && self.lexed.script.moves.len() < limits::PLIES {
+            self.lexed.script.moves.push(Printed { text, offset: self.at, constraints });
+        } else {
+            self.lexed.script.unreadable.get_or_insert((text, self.at));
+        }
+        self.at += text.len();
+        true
     }
 
     fn brace_comment(&mut self) -> Result<(), Remark> {
@@ -196,9 +215,8 @@ impl<'a> Lexer<'a> {
             self.at += line().len();
         } else if first == b')' && !self.outer.is_empty() {
             self.close_variation();
-        } else if self.list_punctuation() {
-        } else if self.printed_move()? {
-        } else if self.damaged_move() {
+        } else if self.list_punctuation() || self.printed_move()? || self.damaged_move() || self.detached_move() {
+            // Each has dealt with its token.
         } else if let Some((sign, nag)) = glyph(rest) {
             self.note(Note::Nag(nag));
             self.at += sign.len();
@@ -207,7 +225,7 @@ impl<'a> Lexer<'a> {
         } else if first == b'(' {
             self.open_variation()?;
         } else if let Ok((after, number)) = loose_number(rest, self.outer.is_empty()) {
-            self.move_number(number);
+            self.move_number(number, false);
             self.skip_to(after);
         } else {
             self.stray_text();
@@ -219,16 +237,22 @@ impl<'a> Lexer<'a> {
     fn parts_moves(&self) -> bool {
         let after = &self.rest()[1..];
         let has_brace = || after.chars().take(200).take_while(|&c| c != '\n').any(|c| c == '{' || c == '}');
-        !matches!(self.dialect, Dialect::Algebraic(_))
-            && (self.text[..self.at].ends_with(|c: char| !c.is_whitespace() && c != '(')
-                || starts_with_moves(after.trim_start_matches(' ')) && !has_brace())
+        let is_glued = self.text[..self.at].ends_with(|c: char| !c.is_whitespace() && c != '(');
+        match self.dialect {
+            // The standard makes it a comment, so the game must plainly go on after it.
+            Dialect::Algebraic(_) => {
+                let next = self.lexed.numbers.last().map_or(0, |last| last.number.saturating_add(1));
+                is_glued && is_all_moves(after, next)
+            }
+            _ => is_glued || starts_with_moves(after.trim_start_matches(' ')) && !has_brace(),
+        }
     }
 
     /// Murray's `(12)`, and what parts the moves in Arabic script.
     fn list_punctuation(&mut self) -> bool {
         let Dialect::Shatranj(..) = self.dialect else { return false };
         if let Ok((after, number)) = shatranj::bracketed_number(self.rest()) {
-            self.move_number(number);
+            self.move_number(number, false);
             self.skip_to(after);
             return true;
         }
@@ -251,14 +275,16 @@ impl<'a> Lexer<'a> {
             let message = format!("variations are nested deeper than the limit of {}", limits::NESTING);
             return Err(Remark::new(Topic::Limit, self.at, message));
         }
-        self.outer.push((std::mem::take(&mut self.lexed.script), self.at));
+        let first_ply =
+            (self.outer.last().map_or(0, |(.., ply)| *ply) + self.lexed.script.moves.len()).saturating_sub(1);
+        self.outer.push((std::mem::take(&mut self.lexed.script), self.at, first_ply));
         self.at += 1;
         Ok(())
     }
 
     fn close_variation(&mut self) {
         self.at += 1;
-        if let Some((parent, start)) = self.outer.pop() {
+        if let Some((parent, start, _)) = self.outer.pop() {
             let variation = std::mem::replace(&mut self.lexed.script, parent);
             let script = &mut self.lexed.script;
             script.notes.push((script.moves.len(), ScriptNote::Variation(variation, start..self.at)));
@@ -272,7 +298,7 @@ impl<'a> Lexer<'a> {
         let rest = self.rest();
         let readable = self.lexed.script.unreadable.is_none();
         if let Ok((after, text)) = bracketed(rest) {
-            if text.starts_with("[%") {
+            if text.starts_with("[%") || text == "[#]" {
                 self.note(Note::Comment(text.to_owned()));
             } else {
                 self.warn(Topic::StrayText, format!("{text:?} among the moves is passed over"));
@@ -295,107 +321,4 @@ impl<'a> Lexer<'a> {
             self.at += length;
         }
     }
-}
-
-fn numeric_glyph(text: &str) -> IResult<&str, u8, ()> {
-    preceded(char('$'), byte).parse(text)
-}
-
-fn glyph(text: &str) -> Option<(&'static str, u8)> {
-    // A lone N is a novelty, unless it has lost the rest of its move.
-    let stands_alone = |sign: &str| {
-        let after = &text[sign.len()..];
-        !sign.ends_with('N') || after.starts_with(|c: char| c.is_whitespace() || matches!(c, ')' | '!' | '?' | '{'))
-    };
-    GLYPHS.iter().copied().find(|(sign, _)| text.starts_with(sign) && stands_alone(sign))
-}
-
-/// What means nothing between moves: odd spaces, dots, commas, and marks apart from their move.
-fn filler(text: &str) -> IResult<&str, &str, ()> {
-    let space = satisfy(|c| {
-        c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{ad}' | '\u{7f}')
-    });
-    let words = alt((tag("e.p."), tag("(e.p.)"), tag("(ep)"), tag("e. p."), tag("e.p"), tag("ep"), tag_no_case("ch")));
-    alt((recognize(alt((space, one_of(".…,+#")))), terminated(words, not(satisfy(char::is_alphanumeric))))).parse(text)
-}
-
-/// `12`, `12 .` and, outside a variation, `12)`.
-fn loose_number(text: &str, in_mainline: bool) -> IResult<&str, u32, ()> {
-    let closer = satisfy(|c| c == '.' || c == ':' || c == ')' && in_mainline);
-    terminated(number, (not(one_of("-–/")), opt((space0, closer)))).parse(text)
-}
-
-/// Forum or HTML markup, a command outside its comment, or a bracket or quote on its own.
-fn bracketed(text: &str) -> IResult<&str, &str, ()> {
-    let inside = |close: char| take_while_m_n(1, 200, move |c| c != close && c != '\n');
-    let square = delimited((char('['), one_of("%/")), inside(']'), char(']'));
-    let word = delimited(char('['), take_while_m_n(1, 12, |c: char| c.is_ascii_alphabetic()), char(']'));
-    let html = delimited(
-        (char('<'), opt(char('/'))),
-        take_while_m_n(1, 12, |c: char| c.is_ascii_alphabetic() || c == ' ' || c == '/'),
-        char('>'),
-    );
-    alt((recognize(square), recognize(word), recognize(html), tag("```"), recognize(one_of(")}]\"")))).parse(text)
-}
-
-/// Words that end a game, such as "White resigns", up to any marker. None may be a move.
-fn closing_words(text: &str) -> Option<&str> {
-    let first = text.split(|c: char| !c.is_alphanumeric()).next()?;
-    let is_rule = text.starts_with("---") || text.starts_with("___");
-    let has_vowel = first.contains(['a', 'e', 'i', 'o', 'u', 'E']) || !first.is_ascii();
-    let is_word = first.chars().all(char::is_alphabetic)
-        && has_vowel
-        && (first.len() >= 4 || matches!(first, "and" | "etc" | "The" | "End" | "A"));
-    if !(is_word || is_rule) || first.to_lowercase().starts_with("castle") || text.contains(['{', '}']) {
-        return None;
-    }
-    for word in text.split_whitespace() {
-        let at = word.as_ptr() as usize - text.as_ptr() as usize;
-        if matches!(result::marker(text[at..].trim_end()), Ok(("", _))) {
-            return Some(&text[..at]);
-        }
-        let bare = word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '(');
-        if !bare.chars().all(|c| c.is_alphabetic() || c == '-' && bare.len() > 5) && after_any_move(bare).is_some() {
-            return None;
-        }
-    }
-    Some(text)
-}
-
-/// Where a comment closes if its inner braces pair up.
-fn nested_close(text: &str) -> Option<usize> {
-    let mut depth = 0;
-    // Bounded, so that many open braces cost linear time.
-    memchr::memchr2_iter(b'{', b'}', text.as_bytes()).take(64).find(|&at| {
-        depth += if text.as_bytes()[at] == b'{' { 1 } else { -1 };
-        depth == 0
-    })
-}
-
-/// Whether text ends like movetext, as a comment does that has swallowed moves.
-pub(super) fn ends_with_numbered_move(text: &str) -> bool {
-    let mut words = text.split_whitespace().rev().filter(|word| !word.starts_with('$'));
-    words.next().is_some_and(|word| after_any_move(word.rsplit('.').next().unwrap_or(word)).is_some())
-}
-
-/// Keeps a comment's line breaks, as `\n`, except inside a `[%command]`, which only wrapping breaks.
-pub(super) fn tidy_comment(body: &str) -> String {
-    let body = body.trim();
-    if !body.bytes().any(|b| matches!(b, b'\n' | b'\r' | b'}')) {
-        return body.to_owned();
-    }
-    let mut tidy = String::with_capacity(body.len());
-    let mut in_command = false;
-    for (index, line) in body.replace("\r\n", "\n").split(['\n', '\r']).enumerate() {
-        if index > 0 {
-            tidy.push(if in_command { ' ' } else { '\n' });
-        }
-        tidy.push_str(if in_command { line.trim() } else { line.trim_end() });
-        in_command = match (line.rfind("[%"), line.rfind(']')) {
-            (None, None) => in_command,
-            (open, close) => open > close,
-        };
-    }
-    // A comment in braces cannot hold one, so those that were nested become round.
-    if tidy.contains('}') { tidy.replace('{', "(").replace('}', ")") } else { tidy }
 }

@@ -8,12 +8,14 @@ mod header;
 mod historic;
 mod lexer;
 mod movetext;
+mod numbering;
 mod passes;
 mod plain;
 pub(crate) mod result;
 pub(crate) mod tag_pair;
 #[cfg(test)]
 pub(crate) mod tests;
+mod token;
 mod write;
 
 pub(super) use historic::{arrays, read_query};
@@ -48,7 +50,14 @@ fn read_into(
     let mut start = header::start(tags, warnings)?;
     let tagged_result = tags.get("Result");
     let body = result::without_double_forfeit(text, header.length, tagged_result);
-    let stops_short = is_last && !text.ends_with(['\n', '\r']) && tagged_result.is_some();
+    let stops_short = is_last && tagged_result.is_some();
+    if is_last && header.length >= text.trim_end().len() && !text.trim_end().ends_with(']') {
+        return Err(Remark::new(
+            Topic::Truncated,
+            text.trim_end().len(),
+            "the input ends inside a tag, and is truncated",
+        ));
+    }
     let mut movetext = historic::read(&mut start, tags, body, header.length, options).map_err(|mut cause| {
         if is_last
             && cause.topic == Topic::UnreadableMove
@@ -62,7 +71,7 @@ fn read_into(
     if is_bare && movetext.first_number.is_some_and(|number| number > 1) {
         return Err(Remark::new(Topic::Truncated, 0, "these moves have no tags and do not start at move 1"));
     }
-    if stops_short && movetext.marker.is_none() && body.len() == text.len() {
+    if stops_short && movetext.marker.is_none() && body.len() == text.len() && !movetext.line.moves.is_empty() {
         warnings.push(Remark::new(
             Topic::Truncated,
             text.len(),

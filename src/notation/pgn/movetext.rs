@@ -89,19 +89,23 @@ pub(super) fn play(
     dialect: Dialect,
     repair: bool,
 ) -> Result<Movetext, Remark> {
-    let lexer::Lexed { mut script, marker, first_number, mut warnings } = lexed;
+    let lexer::Lexed { mut script, marker, first_number, numbers, mut warnings } = lexed;
+    let mut misfit = super::numbering::first_misfit(&numbers, start);
     if passes::is_pawn_odds(start)
         && let again @ [second, ..] = &passes::odds_moves(start, &script, text)[..]
     {
         let message = "White moves again, as the odds allow; Black's pass is put in";
         warnings.push(Remark::new(Topic::Spelling, script.moves[*second].offset, message));
         passes::insert(&mut script, again);
+        misfit = None;
     }
     if let Some((_, offset)) =
         marker.filter(|(_, offset)| script.moves.last().is_some_and(|last| last.offset > *offset))
     {
         warnings.push(Remark::new(Topic::Result, offset, "the moves go on after a result marker"));
     }
+    // A one-sided list of shatranj moves has had its passes put in.
+    warnings.extend(misfit.filter(|_| !matches!(dialect, Dialect::Shatranj(..))));
     let policy = Policy::new(dialect, repair, &script.moves);
     let (line, end) = script.play(&policy.track(start), &policy, text, &mut warnings)?;
     Ok(Movetext { line, end, marker, first_number, warnings })

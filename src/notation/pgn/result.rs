@@ -7,10 +7,10 @@ use nom::combinator::{map_opt, not, value};
 use nom::sequence::{delimited, separated_pair, terminated};
 use nom::{IResult, Parser};
 
-use crate::game::{Game, Outcome};
+use crate::game::{Game, MEDINESE, Outcome};
 use crate::notation::{Remark, excerpt};
 use crate::report::Topic;
-use crate::rules::Position;
+use crate::rules::{Ending, Position};
 
 /// One side's score, in half points.
 fn score(text: &str) -> IResult<&str, u8, ()> {
@@ -86,7 +86,11 @@ pub(super) fn settle(game: &mut Game, end: &Position, marker: Option<(Outcome, u
             }
             result
         }
-        (None, None) => mate.unwrap_or_default(),
+        // Stalemate and baring decide too, but a repetition need not have been claimed.
+        (None, None) => end
+            .ending(&[], game.tags.has_rule(MEDINESE))
+            .filter(|&ending| ending != Ending::FiftyMoves)
+            .map_or(Outcome::Unknown, |ending| Outcome::from_winner(ending.winner(end))),
     };
     if let Some(written) = written.filter(|_| standard.is_none()) {
         warn(format!("result {:?} read as {}", excerpt(written), result.as_str()));

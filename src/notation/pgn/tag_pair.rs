@@ -3,13 +3,18 @@
 
 use std::ops::Range;
 
-use nom::bytes::complete::{tag, take_while, take_while1};
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take_while1};
+use nom::combinator::recognize;
+use nom::multi::many0_count;
 use nom::{IResult, Parser};
 
+use super::result;
 use crate::game::{ROSTER, roster_place};
+use crate::notation::starts_with_moves;
 
-/// The longest line that is searched for the end of a tag.
-const MAX_LINE: usize = crate::game::limits::TEXT_BYTES;
+/// The longest line that is searched for the end of a malformed tag.
+const MAX_LINE: usize = 1024;
 
 /// A tag pair. The ranges count from its opening bracket.
 #[derive(Debug, PartialEq, Eq)]
@@ -26,7 +31,7 @@ fn is_name(b: u8) -> bool {
 }
 
 fn blanks(text: &[u8]) -> IResult<&[u8], &[u8], ()> {
-    take_while(|b| matches!(b, b' ' | b'\t' | 0xa0 | 0xc2)).parse(text)
+    recognize(many0_count(alt((tag(&b" "[..]), tag(&b"\t"[..]), tag(&b"\xc2\xa0"[..]), tag(&b"\xa0"[..]))))).parse(text)
 }
 
 /// `[Name`, and what follows the blanks after it.
@@ -50,12 +55,6 @@ fn quote(text: &[u8]) -> Option<usize> {
 pub(crate) fn starts_tag(text: &[u8]) -> bool {
     opening(text)
         .is_some_and(|(name, rest)| quote(rest).is_some() || &text[name] == b"Event" && !rest.starts_with(b"]"))
-}
-
-#[inline]
-fn line_length(text: &[u8]) -> usize {
-    let text = &text[..text.len().min(MAX_LINE)];
-    memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())
 }
 
 /// Reads the tag pair that starts here.
@@ -118,6 +117,7 @@ fn any_tag_pair(text: &[u8]) -> Option<TagPair> {
 
 /// The part of this line before any other tag pair.
 fn own_part(text: &[u8]) -> &[u8] {
+    let text = &text[..text.len().min(MAX_LINE)];
     let mut stops = memchr::memchr3_iter(b'\n', b'\r', b'[', text);
     let end = stops.find(|&at| {
         text[at] != b'[' || starts_tag(&text[at..]) && text[..at].trim_ascii_end().last().is_none_or(|&b| b == b']')
@@ -147,7 +147,7 @@ fn malformed_tag_pair(text: &[u8], mut name: Range<usize>, mut start: usize) -> 
     if opening_quote.is_some() && !text[..end].ends_with(b"]") && !text[start + 1..end].ends_with(b"\"") {
         // A mail program may have wrapped the value.
         let next = text[end..].trim_ascii_start();
-        let wrapped = next[..line_length(next)].trim_ascii_end();
+        let wrapped = own_part(next).trim_ascii_end();
         if !wrapped.starts_with(b"[") && wrapped.ends_with(b"\"]") {
             end = text.len() - next.len() + wrapped.len();
         }
@@ -193,7 +193,7 @@ pub(super) fn usual_spelling(name: &str) -> Option<&'static str> {
 /// Something in a tag section, and where it starts.
 pub(crate) enum Item {
     Tag(usize, TagPair),
-    /// A line between two tags that is no tag.
+    /// Text between two tags that is no tag.
     Other(Range<usize>),
 }
 
@@ -213,7 +213,7 @@ pub(crate) fn walk_section(text: &[u8], mut visit: impl FnMut(Item)) -> SectionE
     // The last empty line, and the roster tags before it.
     let mut gap = (0, 0);
     loop {
-        let space = text[end..].iter().take_while(|&&b| b <= b' ').count();
+        let space = space_length(&text[end..]);
         let at = end + space;
         let breaks = |b: u8| text[end..at].iter().filter(|&&other| other == b).count();
         let after_gap = space > 1 && text[end..at] != *b"\r\n" && (breaks(b'\n') > 1 || breaks(b'\r') > 1);
@@ -225,18 +225,19 @@ pub(crate) fn walk_section(text: &[u8], mut visit: impl FnMut(Item)) -> SectionE
             if bit & gap.1 != 0 {
                 return SectionEnd { length: gap.0, next_game_follows: true };
             }
-            if bit & seen & 1 != 0 {
-                // A second Event starts a game if another tag is repeated after it.
-                gap = (end, seen & !1);
+            if bit & seen != 0 {
+                // One repeated tag is a slip. With another after it, it starts a game.
+                gap = (end, seen & !bit);
             }
             seen |= bit;
             end = at + pair.length;
             visit(Item::Tag(at, pair));
         } else if end > 0
-            && !after_gap
-            && let Some(length) = interloper(&text[at..], seen)
+            && !text[at..].starts_with(b"1.")
+            && let Some(length) = interloper(&text[at..])
         {
             end = at + length;
+            gap = (end, seen);
             visit(Item::Other(at..end));
         } else {
             return SectionEnd { length: end, next_game_follows: false };
@@ -244,15 +245,37 @@ pub(crate) fn walk_section(text: &[u8], mut visit: impl FnMut(Item)) -> SectionE
     }
 }
 
-/// The length of a line that is no tag and no movetext, if a new tag follows on the next.
+/// The length of the white space at the start, in UTF-8 or Windows-1252.
+#[inline]
+fn space_length(text: &[u8]) -> usize {
+    let mut rest = text;
+    loop {
+        rest = match rest {
+            [0..=b' ' | 0xa0, rest @ ..] | [0xc2, 0xa0, rest @ ..] | [0xef, 0xbb, 0xbf, rest @ ..] => rest,
+            [0xe2, 0x80, 0x80..=0x8f | 0xa8 | 0xa9 | 0xaf, rest @ ..] => rest,
+            _ => return text.len() - rest.len(),
+        }
+    }
+}
+
+/// The length of a little text that holds no move and no result, if another tag follows it.
 #[cold]
-fn interloper(text: &[u8], seen: u8) -> Option<usize> {
-    let line = &text[..line_length(text)];
-    let next = text[line.len()..].strip_prefix(b"\r\n").or_else(|| text.get(line.len() + 1..))?;
-    let is_new = starts_tag(next) && opening(next).is_some_and(|(name, _)| roster_bit(&next[name]) & (seen | 1) == 0);
-    let is_remark = matches!(line, [b';' | b'%' | b'[' | b']', ..] | [b'{', .., b'}'])
-        || !line.iter().any(|&b| b.is_ascii_digit() || b == b'*');
-    (is_new && is_remark && !line.is_empty()).then_some(line.len())
+fn interloper(text: &[u8]) -> Option<usize> {
+    let next = memchr::memchr_iter(b'[', &text[..text.len().min(512)]).find(|&at| at > 0 && starts_tag(&text[at..]))?;
+    let between = String::from_utf8_lossy(&text[..next]);
+    let is_code = |line: &&str| !line.trim_start().starts_with([';', '%']);
+    let code: Vec<_> = between.split(['\n', '\r']).filter(is_code).collect();
+    let code = code.join(" ");
+    let in_comment = code.rfind('{') > code.rfind('}') || !is_code(&between.rsplit(['\n', '\r']).next()?);
+    let mut words = code.split('}').flat_map(|part| part.split('{').next()).flat_map(str::split_whitespace);
+    let is_movetext = |word: &str| {
+        let unnumbered = word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '(');
+        unnumbered.len() < word.len() && unnumbered.starts_with(['.', ')'])
+            || starts_with_moves(word)
+            || result::marker(word).is_ok()
+    };
+    let starts_game = opening(&text[next..]).is_some_and(|(name, _)| &text[next..][name] == b"Event");
+    (!in_comment && !starts_game && !words.any(is_movetext)).then(|| text[..next].trim_ascii_end().len().max(1))
 }
 
 #[test]

@@ -102,6 +102,11 @@ fn irregular_movetext_with_one_reading() {
         ("1. e4\0 e5\u{1a} 2. Nf3\u{200b} *", "e4 e5 Nf3"),
         ("1. e4 (1. d4 1-0) e5 1-0 2. Nf3 1-0", "e4 e5 Nf3"),
         ("1. e4 e5 1:0", "e4 e5"),
+        ("1. e4 e5 2. N c3 N\nf6 3. B c4 *", "e4 e5 Nc3 Nf6 Bc4"),
+        ("1. e4 e5; 2. Nf3 Nc6; 3. Bb5 a6; 1-0", "e4 e5 Nf3 Nc6 Bb5 a6"),
+        ("1. e4 e5; 2. Nf3 is usual\n2. d4 *", "e4 e5 d4"),
+        ("1. e2 - e4 [#] e5 RR 2. Nf3* Nc6 3. Bb5 1-0", "e4 e5 Nf3 Nc6 Bb5"),
+        ("1. e4\n1. e5\n2. Nf3 *", "e4 e5 Nf3"),
         ("1. e4 e5 1 - 0 {on time}", "e4 e5"),
     ] {
         let (games, set_aside, _) = outcome(format!("[Event \"One\"]\n\n{movetext}{NEXT}"));
@@ -152,6 +157,12 @@ fn malformed_tags() {
         ("[Site \"Hall [\"A\"] left\"]", "Site", "Hall [\"A\"] left"),
         ("[Site \"Café de la\nRégence\"]", "Site", "Café de la Régence"),
         ("[White Elo \"2100\"]", "WhiteElo", "2100"),
+        ("\u{a0}[Site \"Paris\"]\u{2028}\u{200b}[Round \"1\"]", "Site", "Paris"),
+        ("; one\n; two\n{three}\n\nPage 2\n[Site \"Paris\"]<br>[Round \"1\"]", "Site", "Paris"),
+        ("[Site \"Le\nHavre\"] [Round \"1\"]", "Site", "Le Havre"),
+        ("[Site \"Paris\"]\n[Site \"Lyon\"]", "Site2", "Lyon"),
+        ("[FEN \"\"]", "FEN", "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"),
+        ("[Variant \"FRC\"]", "Variant", "Chess960"),
         ("; a remark\n[Site \"Paris\"]", "Site", "Paris"),
     ] {
         let game = read_one(&format!("[Event \"One\"]\n{line}\n[White \"A\"]\n\n1. e4 *\n"));
@@ -219,7 +230,19 @@ fn a_diagnostic_names_the_place_the_game_and_the_candidates() {
 
 #[test]
 fn lost_moves_and_false_marks_are_reported() {
-    assert_eq!(outcome("1. e4 e5 3. Bc4 Nc6 *").2, [Topic::Spelling]);
+    for text in [
+        "1. e4 e5 3. Bc4 Nc6 *",
+        "1. e4 2. d5 3. c4 *",
+        "1. e4 e5 2... d4 *",
+        "1. e4 c5 2. Nf3 2... d5 2... d4 *",
+        "1. e4 e5 2. d4 d6 (3. d5) *",
+        "1. e4 N e5 *",
+    ] {
+        assert_eq!(outcome(text).2, [Topic::Spelling], "{text}");
+    }
+    assert_eq!(outcome("1. e4 e5 (1... c5 2. Nf3 (2. c3 d5) 2... d6) 2. Nf3 *").2, []);
+    assert_eq!(outcome("1. e4 *\n\n[Event \"A\"]\n[White \"Ca").1, [Topic::Truncated]);
+    assert_eq!(outcome("[Result \"1-0\"]\n1. e4 e5\n").2, [Topic::Truncated]);
     assert_eq!(outcome("1. e4 e5 2. Nxf3 *").2, [Topic::Spelling]);
     assert_eq!(outcome("12. Nf3 Nc6 1-0").1, [Topic::Truncated]);
 }
@@ -235,4 +258,35 @@ fn the_export_format() {
         2... Nc6 {A comment that is long enough to be wrapped at a space, as it must\nbe} 3. Bb5 1-0\n\n";
     assert_eq!(pgn(&game), expected);
     assert_eq!(pgn(&read_one(expected)), expected);
+}
+
+#[test]
+fn games_are_never_merged() {
+    for (first, set_aside) in [
+        ("1. e4 e5 2. Nf3 Nc6\n\n", 0),
+        ("1. e4 e5 2. Nf3 Nc6\n", 0),
+        ("1. e4 e5 1:0\n", 0),
+        ("1. e4 e5 1 - 0\n", 0),
+        ("1. e4 (1. c4 e5 1-0\n", 1),
+        ("1. e4 {oops e5 1-0\n", 1),
+    ] {
+        let (games, causes, _) = outcome(format!("{first}1. d4 d6 {{closed}} 0-1\n"));
+        assert_eq!(
+            (games.len(), games.last().unwrap().as_str(), causes.len()),
+            (2 - set_aside, "d4 d6", set_aside),
+            "{first}"
+        );
+    }
+    let next = "[White \"C\"]\n[Black \"D\"]\n1. d4 d5 } *";
+    for first in [
+        "[White \"A\"]\n[Black \"B\"]\n",
+        "[White \"A\"]\n{absent}\n",
+        "1. e4 e5 {oops 1-0\n\n",
+        "1. e4 *\n\n{Intro}\n",
+    ] {
+        let (games, diagnostics) = read_all(format!("{first}{next}"));
+        assert_eq!(games.len() + diagnostics.iter().filter(|d| d.set_aside).count(), 2, "{first}");
+        assert_eq!(games.last().unwrap().tags.title().unwrap(), "C - D");
+        assert!(!pgn(&games[0]).contains("Intro"));
+    }
 }

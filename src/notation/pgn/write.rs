@@ -1,6 +1,6 @@
 //! The standard's export format (section 8), in UTF-8.
 
-use super::lexer::ends_with_numbered_move;
+use super::token::ends_with_numbered_move;
 use crate::game::{Game, Line, Note};
 use crate::notation::{Notation, Scribe, Spelling};
 use crate::rules::Variant;
