@@ -236,7 +236,9 @@ pub(crate) fn convert(
     let (mut sink, mut counts) = (Sink::new(out, options)?, Converted::default());
     pipeline::ordered(
         pipeline::default_depth(),
-        |send| sources.into_iter().try_for_each(|source| source.read(read, &tally, observer, send).map(drop)),
+        |send| {
+            crate::input::each_source(sources, observer, |source| source.read(read, &tally, observer, send).map(drop))
+        },
         |batch| {
             let (mut encoded, mut diagnostics) = (Encoded::default(), Vec::new());
             batch.read(read, |entry| match entry {

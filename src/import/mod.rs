@@ -117,7 +117,8 @@ impl Database {
     /// source has supplied before is skipped, so running an import again resumes it.
     ///
     /// # Errors
-    /// An input that cannot be read ends the import, but the games before the fault are kept.
+    /// An input that cannot be read fails the import, but its games before the fault are kept, and the
+    /// other inputs are read.
     pub fn import(
         &mut self,
         inputs: impl IntoIterator<Item = impl Into<Input>>,
@@ -200,7 +201,7 @@ struct Feeder<'a> {
 
 impl Feeder<'_> {
     fn feed_all(mut self, sources: Vec<Source>, send: &mut dyn FnMut(Step<Unread>) -> Result<()>) -> Result<()> {
-        sources.into_iter().try_for_each(|source| self.feed(source, send))
+        input::each_source(sources, self.observer, |source| self.feed(source, send))
     }
 
     fn feed(&mut self, source: Source, send: &mut dyn FnMut(Step<Unread>) -> Result<()>) -> Result<()> {

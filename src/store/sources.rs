@@ -61,7 +61,11 @@ impl Known {
     }
 }
 
-const OF_SOURCE: &str = "FROM fingerprints WHERE source IN (SELECT id FROM sources WHERE identity = ?1 UNION SELECT copy_of FROM sources WHERE identity = ?1)";
+/// A source, the one that it began as a copy of, and so on back.
+const OF_SOURCE: &str = "FROM fingerprints WHERE source IN (
+    WITH RECURSIVE line (id) AS (
+        SELECT id FROM sources WHERE identity = ?1 UNION SELECT copy_of FROM sources JOIN line USING (id)
+    ) SELECT id FROM line)";
 
 impl Database {
     /// Each source's id, and its path or name.

@@ -48,8 +48,12 @@ fn importing_again_adds_only_what_is_new() {
     assert_eq!(import("a.pgn", 0..4), [40, 0, 41]);
     assert_eq!(import("renamed.pgn", 0..4), [0, 0, 81]);
     assert_eq!(import("renamed.pgn", 0..5), [20, 0, 81]);
+    assert_eq!(import("again.pgn", 0..5), [0, 0, 101]);
+    assert_eq!(import("again.pgn", 0..6), [20, 0, 101]);
     assert_eq!(import("other.pgn", 0..1), [20, 1, 0]);
-    assert_eq!(folder.json("info t.db")["games"], 120);
+    folder.write("other.pgn", many_games(0..1).replace('\n', "\r\n"));
+    assert_eq!(counts(&folder.json("import t.db other.pgn")), [0, 0, 20]);
+    assert_eq!(folder.json("info t.db")["games"], 140);
     folder.ok("check t.db");
 }
 
@@ -77,11 +81,12 @@ fn a_truncated_archive_keeps_its_games_and_fails() {
     let folder = Folder::new();
     let packed = [0..20, 20..40].map(|copies| zstd::encode_all(many_games(copies).as_bytes(), 1).unwrap()).concat();
     folder.write("in.zst", &packed[..packed.len() - 9]);
-    assert!(folder.fails(1, "import t.db in.zst").contains("truncated"));
-    assert!((400..800).contains(&folder.count("")));
+    folder.write("later.pgn", "1. a4 *");
+    assert!(folder.fails(1, "import t.db in.zst later.pgn").contains("truncated"));
+    assert!((400..800).contains(&folder.count("")) && folder.count("--moves a4") == 1);
     folder.write("in.zst", &packed);
     folder.ok("import t.db in.zst");
-    assert_eq!(folder.count(""), 800);
+    assert_eq!(folder.count(""), 801);
 }
 
 #[test]
@@ -188,4 +193,32 @@ fn a_closed_pipe_ends_a_command_quietly() {
         let output = child.wait_with_output().unwrap();
         assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stderr)), (Some(0), ""), "{line}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_keeps_what_a_silent_pipe_has_given() {
+    let folder = Folder::new();
+    let mut import = folder
+        .command("import t.db - --source feed")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    // More than a pipe holds, so the import is under way when this returns.
+    let mut stdin = import.stdin.take().unwrap();
+    stdin.write_all(many_games(0..15).as_bytes()).unwrap();
+    assert!(
+        std::process::Command::new("sh")
+            .args(["-c", &format!("kill -INT {}", import.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_eq!(import.wait().unwrap().code(), Some(130));
+    let stored = folder.count("");
+    assert!(stored > 100);
+    let resumed = folder.pipe("import t.db - --source feed --format json", many_games(0..15));
+    assert_eq!(counts(&serde_json::from_str(&resumed.stdout).unwrap()), [300 - stored, 0, stored]);
 }
