@@ -16,6 +16,7 @@ use crate::game::Game;
 use crate::input::{self, Batch, Entry, Input, Rejected, Source, Tally};
 use crate::notation::ReadOptions;
 use crate::report::{Observer, Progress};
+use crate::rules::Trail;
 use crate::store::{DEFAULT_MEMORY, Database, Prepared, Version, Writer};
 use crate::{Error, Result, pipeline};
 
@@ -245,17 +246,17 @@ impl Feeder<'_> {
 
 fn parse(unread: Unread, options: &ImportOptions, aliases: &HashMap<String, String>) -> Parsed {
     let (mut preparer, mut games, mut others) = (Prepared::builder(), Vec::new(), Vec::new());
-    let mut add = |mut game: Game| {
+    let mut add = |mut game: Game, trail: &mut Trail| {
         apply_aliases(&mut game.tags, aliases);
-        preparer.add(&game);
+        preparer.add_with_trail(&game, trail);
         if options.skip_duplicates {
             games.push(game);
         }
     };
     match unread {
-        Unread::Stored(games) => games.into_iter().for_each(add),
-        Unread::Text(batch) => batch.read(&options.read, |entry| match entry {
-            Entry::Game(game) => add(game),
+        Unread::Stored(games) => games.into_iter().for_each(|game| add(game, &mut Trail::default())),
+        Unread::Text(batch) => batch.read_with_trails(&options.read, |entry, trail| match entry {
+            Entry::Game(game) => add(game, trail),
             other => others.push(other),
         }),
     }

@@ -8,6 +8,7 @@ use crate::Result;
 use crate::game::Game;
 use crate::notation::{ReadOptions, Reading, Remark, SetAside, pgn};
 use crate::report::{Diagnostic, Topic};
+use crate::rules::Trail;
 
 /// One game is not allowed to drown the rest.
 const MAX_WARNINGS: usize = 200;
@@ -84,6 +85,12 @@ impl Batch {
 
     /// Decodes and parses the games.
     pub(crate) fn read(self, options: &ReadOptions, mut visit: impl FnMut(Entry)) {
+        self.read_with_trails(options, |entry, _| visit(entry));
+    }
+
+    /// The same, with each game's trail, which may be empty.
+    pub(crate) fn read_with_trails(self, options: &ReadOptions, mut visit: impl FnMut(Entry, &mut Trail)) {
+        let trail = &mut Trail::default();
         let spans: Vec<_> = self.pieces.iter().map(|piece| piece.span.clone()).collect();
         let mut legacy = None;
         for piece in self.pieces.into_iter().filter(|piece| !piece.skipped) {
@@ -115,11 +122,12 @@ impl Batch {
                     )
                 }
             };
+            trail.clear();
             let reading = match piece.content {
-                Content::Game(is_last) => pgn::read_game(&text, is_last, options),
+                Content::Game(is_last) => pgn::read_with_trail(&text, is_last, options, trail),
                 Content::Read(reading) => *reading,
                 Content::Warning(warning) => {
-                    visit(Entry::Warning(*warning));
+                    visit(Entry::Warning(*warning), trail);
                     continue;
                 }
             };
@@ -146,17 +154,20 @@ impl Batch {
             match reading.game {
                 Ok(game) => {
                     for remark in encoding.into_iter().chain(reading.warnings).take(MAX_WARNINGS) {
-                        visit(Entry::Warning(diagnostic(remark, game.tags.title().as_deref(), false)));
+                        visit(Entry::Warning(diagnostic(remark, game.tags.title().as_deref(), false)), trail);
                     }
-                    visit(Entry::Game(game));
+                    visit(Entry::Game(game), trail);
                 }
                 Err(SetAside { cause, title }) => {
                     let diagnostic = diagnostic(cause, title.as_deref(), true);
-                    visit(Entry::Rejected(Rejected {
-                        diagnostic,
-                        first_line: piece.line,
-                        text: text.trim_end().to_owned(),
-                    }));
+                    visit(
+                        Entry::Rejected(Rejected {
+                            diagnostic,
+                            first_line: piece.line,
+                            text: text.trim_end().to_owned(),
+                        }),
+                        trail,
+                    );
                 }
             }
         }

@@ -14,9 +14,12 @@ mod setup;
 #[cfg(test)]
 pub(crate) mod tests;
 
+mod trail;
+
 pub use ending::Ending;
 pub(crate) use key::{Key, Material};
 pub use moves::Move;
 pub use position::{Position, Variant};
 pub(crate) use setup::Setup;
 pub(crate) use shakmaty::{Bitboard, Board, CastlingSide, Color, File, Piece, Rank, Role, Square};
+pub(crate) use trail::{Step, Trail};

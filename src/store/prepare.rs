@@ -6,7 +6,7 @@ use super::index::{Run, RunBuilder};
 use super::rows::{Head, Rows};
 use crate::game::{Game, MEDINESE, Outcome, Speed};
 use crate::openings::Named;
-use crate::rules::{Key, Material, Variant};
+use crate::rules::{Key, Material, Trail, Variant};
 
 /// Games encoded as rows, with their index entries. It holds at most [`Prepared::MAX_GAMES`].
 pub(crate) struct Prepared {
@@ -24,6 +24,7 @@ pub(crate) struct Preparer {
     facts: Vec<Facts>,
     openings: Vec<Option<Named>>,
     run: RunBuilder,
+    trail: Trail,
     keys: Vec<Key>,
     balances: Vec<Material>,
 }
@@ -47,23 +48,29 @@ impl Preparer {
     }
 
     pub(crate) fn add(&mut self, game: &Game) {
+        let mut trail = std::mem::take(&mut self.trail);
+        self.add_with_trail(game, &mut trail);
+        self.trail = trail;
+    }
+
+    /// `trail` is empty, or is that of the game's mainline.
+    pub(crate) fn add_with_trail(&mut self, game: &Game, trail: &mut Trail) {
         let (slot, variant) = (self.facts.len(), game.variant());
         let bytes = &mut self.rows.bytes;
         let moves_start = bytes.len();
         moves::put_start(bytes, &game.start);
-        let mut position = game.start;
-        let plies = game.mainline.moves.len();
-        self.keys.resize(plies + 1, Key(0));
-        self.balances.resize(plies + 1, Material::default());
-        (self.keys[0], self.balances[0]) = (position.key(), position.material());
-        let (mut balances, mut material) = (1, position.material());
-        for (&m, key) in game.mainline.moves.iter().zip(&mut self.keys[1..]) {
-            moves::put_move(bytes, &position, m);
-            position.play_unchecked(m);
-            *key = position.key();
+        let (steps, position) = trail.of(&game.start, &game.mainline.moves);
+        steps.iter().zip(&game.mainline.moves).for_each(|(step, &m)| moves::put_move(bytes, step, m));
+        self.keys.clear();
+        self.keys.extend(steps.iter().map(|step| step.key));
+        self.keys.push(position.key());
+        self.balances.resize(steps.len() + 2, Material::default());
+        let (mut balances, mut last) = (1, game.start.material());
+        self.balances[0] = last;
+        for material in steps.iter().map(|step| step.material).chain([position.material()]) {
             // Always written and only sometimes kept, since captures cannot be predicted.
-            self.balances[balances] = position.material();
-            balances += usize::from(std::mem::replace(&mut material, position.material()) != position.material());
+            self.balances[balances] = material;
+            balances += usize::from(std::mem::replace(&mut last, material) != material);
         }
         self.run.add_game(slot, &game.start, &self.keys, &self.balances[..balances], &game.mainline.moves);
 

@@ -46,7 +46,9 @@ fn games_come_back_as_they_went_in() {
 fn move_bytes_are_pinned() {
     let game = read_one("1. e4 Nf6 2. Bc4 Nxe4 3. Qh5 Rg8 4. Nf3 -- 5. O-O *");
     let mut blob = Vec::new();
-    game.positions().zip(game.mainline.moves()).for_each(|(position, &m)| moves::put_move(&mut blob, &position, m));
+    game.positions()
+        .zip(game.mainline.moves())
+        .for_each(|(position, &m)| moves::put_move(&mut blob, &crate::rules::Step::new(&position, m), m));
     assert_eq!(blob, [35, 77, 106, 69, 173, 134, 75, 255, 0, 0, 253]);
 }
 

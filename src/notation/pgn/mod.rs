@@ -24,12 +24,18 @@ pub(crate) use write::{write_game, write_moves};
 use super::{ReadOptions, Reading, Remark, SetAside, Spelling};
 use crate::game::{Game, Note, Tags};
 use crate::report::Topic;
-use crate::rules::Variant;
+use crate::rules::{Trail, Variant};
 
-/// Reads the text of one game. `is_last` says that nothing follows it in its file.
+#[cfg(any(test, fuzzing))]
 pub(crate) fn read_game(text: &str, is_last: bool, options: &ReadOptions) -> Reading {
+    read_with_trail(text, is_last, options, &mut Trail::default())
+}
+
+/// Reads the text of one game, and leaves in `trail` its positions or none. `is_last` says that
+/// nothing follows it in its file.
+pub(crate) fn read_with_trail(text: &str, is_last: bool, options: &ReadOptions, trail: &mut Trail) -> Reading {
     let (mut tags, mut warnings) = (Tags::with_capacity(12, text.len().min(256)), Vec::new());
-    match read_into(&mut tags, &mut warnings, text, is_last, options) {
+    match read_into(&mut tags, &mut warnings, text, is_last, options, trail) {
         Ok(game) => Reading { game: Ok(game), warnings },
         Err(cause) => Reading { game: Err(SetAside { cause, title: tags.title() }), warnings: Vec::new() },
     }
@@ -41,6 +47,7 @@ fn read_into(
     text: &str,
     is_last: bool,
     options: &ReadOptions,
+    trail: &mut Trail,
 ) -> Result<Game, Remark> {
     let header = header::read(text, tags, warnings)?;
     let is_bare = tags.len() == 0;
@@ -58,7 +65,11 @@ fn read_into(
             "the input ends inside a tag, and is truncated",
         ));
     }
-    let mut movetext = historic::read(&mut start, tags, body, header.length, options).map_err(|mut cause| {
+    // In shatranj even plain moves may be one of the old notations.
+    let may_be_plain = options.notation.is_none() && start.variant() != Variant::Shatranj;
+    let plain = may_be_plain.then(|| plain::read(&start, body, header.length, trail)).flatten();
+    let movetext = plain.map_or_else(|| historic::read(&mut start, tags, body, header.length, options), Ok);
+    let mut movetext = movetext.map_err(|mut cause| {
         if is_last
             && cause.topic == Topic::UnreadableMove
             && !text[cause.offset..].trim_end().contains(char::is_whitespace)
@@ -79,7 +90,9 @@ fn read_into(
         ));
     }
     warnings.append(&mut movetext.warnings);
-    movetext.line.notes.splice(0..0, header.comments.into_iter().map(|comment| (0, Note::Comment(comment))));
+    if !header.comments.is_empty() {
+        movetext.line.notes.splice(0..0, header.comments.into_iter().map(|comment| (0, Note::Comment(comment))));
+    }
 
     let mut game = Game { tags: std::mem::take(tags), start, mainline: movetext.line };
     date::tidy(&mut game.tags, warnings);

@@ -24,16 +24,6 @@ pub(super) fn read_movetext(
     at: usize,
     options: &ReadOptions,
 ) -> Result<Movetext, Remark> {
-    if options.notation.is_none()
-        && let Some(movetext) = super::plain::read(start, text, at)
-    {
-        return Ok(movetext);
-    }
-    read_in_full(start, text, at, options)
-}
-
-/// The same with no short cut.
-pub(super) fn read_in_full(start: &Position, text: &str, at: usize, options: &ReadOptions) -> Result<Movetext, Remark> {
     let read = |dialect, repair| play(start, text, lexer::lex(text, at, dialect)?, dialect, repair);
     let usual = lexer::lex(text, at, Dialect::USUAL);
     // "King's Pawn two" is taken there for closing words.

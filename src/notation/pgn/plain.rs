@@ -7,7 +7,7 @@ use super::movetext::Movetext;
 use super::token::tidy_comment;
 use crate::game::{Line, Note, Outcome, limits};
 use crate::notation::algebraic::{ENGLISH, Plain, parse_move, word_at};
-use crate::rules::{Move, Position};
+use crate::rules::{Move, Position, Step, Trail};
 
 #[inline(always)]
 fn plain_move(word: u64, position: &Position) -> Option<(usize, Move, bool)> {
@@ -20,8 +20,11 @@ fn plain_move(word: u64, position: &Position) -> Option<(usize, Move, bool)> {
 /// Castling, promotion, en passant, mate.
 #[inline(never)]
 fn other_move(text: &str, position: &Position) -> Option<(usize, Move, bool)> {
-    let (rest, constraints) =
-        parse_move(text, &ENGLISH).ok().filter(|(rest, _)| rest.starts_with([' ', '\n', '\r']))?;
+    // Murray's `Pe3` and `Kte2` may mean that the game is shatranj.
+    let is_san = |(rest, _): &(&str, _)| {
+        rest.starts_with([' ', '\n', '\r']) && !text.starts_with('P') && !text.starts_with("Kt")
+    };
+    let (rest, constraints) = parse_move(text, &ENGLISH).ok().filter(is_san)?;
     match constraints.candidates(position)[..] {
         [m] if !constraints.marked_capture || position.victim(m).is_some() => {
             Some((text.len() - rest.len(), m, constraints.marked_check))
@@ -30,8 +33,9 @@ fn other_move(text: &str, position: &Position) -> Option<(usize, Move, bool)> {
     }
 }
 
-/// Reads `text` from offset `at`, if it is clean.
-pub(super) fn read(start: &Position, text: &str, mut at: usize) -> Option<Movetext> {
+/// Reads `text` from offset `at`, if it is clean, and notes its positions in `trail`.
+pub(super) fn read(start: &Position, text: &str, mut at: usize, trail: &mut Trail) -> Option<Movetext> {
+    trail.clear();
     let bytes = text.as_bytes();
     let mut position = *start;
     let mut line = Line::from_moves(Vec::with_capacity(((bytes.len() - at) / 4).min(512)));
@@ -40,6 +44,7 @@ pub(super) fn read(start: &Position, text: &str, mut at: usize) -> Option<Movete
         if first >= b'A' && first != b'{' {
             let found = plain_move(word_at(bytes, at), &position);
             let (length, m, checks) = found.or_else(|| other_move(text.get(at..)?, &position))?;
+            trail.steps.push(Step::new(&position, m));
             position.play_unchecked(m);
             if checks && !position.is_check() || line.moves.len() >= limits::PLIES {
                 return None;
@@ -61,6 +66,7 @@ pub(super) fn read(start: &Position, text: &str, mut at: usize) -> Option<Movete
             break;
         }
     }
+    trail.end = Some(position);
     Some(Movetext { line, end: position, marker, first_number, warnings: Vec::new() })
 }
 
@@ -99,8 +105,8 @@ fn the_short_cut_agrees_with_the_full_reader() {
                     rng.choice(["", "x", "+", "e", "1", " ", ".", "N", "\n", "{", "0"]).unwrap(),
                 );
             }
-            if let Some(quick) = read(&game.start, &text, 0) {
-                let full = super::movetext::read_in_full(&game.start, &text, 0, &ReadOptions::default()).expect(&text);
+            if let Some(quick) = read(&game.start, &text, 0, &mut Trail::default()) {
+                let full = super::movetext::read_movetext(&game.start, &text, 0, &ReadOptions::default()).expect(&text);
                 assert_eq!(
                     (quick.line, quick.end, quick.marker, full.warnings),
                     (full.line, full.end, full.marker, vec![]),

@@ -9,7 +9,7 @@
 //! round the board, so a rook has only fourteen. Any other move is `ESCAPE` and its own two bytes.
 //! Nothing depends on the order of a move generator.
 
-use crate::rules::{Bitboard, CastlingSide, Color, Move, Position, Role, Setup, Square, Variant};
+use crate::rules::{Bitboard, CastlingSide, Color, Move, Position, Role, Setup, Square, Step, Variant};
 use crate::store::bytes::{Cursor, put_varint};
 
 const SHORT_CASTLING: u8 = 253;
@@ -94,15 +94,14 @@ pub(in crate::store) fn get_start(blob: &mut Cursor, variant: Variant) -> Option
 }
 
 #[inline(always)]
-pub(in crate::store) fn put_move(out: &mut Vec<u8>, position: &Position, m: Move) {
+pub(in crate::store) fn put_move(out: &mut Vec<u8>, before: &Step, m: Move) {
     let (from, to) = (m.from() as usize, m.to() as usize);
-    let code = match position.role_at(m.from()) {
-        Some(role) if m.bits() >> 12 == 0 => {
-            let earlier = position.by_man(position.turn(), role).0 & ((1 << from) - 1);
-            let step = (to & 56).wrapping_sub(from & 56) & 56 | to.wrapping_sub(from) & 7;
-            TABLES.codes[role as usize - 1][(earlier.count_ones() as usize).min(MOST_MEN)][step]
-        }
-        _ => m.castling_side().map_or(ESCAPE, |side| if side.is_king_side() { SHORT_CASTLING } else { LONG_CASTLING }),
+    let code = if m.bits() >> 12 == 0 {
+        let earlier = before.peers.0 & ((1 << from) - 1);
+        let step = (to & 56).wrapping_sub(from & 56) & 56 | to.wrapping_sub(from) & 7;
+        TABLES.codes[before.role as usize - 1][(earlier.count_ones() as usize).min(MOST_MEN)][step]
+    } else {
+        m.castling_side().map_or(ESCAPE, |side| if side.is_king_side() { SHORT_CASTLING } else { LONG_CASTLING })
     };
     out.push(code);
     if code == ESCAPE {

@@ -1,0 +1,52 @@
+//! What the store needs to know of each position of a line.
+
+use super::{Bitboard, Key, Material, Move, Position, Role};
+
+/// A position, and the man that moves from it.
+#[derive(Clone, Copy)]
+pub(crate) struct Step {
+    pub key: Key,
+    pub material: Material,
+    pub role: Role,
+    /// All the mover's men of that kind.
+    pub peers: Bitboard,
+}
+
+impl Step {
+    #[inline(always)]
+    pub(crate) fn new(position: &Position, m: Move) -> Step {
+        let role = position.role_at(m.from()).unwrap_or(Role::Pawn);
+        Step { key: position.key(), material: position.material(), role, peers: position.by_man(position.turn(), role) }
+    }
+}
+
+/// The steps of a line and its last position. A reader that notes them spares an import from
+/// playing every game twice.
+#[derive(Default)]
+pub(crate) struct Trail {
+    pub steps: Vec<Step>,
+    /// `None` unless the steps are those of a whole line.
+    pub end: Option<Position>,
+}
+
+impl Trail {
+    pub(crate) fn clear(&mut self) {
+        self.steps.clear();
+        self.end = None;
+    }
+
+    /// The steps and the end of a line of legal moves, which is played unless it has been noted.
+    pub(crate) fn of(&mut self, start: &Position, moves: &[Move]) -> (&[Step], Position) {
+        let end = self.end.take().unwrap_or_else(|| {
+            let mut position = *start;
+            self.steps.clear();
+            for &m in moves {
+                self.steps.push(Step::new(&position, m));
+                position.play_unchecked(m);
+            }
+            position
+        });
+        debug_assert_eq!(self.steps.len(), moves.len());
+        (&self.steps, end)
+    }
+}
