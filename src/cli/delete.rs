@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::args::{self, FilterArgs};
 use super::output::{Output, OutputArg};
-use super::reporter::Reporter;
+use super::reporter::{Reporter, say};
 use super::table::{self, Listing, count, number};
 use super::usage;
 use crate::curate::{self, Scope};
@@ -150,6 +150,15 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         }
     }
     out.finish()?;
+    if let [first, rest @ ..] = &deleted.incomplete[..] {
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {}", count(rest.len() as u64, "other source")) };
+        let cure = "to have those back, delete their source too and import it again";
+        say(
+            "warning",
+            &format!("games of {first}{more} were removed or skipped earlier, perhaps as copies of these; {cure}"),
+        );
+    }
     if let (false, Scope::Sources(name)) = (has_work, scope) {
         reporter.note(&format!("no source is named {name:?}; `tabiya info` lists them"));
     }

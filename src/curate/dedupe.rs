@@ -178,6 +178,9 @@ pub(crate) fn dedupe(
             visit(&finding)?;
             save.iter_mut().try_for_each(|out| out.write_all(removed.as_bytes())).map_err(Error::Output)?;
             if let Some(writer) = &mut writer {
+                // So that taking back the later import leaves the game, which was there before it.
+                let earlier = finding.remove.iter().map(|copy| copy.id).min().filter(|&id| id < finding.keep.id);
+                earlier.into_iter().try_for_each(|id| writer.inherit_source(finding.keep.id, id))?;
                 finding.remove.iter().try_for_each(|copy| writer.delete_game(copy.id))?;
                 merged.iter().try_for_each(|game| writer.replace_game(finding.keep.id, game))?;
             }

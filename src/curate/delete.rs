@@ -30,6 +30,8 @@ pub(crate) struct Deleted {
     pub forgotten: Vec<String>,
     /// The games that those had set aside, which go with them.
     pub rejects: u64,
+    /// Where a source is forgotten: the others that have lost games, perhaps as copies of those that go now.
+    pub incomplete: Vec<String>,
 }
 
 fn games_by_source(selection: &Selection) -> Result<HashMap<u32, u64>> {
@@ -51,7 +53,7 @@ pub(crate) fn delete(
 ) -> Result<Deleted> {
     let (going, all) =
         (games_by_source(selection)?, games_by_source(&Selection::new(database, &Filter::default(), &())?)?);
-    let mut sources = database.sources()?;
+    let sources = database.sources()?;
     let named = match scope {
         Scope::Games => Vec::new(),
         Scope::Within(name) => database.sources_named(name)?.into_iter().filter(|id| going.contains_key(id)).collect(),
@@ -59,14 +61,21 @@ pub(crate) fn delete(
         Scope::Everything => sources.iter().map(|(id, _)| *id).collect(),
     };
     let named: foldhash::HashSet<_> = named.into_iter().collect();
-    sources.retain(|(id, _)| named.contains(id) && going.get(id) == all.get(id));
-    let ids: Vec<_> = sources.iter().map(|(id, _)| *id).collect();
+    let (forgotten, mut others): (Vec<_>, Vec<_>) =
+        sources.into_iter().partition(|(id, _)| named.contains(id) && going.get(id) == all.get(id));
+    let ids: Vec<_> = forgotten.iter().map(|(id, _)| *id).collect();
     let removed = going.values().sum();
+    let supplied = if ids.is_empty() || removed == 0 { HashMap::default() } else { database.supplied()? };
+    others.retain(|(id, _)| supplied.get(id).is_some_and(|games| games > all.get(id).unwrap_or(&0)));
+    let names = |sources: Vec<(u32, Option<String>)>| {
+        sources.into_iter().map(|(_, name)| name.unwrap_or_else(|| "stdin".to_owned())).collect()
+    };
     let deleted = Deleted {
         removed,
         left: all.values().sum::<u64>() - removed,
         rejects: database.count_rejects(&ids)?,
-        forgotten: sources.into_iter().map(|(_, name)| name.unwrap_or_else(|| "stdin".to_owned())).collect(),
+        forgotten: names(forgotten),
+        incomplete: names(others),
     };
     if let Some(writer) = writer {
         selection.ids()?.into_iter().try_for_each(|id| writer.delete_game(id))?;

@@ -157,8 +157,12 @@ impl Specimen {
         let (date, other_date) = (self.game.date(), copy.game.date());
         let same_day = date == other_date && date.day().is_some();
         let same_round = self.both(copy, "Round").is_some();
-        let agree = |tag| self.both(copy, tag).is_none_or(|(a, b)| words_fit(a, b));
-        if !(telling || same_day || agree("Event") && (agree("Site") || same_round) || same_round && agree("Site")) {
+        // Where the event or the site differs, the other and the round must be known to agree.
+        let same_event = match ["Event", "Site"].map(|tag| self.both(copy, tag).map(|(a, b)| words_fit(a, b))) {
+            [Some(false), other] | [other, Some(false)] => other == Some(true) && same_round,
+            _ => true,
+        };
+        if !(telling || same_day || same_event) {
             return if shared >= THEORY { Verdict::Doubtful("the events differ") } else { Verdict::Different };
         }
         let short_draw = shared < THEORY && copy.game.result() == Outcome::Draw;

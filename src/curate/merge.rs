@@ -69,7 +69,11 @@ fn depth(line: &Line) -> usize {
 
 fn fill_tags(ours: &mut Tags, theirs: &Tags) -> Vec<String> {
     let mut filled: Vec<String> = Vec::new();
-    for (tag, value) in theirs.iter().filter(|(tag, value)| !OWN_TAGS.contains(tag) && !is_unknown(tag, value)) {
+    // A broadcast saved during play is `Unterminated`, which the finished game is not.
+    let is_open = |tags: &Tags| tags.get("Result").is_none_or(|result| is_unknown("Result", result));
+    let outdated = is_open(theirs) && !is_open(ours);
+    let is_own = |tag: &str| OWN_TAGS.contains(&tag) || outdated && tag == "Termination";
+    for (tag, value) in theirs.iter().filter(|(tag, value)| !is_own(tag) && !is_unknown(tag, value)) {
         // What a value was before it was rewritten goes only where the value goes.
         let rewritten = tag.strip_prefix("Original").filter(|base| theirs.get(base).is_some());
         if rewritten.is_none_or(|base| filled.iter().any(|tag| tag == base))

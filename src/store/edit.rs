@@ -17,6 +17,14 @@ impl Row<'_> {
 }
 
 impl Database {
+    /// How many games each source has supplied, those removed since included and its rejects not.
+    pub(crate) fn supplied(&self) -> Result<HashMap<u32, u64>> {
+        let sql = "SELECT source, max(sum(games), 0) FROM (
+            SELECT source, length(data) / 8 AS games FROM fingerprints UNION ALL SELECT source, -1 FROM rejects
+        ) GROUP BY source";
+        Ok(self.select(sql, [], |row| Ok((row.get(0)?, row.get::<_, i64>(1)? as u64)))?.into_iter().collect())
+    }
+
     /// The highest id that has a game, committed or not.
     pub(crate) fn newest_game(&self) -> Result<GameId> {
         Ok(self.select_one::<i64>("SELECT coalesce(max(id), 0) FROM game_rows", [])?.unwrap_or(0) as GameId)
@@ -24,6 +32,18 @@ impl Database {
 }
 
 impl Writer<'_> {
+    /// Gives a game the source of another.
+    pub(crate) fn inherit_source(&mut self, heir: GameId, from: GameId) -> Result<()> {
+        let database = self.database();
+        let sql = "UPDATE game_rows SET source = other.source FROM game_rows AS other
+            WHERE game_rows.id = ? AND other.id = ? AND game_rows.source <> other.source RETURNING 1";
+        // Storing it again brings the index up to date.
+        match database.select_one::<i64>(sql, [heir as i64, from as i64])? {
+            Some(_) => self.replace_game(heir, &database.game(heir)?),
+            None => Ok(()),
+        }
+    }
+
     /// Replaces all the aliases.
     pub(crate) fn set_aliases(&mut self, aliases: &HashMap<String, String>) -> Result<()> {
         let database = self.database();

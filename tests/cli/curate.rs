@@ -173,6 +173,8 @@ fn unreadable_lines_are_numbered_and_nothing_is_applied() {
     {
         assert!(error.contains(fault), "{error}");
     }
+    folder.write("names.csv", "action,spelling,name,evidence\nmerge,\"Reti,R\",Reti, Richard\n");
+    assert!(folder.fails(1, "names t.db names.csv --apply").contains("line 2: the cells"));
     assert_eq!(folder.ok("names t.db --aliases"), "");
 }
 
@@ -183,4 +185,22 @@ fn wrong_options_leave_no_database() {
         folder.fails(2, &format!("import u.db classics.pgn {option}"));
         assert!(!folder.path("u.db").exists());
     }
+}
+
+#[test]
+fn taking_back_an_import_leaves_the_games_that_were_there_before() {
+    let folder = Folder::with_classics();
+    folder.write("later.pgn", folder.ok("export t.db --id 1-2").replace("[Round", "[Annotator \"A\"]\n[Round"));
+    folder.ok("import t.db later.pgn");
+    assert_eq!(folder.json("dedupe t.db --apply")["details"][0]["keep"]["id"], 21);
+    folder.ok("check t.db");
+
+    let first = folder.run("delete t.db --source classics.pgn");
+    assert!(first.stderr.contains("later.pgn were removed or skipped earlier"), "{first:?}");
+    let later = folder.json("delete t.db --source later.pgn --apply");
+    assert!(later["left"] == 20 && later["incomplete"] == serde_json::json!([]), "{later}");
+
+    folder.write("broken.pgn", BROKEN);
+    folder.ok("import t.db broken.pgn");
+    assert_eq!(folder.json("delete t.db --source classics.pgn")["incomplete"], serde_json::json!([]));
 }

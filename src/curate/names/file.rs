@@ -64,9 +64,16 @@ impl Layout {
             "apart" => Action::Apart,
             other => return Err(format!("the action is {other:?}; write merge, doubt or apart")),
         };
+        // Unquoted, `Reti, Richard` would be the name `Reti` with the evidence ` Richard`.
+        let is_split = self.delimiter == b','
+            && !name.starts_with(' ')
+            && self.name + 1 != self.spelling
+            && cell(self.name + 1).starts_with(' ')
+            && !is_blank(cell(self.name + 1));
         if [spelling, name].iter().any(|text| text.contains('\n')) {
             Err("a quotation mark is not closed".to_owned())
-        } else if !record.iter().skip(self.width).all(is_blank)
+        } else if is_split
+            || !record.iter().skip(self.width).all(is_blank)
             || [spelling, name].iter().any(|text| text.starts_with(" \""))
         {
             Err("the cells do not match the headings; a name with a comma needs quotation marks right around it"

@@ -66,6 +66,8 @@ fn different_games_with_the_same_moves_stay() {
         [draw.clone(), tagged(&draw, &[("Round", "3")])],
         [draw.clone(), tagged(&draw, &[("Date", "1859.??.??")])],
         [draw.clone(), tagged(&draw, &[("Round", "?"), ("Event", "Regence")])],
+        [draw.clone(), tagged(&draw, &[("Site", "?"), ("Event", "Regence")])],
+        [draw.clone(), tagged(&draw, &[("Site", "London"), ("Event", "?")])],
         [online("https://example.org/a"), online("https://example.org/b")],
         [nameless.clone(), cut(&nameless, 30, "*")],
         [simul.clone(), whole.clone()],
@@ -143,4 +145,12 @@ fn an_import_skips_copies_of_its_own_earlier_batches() {
     assert_eq!(import(&mut scratch, &[&plain[..], &annotated].concat(), None, true).merged, plain.len() as u64);
     assert!(stored(&scratch).iter().map(|(_, game)| game).eq(&annotated));
     scratch.assert_sound();
+}
+
+#[test]
+fn a_finished_game_does_not_take_an_unfinished_copys_termination() {
+    let whole = opera(OPENING);
+    let ended = |result, how| survivor(&[whole.clone(), tagged(&cut(&whole, 24, result), &[("Termination", how)])]).1;
+    assert_eq!(ended("*", "Unterminated").tags.get("Termination"), None);
+    assert_eq!(ended("1-0", "Normal").tags.get("Termination"), Some("Normal"));
 }

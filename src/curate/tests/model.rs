@@ -66,7 +66,8 @@ impl Model {
         let tags = |one: Version| if one.respelled { if self.aliased[one.original % 4] { 0 } else { 2 } } else { 1 };
         ranked.sort_by_key(|&(id, (_, one))| (one.original, one.truncated, !one.annotated, tags(one), id));
         for copies in ranked.chunk_by(|a, b| a.1.1.original == b.1.1.original) {
-            let (id, (source, best)) = copies[0];
+            let (id, (_, best)) = copies[0];
+            let &(_, (source, _)) = copies.iter().min_by_key(|(id, _)| id).unwrap();
             let annotated = copies.iter().any(|(_, (_, copy))| copy.annotated);
             self.games.insert(id, (source, Version { annotated, ..best }));
         }
