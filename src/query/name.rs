@@ -1,5 +1,7 @@
 //! Matches names as real files spell them.
 
+use foldhash::{HashMap, HashSet};
+
 /// The likeness, from 0 to 1, at which a name is worth suggesting.
 const NEAR: f64 = 0.66;
 
@@ -13,6 +15,10 @@ fn words(folded: &str) -> impl Iterator<Item = &str> {
         .split(|c: char| !c.is_ascii_alphanumeric() && c != '*' && c != '\'')
         .map(|word| word.trim_matches('\''))
         .filter(|word| !word.is_empty())
+}
+
+fn without_initials(name: &str) -> String {
+    words(&fold(name)).filter(|word| word.len() > 1).collect::<Vec<_>>().join(" ")
 }
 
 /// A name's first word, folded.
@@ -124,14 +130,23 @@ impl Words {
         wanted.retain(|spellings| {
             take(&|word| Words::is_word(spellings, word)).inspect(|word| in_full |= word.len() > 1).is_none()
         });
-        // The Week in Chess tells namesakes apart with a letter or two more: `Polgar,Ju`.
-        let cut = folded.rsplit_once(',').map(|(_, forename)| forename).filter(|forename| forename.len() <= 3);
-        let by_initial = |wanted: &str, word: &str| {
-            (wanted.len() == 1 || word.len() == 1) && wanted[..1] == word[..1]
-                || cut == Some(word) && wanted.starts_with(word)
-        };
+        let by_initial = |wanted: &str, word: &str| (wanted.len() == 1 || word.len() == 1) && wanted[..1] == word[..1];
         wanted.is_empty()
             || in_full && wanted.iter().all(|spellings| take(&|word| by_initial(&spellings[0], word)).is_some())
+    }
+
+    /// Whether a name would fit but for the letters or the number by which The Week in Chess tells namesakes
+    /// apart: `Polgar,Ju`, `Petrosian,TL`, `Li Chao2`. That is only a hint, for `Wang,Yu` is not Wang Yue.
+    fn nearly_fit_name(&self, name: &str) -> bool {
+        let plain = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let Some((family, cut)) =
+            plain.rsplit_once(',').filter(|(_, cut)| (2..=3).contains(&cut.len()) && cut.is_ascii())
+        else {
+            return plain.len() < name.len() && self.fit_name(plain);
+        };
+        let is_initials = cut.bytes().all(|letter| letter.is_ascii_uppercase());
+        (is_initials || self.words.iter().any(|wanted| wanted[0].starts_with(&fold(cut))))
+            && self.fit_name(&format!("{family},{}", &cut[..1]))
     }
 
     /// The few names that come nearest, best first.
@@ -185,6 +200,29 @@ impl Person {
         })
     }
 
+    /// Whether a name that does not fit may still be the person's.
+    pub(super) fn nearly_fits(&self, name: &str) -> bool {
+        self.spellings.iter().any(|(words, whole)| whole.is_none() && words.nearly_fit_name(name))
+    }
+
+    /// The names that the person has by way of aliases. `fitting` are the names that fit by themselves.
+    pub(super) fn aliased<'a>(&self, aliases: &'a HashMap<String, String>, fitting: &[String]) -> HashSet<&'a str> {
+        let mut names = HashSet::default();
+        for (words, whole) in &self.spellings {
+            // `Anand,V` may stand for Viswanathan, but that is nothing to one who asks for Vignesh.
+            let is_there = fitting.iter().any(|name| words.fit_name(&without_initials(name)));
+            let leads = |(spelling, name): &(&String, &String)| match whole {
+                Some(whole) => fold(spelling.trim()) == *whole,
+                None => {
+                    words.fit_name(spelling)
+                        && (!is_there || words.fit_name(&format!("{} {name}", without_initials(spelling))))
+                }
+            };
+            names.extend(aliases.iter().filter(leads).map(|(_, name)| name.as_str()));
+        }
+        names
+    }
+
     pub(super) fn suggestions(&self, names: &[String]) -> Vec<String> {
         self.spellings.iter().flat_map(|(words, _)| words.suggestions(names.iter().map(String::as_str))).collect()
     }
@@ -214,8 +252,8 @@ mod tests {
             ("Kelly", "O'Kelly de Galway", true),
             ("Vachier Lagrave", "Vachier-Lagrave,M", true),
             ("Таль", "Tal, Mikhail", true),
-            ("Judit Polgar", "Polgar,Ju", true),
-            ("Sofia Polgar", "Polgar,Ju", false),
+            ("Wang Yue", "Wang,Yu", false),
+            ("Zhang Lin", "Zhang,Li", false),
             ("Wang Yue", "Wang Yu", false),
             ("Wang Yue", "Wang, Yu", false),
             ("Wang Hao", "Wang Hao Yan", true),
@@ -226,6 +264,35 @@ mod tests {
             ("?", "Tal", false),
         ] {
             assert_eq!(Person::new(asked).unwrap().fits(name), fits, "{asked} / {name}");
+        }
+    }
+
+    #[test]
+    fn a_namesakes_mark_is_only_a_hint() {
+        for (asked, name, nearly) in [
+            ("Judit Polgar", "Polgar,Ju", true),
+            ("Jan Polgar", "Polgar,Ju", false),
+            ("Judit Polgar", "Chan,Ju", false),
+            ("Tigran Petrosian", "Petrosian,TL", true),
+            ("Li Chao", "Li Chao2", true),
+            ("Li Chao", "Li,É", false),
+        ] {
+            assert_eq!(Person::new(asked).unwrap().nearly_fits(name), nearly, "{asked} / {name}");
+        }
+    }
+
+    #[test]
+    fn an_alias_with_an_initial_does_not_lead_a_namesake_astray() {
+        let aliases = [("Anand,V", "Anand, Viswanathan"), ("Korchnoi,V", "Kortschnoj, Viktor")];
+        let aliases = aliases.into_iter().map(|(spelling, name)| (spelling.to_owned(), name.to_owned())).collect();
+        for (asked, fitting, found) in [
+            ("Vignesh Anand", "Anand,Vignesh", None),
+            ("Anand,V", "Anand,Vignesh", Some("Anand, Viswanathan")),
+            ("Viktor Korchnoi", "Korchnoi, Viktor", Some("Kortschnoj, Viktor")),
+            ("Victor Korchnoi", "Korchnoi, V.", Some("Kortschnoj, Viktor")),
+        ] {
+            let names = Person::new(asked).unwrap().aliased(&aliases, &[fitting.to_owned()]);
+            assert_eq!(Vec::from_iter(names), Vec::from_iter(found), "{asked}");
         }
     }
 

@@ -20,7 +20,7 @@ pub(crate) struct NameMatch {
     pub asked: String,
     /// The names in the database that fit, in alphabetical order.
     pub spellings: Vec<String>,
-    /// Where none fits, those that come nearest.
+    /// Other names that may be the player's; or, where none fits, those that come nearest.
     pub suggestions: Vec<String>,
 }
 
@@ -182,25 +182,30 @@ impl Sieve {
     }
 
     fn players(&mut self, database: &Database, person: &Person) -> Result<Bits> {
-        let aliased: foldhash::HashSet<_> = database
-            .aliases()?
-            .into_iter()
-            .filter(|(spelling, _)| person.fits(spelling))
-            .map(|(_, name)| name)
-            .collect();
-        let (mut ids, mut spellings) = (Bits::default(), Vec::new());
+        let (mut ids, mut spellings, mut suggestions) = (Bits::default(), Vec::new(), Vec::new());
         database.each_name(Names::Players, |id, name| {
-            if person.fits(name) || aliased.contains(name) {
+            if person.fits(name) {
                 ids.insert(id);
                 spellings.push(name.to_owned());
+            } else if person.nearly_fits(name) {
+                suggestions.push(name.to_owned());
             }
         })?;
-        spellings.sort();
-        let mut everyone = Vec::new();
-        if spellings.is_empty() {
-            database.each_name(Names::Players, |_, name| everyone.push(name.to_owned()))?;
+        let aliases = database.aliases()?;
+        let aliased = person.aliased(&aliases, &spellings);
+        if !aliased.is_empty() {
+            database.each_name(Names::Players, |id, name| {
+                spellings.extend((aliased.contains(name) && ids.insert(id)).then(|| name.to_owned()));
+            })?;
+            suggestions.retain(|name| !aliased.contains(name.as_str()));
         }
-        let suggestions = person.suggestions(&everyone);
+        spellings.sort();
+        suggestions.sort();
+        if spellings.is_empty() && suggestions.is_empty() {
+            let mut everyone = Vec::new();
+            database.each_name(Names::Players, |_, name| everyone.push(name.to_owned()))?;
+            suggestions = person.suggestions(&everyone);
+        }
         self.names.push(NameMatch { asked: person.text().to_owned(), spellings, suggestions });
         Ok(ids)
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::opponents::{self, Opponent};
 use super::repertoire::{Book, Repertoire};
 use super::{Record, Sequence};
-use crate::query::name::is_respelling;
+use crate::query::name::{Words, is_respelling};
 use crate::query::{Appearance, Filter, Selection};
 use crate::rules::Color;
 use crate::store::Names;
@@ -39,7 +39,7 @@ impl Default for PlayerOptions {
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct PlayerReport {
-    /// The fullest of the spellings that are much used; with no games, the name asked for.
+    /// The fullest of the spellings that are much used or were asked for in full; with no games, the name asked for.
     pub name: String,
     /// The names that the games have, the most used first.
     pub spellings: Vec<Spelling>,
@@ -85,8 +85,12 @@ pub(crate) fn player_report(selection: &Selection, options: &PlayerOptions) -> R
         .map(|(name, games)| Spelling { name: name.to_owned(), games: games.len() as u64 })
         .collect();
     spellings.sort_by_key(|spelling| Reverse(spelling.games));
-    let much_used = spellings.iter().take_while(|spelling| spelling.games * 10 >= spellings[0].games);
-    let fullest = much_used.min_by_key(|spelling| Reverse(spelling.name.len()));
+    let is_much_used = |spelling: &Spelling| spelling.games * 10 >= spellings[0].games;
+    let is_asked = |spelling: &Spelling| Words::new(&spelling.name).is_ok_and(|words| words.fit_text(&asked.asked));
+    let fullest = spellings
+        .iter()
+        .filter(|spelling| is_much_used(spelling) || is_asked(spelling))
+        .min_by_key(|spelling| Reverse(spelling.name.len()));
 
     let mut suggestions = asked.suggestions.clone();
     let known: Vec<_> = spellings.iter().take(COMPARED).map(|spelling| &spelling.name).collect();

@@ -49,6 +49,19 @@ fn a_record_is_from_the_players_side_under_every_spelling() {
 }
 
 #[test]
+fn the_title_is_the_name_asked_for_though_few_games_spell_it_out() {
+    let database = database(&[
+        (20, "Polgar,J", "Tal", [0, 0], "*"),
+        (1, "Polgar, Judit", "Tal", [0, 0], "*"),
+        (1, "Polgar,Ju", "Tal", [0, 0], "*"),
+    ]);
+    let judit = report(&database, "Judit Polgar", &[]);
+    assert_eq!((&*judit.name, judit.record.games), ("Polgar, Judit", 21));
+    assert_eq!(judit.suggestions, ["Polgar,Ju"]);
+    assert_eq!(report(&database, "Polgar", &[]).name, "Polgar,J");
+}
+
+#[test]
 fn another_transliteration_is_pointed_out() {
     let database = database(&[
         (1, "Korchnoi, Viktor", "Kupreichik, Viktor", [0, 0], "*"),
