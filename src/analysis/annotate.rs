@@ -1,8 +1,8 @@
 //! Writes findings into a game, in place of those of an earlier analysis and beside everything else.
 //!
 //! Our notes are known again by their form. A mark is `[%auto 4] Blunder.`, which names the glyph
-//! that came with it, if one did. A variation has one comment, at its end, in fixed words. One that
-//! someone has since added to is theirs, and stays.
+//! that came with it, if one did. A variation stands beside a mark, and has one comment, at its end,
+//! in a fixed form. One that someone has since added to is theirs, and stays.
 
 use std::ops::Range;
 
@@ -20,15 +20,17 @@ const EARLIER_MOVES: usize = 3;
 /// The marks and variations that one source of findings adds.
 struct Vocabulary {
     marks: &'static [(u8, &'static str)],
-    /// The letters of the comments that end its variations.
+    /// The comments that end its variations, without their digits, minus signs and spaces.
     captions: &'static [&'static str],
 }
 
 /// The marks are in the order of [`Judgement`].
-const ENGINE: Vocabulary =
-    Vocabulary { marks: &[(6, "Inaccuracy."), (2, "Mistake."), (4, "Blunder.")], captions: &["Bestline"] };
+const ENGINE: Vocabulary = Vocabulary {
+    marks: &[(6, "Inaccuracy."), (2, "Mistake."), (4, "Blunder.")],
+    captions: &["Bestline:.", "Bestline:#"],
+};
 const DATABASE: Vocabulary =
-    Vocabulary { marks: &[(146, "Novelty.")], captions: &["Earliergames", "Earliergamesscore"] };
+    Vocabulary { marks: &[(146, "Novelty.")], captions: &["Earliergames:", "Earliergames:(+=),score%"] };
 
 /// Each `[%name ...]` in a comment: its place, and what follows the name.
 fn commands<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = (Range<usize>, &'a str)> {
@@ -62,7 +64,7 @@ impl Notes {
     }
 
     fn forget(&mut self, ours: &Vocabulary) {
-        let mut glyphs = Vec::new();
+        let (mut glyphs, mut was_marked) = (Vec::new(), false);
         self.edit(|text| {
             let mark = commands(text, "auto").find_map(|(place, glyph)| {
                 let rest = text[place.end..].trim_start();
@@ -70,9 +72,14 @@ impl Notes {
                 glyphs.extend(glyph.parse::<u8>());
                 Some(place.start..text.len() - rest.len() + word.len())
             });
+            was_marked |= mark.is_some();
             mark.into_iter().for_each(|mark| cut(text, mark));
         });
-        let is_caption = |text: &str| ours.captions.contains(&&*text.replace(|c: char| !c.is_alphabetic(), ""));
+        if !was_marked {
+            return;
+        }
+        let varies = |c: char| c.is_ascii_digit() || c == '-' || c.is_whitespace();
+        let is_caption = |text: &str| ours.captions.contains(&&*text.replace(varies, ""));
         self.0.retain(|note| match note {
             Note::Nag(glyph) => !glyphs.contains(glyph),
             Note::Variation(line) => {
@@ -83,13 +90,15 @@ impl Notes {
     }
 
     /// Readers take the first `[%eval]` that they find, so someone else's is kept under another name.
-    fn retire_evaluations(&mut self, are_ours: bool) {
+    fn retire_evaluations(&mut self, mut first_is_ours: bool) {
         self.edit(|text| {
             let places: Vec<_> = commands(text, "eval").map(|(place, _)| place).collect();
-            if let Some(first) = places.first().filter(|_| are_ours) {
-                cut(text, first.clone());
-            } else {
-                places.iter().rev().for_each(|place| text.insert_str(place.start + 2, "original"));
+            for (index, place) in places.into_iter().enumerate().rev() {
+                if index == 0 && std::mem::take(&mut first_is_ours) {
+                    cut(text, place);
+                } else {
+                    text.insert_str(place.start + 2, "original");
+                }
             }
         });
     }
@@ -239,6 +248,18 @@ mod tests {
                 assert_eq!(words(annotated(&first, scores)), words(annotated(&source, scores)));
             }
         }
+    }
+
+    #[test]
+    fn notes_that_only_look_like_ours_are_kept() {
+        let source = "1. e4 (1. c4 {Best line: 0.10}) e5 (1... e6 {Best line!}) *";
+        let first = annotated(source, [0, 0, 200]).to_pgn(Notation::San);
+        let edited = first.replace("Blunder.}", "Blunder.} {[%eval 1.5]}");
+        assert_eq!(
+            movetext(&annotated(&edited, [0, 0, 0])).replace('\n', " "),
+            "1. e4 {[%eval 0.00]} (1. c4 {Best line: 0.10}) 1... e5 {[%eval 0.00] [%originaleval 1.5]} \
+             (1... e6 {Best line!}) *"
+        );
     }
 
     #[test]
