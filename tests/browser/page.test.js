@@ -159,6 +159,7 @@ view("a game: comments, variations, keys, the graph and notations", "games/1", a
     "<i>Before</i> the first move",
     `${MARKUP} &amp; so on`,
     "<u>Philidor</u>",
+    "Blunder. Novelty.",
   ]);
   await press(page, "ArrowRight", "ArrowRight");
   assert.deepEqual(await page.locator(".clock").allTextContents(), ["04:58", "05:00"]);

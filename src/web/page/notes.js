@@ -85,6 +85,10 @@ export function readNotes(comments) {
     switch (name) {
       case "eval":
         return (notes.evaluation = /^(#[+-]?\d+|[+-]?\d*\.?\d+)(?=,|$)/.exec(value)?.[0]);
+      // What `tabiya analyse` leaves for its own next run.
+      case "auto":
+      case "originaleval":
+        return true;
       case "clk":
         return (notes.clock = value.replace(/^0+:/, ""));
       case "repair":
@@ -100,7 +104,7 @@ export function readNotes(comments) {
     }
     return false;
   };
-  const command = /\[%(\w+)\s([^[\]]*)\]/g;
+  const command = /\[%(\w+)(\s[^[\]]*|)\] ?/g;
   notes.text = comments
     .join(" ")
     .replace(command, (whole, name, value) => (take(name, value.trim()) ? "" : whole))

@@ -25,8 +25,16 @@ import { count, number, percent, resultBar, table } from "./widgets.js";
 const RESULT_COLUMNS = [
   ["Games", "figure games"],
   ["Score", "figure muted"],
-  ["Won / drawn / lost", "results"],
+  ["Won/drawn/lost", "results"],
 ];
+
+/**
+ * A line that wraps only between moves: not after a number, nor inside `O-O`.
+ * @param {string} line
+ */
+function unbroken(line) {
+  return line.split(/(?<!\.) /).flatMap((move, index) => [index > 0 && " ", h("span", { class: "whole" }, move)]);
+}
 
 /** @param {Results} results */
 function bar({ wins, draws, losses }) {
@@ -65,7 +73,11 @@ function treeRows(branches, before, explore, depth = 0) {
     });
     const moves = [before, ...run.map(({ san }) => san)].join(" ").trim();
     const name = run.findLast(({ opening }) => opening)?.opening?.name;
-    const label = h("div", { class: "branch" }, h("a", { class: "main san", href: explore(moves) }, words.join(" ")));
+    const label = h(
+      "div",
+      { class: "branch" },
+      h("a", { class: "main san", href: explore(moves) }, unbroken(words.join(" "))),
+    );
     if (name) label.append(" ", h("span", { class: "muted" }, name));
     label.style.marginLeft = `${Math.min(depth, 6) * 0.7}rem`;
     // The rest of a line that most games leave is detail for the explorer.
@@ -88,7 +100,7 @@ function repertoire(report, colour, linker) {
       h(
         "div",
         { class: "branch" },
-        h("a", { class: "main san", href: explore(line) }, line),
+        h("a", { class: "main san", href: explore(line) }, unbroken(line)),
         h("p", { class: "muted" }, why),
       );
     return (
