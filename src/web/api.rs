@@ -1,14 +1,14 @@
 //! The routes that answer from the database or the rules.
 
 use axum::Json;
-use axum::extract::{Path, State};
+use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::json;
 
 use super::Failure;
-use super::params::{Params, game_id};
+use super::params::{Id, Params};
 use super::pool::{Pool, blocking};
 use super::tree::{GameView, MoveView, PositionView};
 use crate::notation::Scribe;
@@ -122,8 +122,8 @@ pub(super) async fn games(State(pool): State<Pool>, mut params: Params) -> Answe
     .await
 }
 
-pub(super) async fn game(State(pool): State<Pool>, Path(id): Path<String>, mut params: Params) -> Answer {
-    let (id, notation) = (game_id(&id)?, params.notation()?);
+pub(super) async fn game(State(pool): State<Pool>, Id(id): Id, mut params: Params) -> Answer {
+    let notation = params.notation()?;
     params.finish()?;
     pool.run(move |database, _| reply(GameView::of(&database.game(id)?, notation))).await
 }

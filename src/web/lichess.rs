@@ -1,11 +1,11 @@
 //! The masters routes of the Lichess opening explorer, in its own shapes, so that its clients can read us.
 
-use axum::extract::{Path, State};
+use axum::extract::State;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::api::{Answer, pgn_reply, reply};
-use super::params::{Params, game_id};
+use super::params::{Id, Params};
 use super::pool::Pool;
 use crate::notation::fen;
 use crate::query::Selection;
@@ -129,7 +129,6 @@ pub(super) async fn masters(State(pool): State<Pool>, mut params: Params) -> Ans
     .await
 }
 
-pub(super) async fn pgn(State(pool): State<Pool>, Path(id): Path<String>) -> Answer {
-    let id = game_id(&id)?;
+pub(super) async fn pgn(State(pool): State<Pool>, Id(id): Id) -> Answer {
     pool.run(move |database, _| pgn_reply(database.game(id)?.to_pgn(Notation::San).into_bytes())).await
 }

@@ -9,6 +9,7 @@ mod lichess;
 mod params;
 mod pool;
 mod tree;
+mod turnstile;
 
 use std::io;
 use std::net::TcpListener;

@@ -1,12 +1,10 @@
 //! The parameters of a URL.
 
-use std::str::FromStr;
-
-use axum::extract::{FromRequestParts, Query};
+use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
 
 use super::Failure;
-use crate::{Error, Filter, Notation, Result};
+use crate::{Error, Filter, GameId, Notation, Result};
 
 /// A route takes out the parameters that are its own. What is left is filters, or a mistake.
 pub(super) struct Params(Vec<(String, String)>);
@@ -68,6 +66,14 @@ impl Params {
 }
 
 /// A game's id in a path.
-pub(super) fn game_id(text: &str) -> Result<crate::GameId> {
-    u64::from_str(text).map_err(|_| Error::Invalid(format!("{text:?} is not a game's id")))
+pub(super) struct Id(pub GameId);
+
+impl<S: Send + Sync> FromRequestParts<S> for Id {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Id, Failure> {
+        let path = Path::<String>::from_request_parts(parts, state).await;
+        let Path(text) = path.map_err(|cause| Error::Invalid(cause.body_text()))?;
+        Ok(Id(text.parse().map_err(|_| Error::Invalid(format!("{text:?} is not a game's id")))?))
+    }
 }

@@ -1,12 +1,13 @@
 //! Runs the work of requests on threads that may block.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::http::StatusCode;
 
 use super::Failure;
+use super::turnstile::Turnstile;
 use crate::report::check_cancelled;
 use crate::{Database, Observer, Result};
 
@@ -39,16 +40,51 @@ pub(super) async fn blocking<T: Send + 'static>(
     Ok(outcome.await.map_err(|panic| Failure::new(StatusCode::INTERNAL_SERVER_ERROR, panic.to_string()))??)
 }
 
+/// Tells a file from one that has taken its place. Opening it to ask would drop SQLite's locks.
+type FileId = Option<(u64, u64)>;
+
+#[cfg(unix)]
+fn file_id(path: &Path) -> FileId {
+    use std::os::unix::fs::MetadataExt;
+    path.metadata().ok().map(|file| (file.dev(), file.ino()))
+}
+
+/// Elsewhere an open database cannot be replaced.
+#[cfg(not(unix))]
+fn file_id(_: &Path) -> FileId {
+    None
+}
+
+struct Handles {
+    path: PathBuf,
+    idle: Mutex<Vec<(FileId, Database)>>,
+    turnstile: Turnstile,
+}
+
+impl Handles {
+    fn idle(&self) -> MutexGuard<'_, Vec<(FileId, Database)>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn take(&self) -> Result<(FileId, Database)> {
+        let (current, mut idle) = (file_id(&self.path), self.idle());
+        // A handle on a deleted file would answer from it, and take the new file's journal for its own.
+        idle.retain(|(file, _)| *file == current);
+        let spare = idle.pop();
+        drop(idle);
+        spare.map_or_else(|| Ok((current, Database::open(&self.path)?)), Ok)
+    }
+}
+
 /// Handles on one database: as many as there have been jobs at once.
 #[derive(Clone)]
-pub(super) struct Pool {
-    path: Arc<PathBuf>,
-    idle: Arc<Mutex<Vec<Database>>>,
-}
+pub(super) struct Pool(Arc<Handles>);
 
 impl Pool {
     pub(super) fn new(database: Database) -> Pool {
-        Pool { path: Arc::new(database.path().to_owned()), idle: Arc::new(Mutex::new(vec![database])) }
+        let path = database.path().to_owned();
+        let idle = Mutex::new(vec![(file_id(&path), database)]);
+        Pool(Arc::new(Handles { turnstile: Turnstile::new(&path), idle, path }))
     }
 
     /// Runs a [`blocking`] job with a handle to itself.
@@ -57,11 +93,10 @@ impl Pool {
         job: impl FnOnce(&Database, &dyn Observer) -> Result<T> + Send + 'static,
     ) -> Result<T, Failure> {
         blocking(move |observer| {
-            let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-            let spare = idle().pop();
-            let database = spare.map_or_else(|| Database::open(&*self.path), Ok)?;
+            let _pass = self.0.turnstile.enter(observer)?;
+            let (file, database) = self.0.take()?;
             let outcome = job(&database, observer);
-            idle().push(database);
+            self.0.idle().push((file, database));
             outcome
         })
         .await

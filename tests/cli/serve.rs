@@ -5,6 +5,8 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -96,6 +98,45 @@ fn the_api_answers_as_the_commands_do_and_changes_nothing() {
 }
 
 #[test]
+fn an_import_commits_though_the_server_is_never_idle() {
+    let folder = Folder::new();
+    folder.write("many.pgn", include_str!("../../fixtures/classics.pgn").repeat(10));
+    folder.write("more.pgn", "1. a3 *");
+    folder.ok("import t.db many.pgn");
+    let (server, answers, done) = (Server::on(&folder), AtomicUsize::new(0), AtomicBool::new(false));
+    let imported = std::thread::scope(|scope| {
+        let client = || {
+            while !done.load(Relaxed) {
+                assert_eq!(server.get("/api/pgn?to=descriptive").status, 200);
+                answers.fetch_add(1, Relaxed);
+            }
+        };
+        let clients = [(); 8].map(|()| scope.spawn(client));
+        while answers.load(Relaxed) == 0 && !clients[0].is_finished() {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        let imported = folder.command("import t.db more.pgn").output();
+        done.store(true, Relaxed);
+        imported.unwrap()
+    });
+    assert!(imported.status.success(), "{imported:?}");
+    assert_eq!(server.json("/api/games?limit=0")["total"], 201);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_database_that_is_deleted_and_made_anew_is_followed() {
+    let folder = Folder::with_classics();
+    let server = Server::on(&folder);
+    assert_eq!(server.json("/api/info")["games"], 20);
+    std::fs::remove_file(folder.path("t.db")).unwrap();
+    server.get("/api/info").assert_refused(500, "no such database");
+    folder.write("new.pgn", "1. a3 *");
+    folder.ok("import t.db new.pgn");
+    assert_eq!(server.json("/api/info")["games"], 1);
+}
+
+#[test]
 fn positions_and_games_come_with_all_that_a_board_needs() {
     let folder = Folder::with_classics();
     let server = Server::on(&folder);
@@ -166,6 +207,7 @@ fn bad_input_is_refused_with_its_cause() {
         ("/api/games?offset=-1", 400, "offset"),
         ("/api/games?sort=luck", 400, "choose from"),
         ("/api/games/first", 400, "not a game's id"),
+        ("/masters/pgn/%ff", 400, "UTF-8"),
         ("/api/games/21", 404, "no game 21"),
         ("/api/games/18446744073709551615", 404, "no game"),
         ("/api/position?player=x", 400, "no parameter"),
