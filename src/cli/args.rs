@@ -151,6 +151,10 @@ pub(super) fn select<'a>(
                 reporter.note(&format!("{asked:?} matches: {}{more}", names[..names.len().min(SHOWN)].join(" | ")))
             }
         }
+        if !spellings.is_empty() && !suggestions.is_empty() {
+            let others = suggestions[..suggestions.len().min(SHOWN)].join(" | ");
+            reporter.note(&format!("not counted, but may be {asked:?} too: {others}"));
+        }
     }
     Ok(selection)
 }

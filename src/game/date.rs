@@ -16,7 +16,7 @@ impl Date {
             4 | 6 | 9 | 11 => 30,
             _ => 31,
         };
-        (year <= 9999 && month <= 12 && day <= days).then(|| Date(year << 9 | month << 5 | day))
+        (year <= 9999 && month <= 12 && day <= days).then_some(Date(year << 9 | month << 5 | day))
     }
 
     /// Reads the standard's form, `1851.06.??`. A part with any question mark is unknown.

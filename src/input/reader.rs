@@ -13,7 +13,7 @@ use crate::{Error, Result, pipeline};
 /// What a [`Reader`] finds, in input order. A game's warnings come just before it.
 #[derive(Debug)]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "nearly every record is a game")]
+
 pub enum Record {
     /// A game that was read whole.
     Game(Game),

@@ -8,7 +8,7 @@ use crate::game::{Game, MEDINESE, Outcome, Speed};
 use crate::openings::Named;
 use crate::rules::{Key, Material, Trail, Variant};
 
-/// Games encoded as rows, with their index entries. It holds at most [`Prepared::MAX_GAMES`].
+/// Games encoded as rows, with their index entries. It holds at most 32,768.
 pub(crate) struct Prepared {
     pub(super) rows: Rows,
     /// The ids of names, source and opening are for the writer to fill in.
@@ -30,7 +30,7 @@ pub(crate) struct Preparer {
 }
 
 impl Prepared {
-    pub(crate) const MAX_GAMES: usize = RunBuilder::MAX_GAMES;
+    
 
     pub(crate) fn builder() -> Preparer {
         Preparer::default()

@@ -53,7 +53,7 @@ impl Default for RunBuilder {
 }
 
 impl RunBuilder {
-    pub(in crate::store) const MAX_GAMES: usize = 1 << 15;
+    const MAX_GAMES: usize = 1 << 15;
 
     /// Adds the keys of a game's positions, its material balances, and its moves.
     pub(in crate::store) fn add_game(
@@ -64,7 +64,7 @@ impl RunBuilder {
         balances: &[Material],
         moves: &[Move],
     ) {
-        debug_assert!(game < RunBuilder::MAX_GAMES);
+        assert!(game < RunBuilder::MAX_GAMES);
         let (game, first_turn) = (game as u16 * 2, usize::from(start.white_to_move()));
         let entry =
             |ply: usize, key: Key, next| Entry { key: key.0, game: game + ((ply ^ first_turn) & 1) as u16, next };
