@@ -44,7 +44,9 @@ def timed(command: Command, output: Path | None = None) -> tuple[float, str]:
     """The seconds that a command takes, and what it prints unless that goes to a file."""
     with open(output or os.devnull, "wb") as sink:
         started = time.perf_counter()
-        done = subprocess.run(command, stdout=sink if output else subprocess.PIPE, stderr=subprocess.DEVNULL, check=True)
+        done = subprocess.run(
+            command, stdout=sink if output else subprocess.PIPE, stderr=subprocess.DEVNULL, check=True
+        )
         return time.perf_counter() - started, (done.stdout or b"").decode()
 
 
@@ -75,7 +77,9 @@ def beside_scid(pgn: Path, scratch: Path) -> None:
     for name in QUERIES:
         runs = [(query(db, name), timed([*scid, scratch / "scid0", name])[1].split()) for _ in range(9)]
         ours, theirs = median(run[0][0] for run in runs), median(float(run[1][1]) for run in runs)
-        print(f"{name:9} {ours:7.1f} ms  Scid {theirs:7.1f} ms  {theirs / ours:5.1f}x  {runs[0][0][1]} games, Scid {runs[0][1][0]}")
+        print(
+            f"{name:9} {ours:7.1f} ms  Scid {theirs:7.1f} ms  {theirs / ours:5.1f}x  {runs[0][0][1]} games, Scid {runs[0][1][0]}"
+        )
 
 
 def beside_pgn_extract(pgn: Path, scratch: Path) -> None:
@@ -86,7 +90,9 @@ def beside_pgn_extract(pgn: Path, scratch: Path) -> None:
     for job in jobs:
         ours = median(timed([TABIYA, *job], out)[0] for _ in range(3))
         digest = hashlib.sha256(out.read_bytes()).hexdigest()[:12]
-        print(f"{job[0]!s:9} {ours:7.2f} s   {theirs / ours:5.1f}x pgn-extract, {ours / importing:.2f} of an import, {digest}")
+        print(
+            f"{job[0]!s:9} {ours:7.2f} s   {theirs / ours:5.1f}x pgn-extract, {ours / importing:.2f} of an import, {digest}"
+        )
     print(f"against   pgn-extract {theirs:.1f} s, import {importing:.2f} s")
 
 

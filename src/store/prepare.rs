@@ -30,8 +30,6 @@ pub(crate) struct Preparer {
 }
 
 impl Prepared {
-    
-
     pub(crate) fn builder() -> Preparer {
         Preparer::default()
     }

@@ -141,9 +141,10 @@ export class Filters {
   explain(names) {
     const lines = names.map(({ asked, spellings, suggestions }) => {
       const more = spellings.length > 6 ? ` and ${spellings.length - 6} more` : "";
-      if (spellings.length > 1) return h("p", {}, `“${asked}” matches ${spellings.slice(0, 6).join(" · ")}${more}.`);
-      const near = suggestions.length ? ` The nearest are ${suggestions.join(" · ")}.` : "";
-      return !spellings.length && h("p", {}, `No player fits “${asked}”.${near}`);
+      const near = suggestions.join(" · ");
+      if (!spellings.length) return h("p", {}, `No player fits “${asked}”.${near && ` The nearest are ${near}.`}`);
+      const matches = `“${asked}” matches ${spellings.slice(0, 6).join(" · ")}${more}.`;
+      return (spellings.length > 1 || near !== "") && h("p", {}, `${matches}${near && ` Not counted: ${near}.`}`);
     });
     fill(this.#notes, lines);
   }
