@@ -13,7 +13,6 @@ use crate::{Error, Result, pipeline};
 /// What a [`Reader`] finds, in input order. A game's warnings come just before it.
 #[derive(Debug)]
 #[non_exhaustive]
-
 pub enum Record {
     /// A game that was read whole.
     Game(Game),
