@@ -290,3 +290,11 @@ fn games_are_never_merged() {
         assert!(!pgn(&games[0]).contains("Intro"));
     }
 }
+
+#[test]
+fn comments_with_braces_are_written_so_that_they_read_back() {
+    for text in ["1. e4 ; see [Event \"A\"] { and more\ne5 *", "1. e4 ; a { b\ne5 ; c } d\n*"] {
+        let game = read_one(text);
+        assert_eq!(read_one(&pgn(&game)), game);
+    }
+}

@@ -63,10 +63,20 @@ fn write_tag(out: &mut String, name: &str, value: &str) {
 
 fn write_movetext(out: &mut String, game: &Game, notation: Notation, width: usize) {
     let is_list = notation == Notation::Murray && width == usize::MAX;
-    let mut page = Page { line_start: out.len(), word_start: out.len(), out, width, glued: true, is_list };
+    let shuns_braces = has_closing_brace(&game.mainline);
+    let mut page =
+        Page { line_start: out.len(), word_start: out.len(), out, width, glued: true, is_list, shuns_braces };
     page.line(&game.mainline, Scribe::new(&game.start, notation));
     page.word(|out| out.push_str(game.result().as_str()));
     page.out.push('\n');
+}
+
+fn has_closing_brace(line: &Line) -> bool {
+    line.notes.iter().any(|(_, note)| match note {
+        Note::Comment(text) => text.contains('}'),
+        Note::Variation(variation) => has_closing_brace(variation),
+        Note::Nag(_) => false,
+    })
 }
 
 /// Text that wraps between words.
@@ -77,6 +87,8 @@ struct Page<'a> {
     word_start: usize,
     /// Whether the next word follows with no space.
     glued: bool,
+    /// Whether a comment of the game has a `}`, which would also pair with a `{` in any other.
+    shuns_braces: bool,
     /// Whether moves are numbered and parted as in `(1) Pe3, Pe6; (2) Kte2`.
     is_list: bool,
 }
@@ -186,8 +198,12 @@ impl Page<'_> {
     }
 
     fn comment(&mut self, text: &str) {
-        if text.contains('}') || text.split_once('{').is_some_and(|(before, _)| ends_with_numbered_move(before)) {
-            // In braces it would close early, or look like a comment that has swallowed moves.
+        let has_swallowed = |(before, _)| {
+            ends_with_numbered_move(before) || ["[", "1-0", "0-1", "1/2", "*"].iter().any(|sign| text.contains(sign))
+        };
+        let has_brace = text.bytes().any(|b| b == b'{' || b == b'}');
+        if has_brace && (self.shuns_braces || text.split_once('{').is_some_and(has_swallowed)) {
+            // In braces it would close early, or look like a comment that has swallowed moves or games.
             for line in text.lines() {
                 self.word(|out| out.extend(["; ", line]));
                 self.line_break();
