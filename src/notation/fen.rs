@@ -12,7 +12,7 @@ pub(crate) struct Fen {
 /// Reads a FEN or an EPD. Chess becomes Chess960 where the castling rights need it.
 /// With `absent_rook`, a right to castle with a missing rook is kept.
 pub(crate) fn read(text: &str, variant: Variant, absent_rook: bool) -> Result<Fen, String> {
-    let mut fields = text.split(|c: char| c.is_whitespace() || c == '_').filter(|field| !field.is_empty()).peekable();
+    let mut fields = fields(text).peekable();
     let mut setup = Setup::new(variant, board(fields.next().ok_or("it is empty")?, variant)?);
     setup.turn = match fields.next() {
         None | Some("w" | "W") => Color::White,
@@ -45,6 +45,10 @@ pub(crate) fn read(text: &str, variant: Variant, absent_rook: bool) -> Result<Fe
     let loose =
         written.len() != 6 || ![0, 1, 4, 5].into_iter().all(same) || claimed != position.castling_rooks().count();
     Ok(Fen { position, loose })
+}
+
+fn fields(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || c == '_').filter(|field| !field.is_empty())
 }
 
 fn board(text: &str, variant: Variant) -> Result<Board, String> {
@@ -103,13 +107,22 @@ fn castling_rook(setup: &Setup, letter: char, absent_rook: bool) -> Result<Optio
 }
 
 /// Reads the position of a query. Its castling rights are meant, so with no variant given it is
-/// Chess960 if they need that.
+/// Chess960 if they need that. Editors leave `KQkq` on any position, so only a right that is named
+/// by its file is kept for an absent rook.
 pub(crate) fn read_query(text: &str, variant: Option<Variant>) -> Result<Position> {
+    let names_corner = |rights: &str| rights.contains(['A', 'H', 'a', 'h']) && rights.parse::<Square>().is_err();
+    let absent_rook = fields(text).nth(2).is_some_and(names_corner);
+    let read = |variant| position(text, variant, absent_rook && variant == Variant::Chess);
     let Some(variant) = variant else {
-        let shuffled = Position::from_fen(text, Variant::Chess960)?;
-        return if shuffled.needs_chess960() { Ok(shuffled) } else { Position::from_fen(text, Variant::Chess) };
+        let shuffled = read(Variant::Chess960)?;
+        return if shuffled.needs_chess960() { Ok(shuffled) } else { read(Variant::Chess) };
     };
-    Position::from_fen(text, variant)
+    read(variant)
+}
+
+fn position(text: &str, variant: Variant, absent_rook: bool) -> Result<Position> {
+    let fen = read(text, variant, absent_rook);
+    fen.map(|fen| fen.position).map_err(|cause| Error::Invalid(format!("cannot read the FEN {text:?}: {cause}")))
 }
 
 impl Position {
@@ -119,8 +132,7 @@ impl Position {
     /// # Errors
     /// [`Error::Invalid`] if the text is malformed or the position impossible.
     pub fn from_fen(text: &str, variant: Variant) -> Result<Position> {
-        let fen = read(text, variant, false);
-        fen.map(|fen| fen.position).map_err(|cause| Error::Invalid(format!("cannot read the FEN {text:?}: {cause}")))
+        position(text, variant, false)
     }
 
     /// The position as a FEN, with X-FEN castling, and en passant only where it is legal.
@@ -144,5 +156,18 @@ impl Position {
         let rights = if rights.is_empty() { "-" } else { &rights };
         let en_passant = self.en_passant().map_or("-".to_owned(), |square| square.to_string());
         format!("{} {} {rights} {en_passant}", self.setup().board, self.turn().char())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_query_names_the_right_of_an_absent_rook_by_its_file() {
+        let odds = |rights: &str| format!("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/1NBQKBNR w {rights} - 0 1");
+        let stored = read(&odds("KQkq"), Variant::Chess, true).unwrap().position;
+        assert_eq!(read_query(&odds("KAkq"), None).unwrap(), stored);
+        assert_eq!(read_query(&odds("KQkq"), None).unwrap().to_fen(), odds("Kkq"));
     }
 }
