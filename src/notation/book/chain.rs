@@ -13,6 +13,8 @@ use crate::report::Topic;
 
 /// How many passages of notes may stand between two of the score.
 const WINDOW: usize = 64;
+/// How many may, where a title stands there too.
+const TITLED_NOTES: usize = 12;
 /// The weight of an ending such as "Resigns", which notes seldom have.
 const ENDING: usize = 80;
 
@@ -183,16 +185,20 @@ impl<'a> Chainer<'a> {
         manner: Manner,
         is_named: bool,
     ) -> impl Iterator<Item = usize> {
+        let is_past_title = move |index: usize| self.titles[index] > self.titles[furthest];
         let in_game = move |&index: &usize| {
             let passage = &self.passages[index];
-            // A running head may come between two passages.
-            let is_titled =
-                self.titles[index] > self.titles[furthest] && (index > furthest + 1 || self.follows_players[index]);
+            let is_titled = is_past_title(index) && !self.passes_title(furthest, index, manner);
             let next_table = || self.passages[index + 1..].iter().take(8).find(|next| next.setting == Setting::Table);
             // A note may quote the opening of another game.
             let is_quoted = || is_named && passage.plies != ply && next_table().is_some_and(|next| next.fits(ply));
+            let is_answered = || {
+                let mut between = self.passages.get(furthest + 1..index).into_iter().flatten();
+                between.any(|other| other.setting == Setting::Table && other.fits(ply))
+            };
             let is_next_game = passage.opens()
-                && ply > 1
+                // Black's first move has the number that opens a game.
+                && (ply > 1 || passage.setting == Setting::Table && (!passage.fits(ply) || is_answered()))
                 && match (passage.setting, manner) {
                     (Setting::Table, _) => !is_quoted(),
                     (_, Manner::Tables) => false,
@@ -201,10 +207,21 @@ impl<'a> Chainer<'a> {
             index <= furthest || !is_titled && !is_next_game
         };
         let may_follow = move |&index: &usize| {
-            !self.taken[index] && !self.passages[index].in_footnote && self.passages[index].fits(ply)
+            let passage = &self.passages[index];
+            let is_titled_note = is_past_title(index) && index > furthest + 1 && passage.setting != Setting::Table;
+            !self.taken[index] && !passage.in_footnote && passage.fits(ply) && !is_titled_note
         };
         let window = from.max(furthest.saturating_sub(WINDOW)) + 1..self.passages.len().min(furthest + WINDOW);
         window.take_while(in_game).filter(may_follow)
+    }
+
+    /// Whether the titles between two passages may be running heads, captions or the heads of notes:
+    /// they name no players, and at most a few notes stand between two tables.
+    fn passes_title(&self, last: usize, index: usize, manner: Manner) -> bool {
+        let notes = if manner == Manner::Tables { TITLED_NOTES } else { 0 };
+        index - last - 1 <= notes
+            && !self.follows_players[last + 1..=index].contains(&true)
+            && self.passages[last + 1..index].iter().all(|note| note.setting != Setting::Table)
     }
 
     /// A scanner may give the second half of a game before the first.
@@ -228,6 +245,20 @@ impl<'a> Chainer<'a> {
         between.is_none_or(|between| between.trim_start().is_empty())
     }
 
+    /// Whether a run goes on in the same paragraph, after a move or two that are past reading.
+    fn resumes(&self, last: usize, index: usize, ply: usize) -> bool {
+        let between = self.page.text.get(self.passages[last].span.end..self.passages[index].span.start);
+        let is_short = |between: &str| {
+            let is_numbered = between.trim_start().starts_with(|c: char| c.is_ascii_digit());
+            between.len() <= 40
+                && between.split_whitespace().count() <= 1 + 2 * usize::from(is_numbered)
+                && !between.contains('(')
+        };
+        index == last + 1
+            && between.is_some_and(is_short)
+            && self.passages[index].start().is_some_and(|start| (ply + 1..ply + 4).contains(&start))
+    }
+
     /// The next passage of the score, where its number is not the one expected.
     fn bridge(&self, last: Link, furthest: usize, ply: usize, manner: Manner) -> Option<Link> {
         let loosest = if manner == Manner::Tables { Setting::Table } else { Setting::Paragraph };
@@ -237,7 +268,7 @@ impl<'a> Chainer<'a> {
         let later = (furthest + 1..self.passages.len().min(furthest + WINDOW))
             .take_while(|&index| self.titles[index] == self.titles[furthest]);
         let mut in_game = later
-            .filter(is_alike)
+            .filter(|&index| is_alike(&index) || manner == Manner::RunIn && self.resumes(furthest, index, ply))
             .take(3)
             .take_while(|&index| !self.passages[index].opens() || self.passages[index].plies <= 2);
         let previous = self.passages[last.index].cells.last()?.printed.constraints;

@@ -4,6 +4,7 @@ use super::notes::{self, Annotator};
 use super::page::{Page, offset_in, paragraphs, span_in};
 use super::passage::{Passage, Setting};
 use super::score::{Played, Score};
+use super::tokens::Cell;
 use super::{ending, heading};
 use crate::game::{ABSENT_ROOK, Game, Outcome, RULES_TAG, Tags};
 use crate::notation::Remark;
@@ -41,6 +42,12 @@ impl Edition<'_> {
         }
 
         let mut remarks: Vec<_> = score.cells.iter().map(|cell| cell.remark).collect();
+        // Side by side, "Resigns" may have a row to itself, and so trail a move of the left column.
+        let last_offset = score.cells[plies - 1].printed.offset;
+        let is_ending = |cell: &Cell| cell.printed.offset > last_offset && ending::is_final(cell.remark);
+        if let Some(index) = score.cells.iter().position(is_ending).filter(|_| remarks[plies - 1].is_empty()) {
+            remarks.swap(index, plies - 1);
+        }
         let mut in_print: Vec<_> =
             score.links.iter().map(|&(link, end)| (&self.passages[link.index].span, end)).collect();
         in_print.sort_by_key(|(span, _)| span.start);

@@ -52,13 +52,14 @@ fn verdict(words: &[String]) -> Option<(Verdict, usize)> {
         let has_object = matches!(word(index + 1), "a" | "an" | "the" | "his" | "two" | "time" | "back" | "both")
             && !matches!(word(index + 2), "game" | "battle" | "partie" | "contest" | "day");
         let is_passive = matches!(word(index.wrapping_sub(1)), "is" | "was" | "be");
-        if word(index.wrapping_sub(1)) == "cannot" {
+        // "Fool's Mate" is a name.
+        let before = word(index.wrapping_sub(1));
+        if before == "cannot" || before.ends_with("'s") || before.ends_with("’s") {
             return None;
         }
         let verdict = match word(index) {
             _ if has_object => return None,
             "cannot" if words[index..].iter().any(|later| later == "save") => Verdict::Loses,
-
             "gives" | "gave" if word(index + 1) == "up" => Verdict::Loses,
             "mated" | "checkmated" if is_passive => Verdict::Loses,
             "abandoned" if words[index..].iter().any(|later| DRAWS.contains(&later.as_str())) => Verdict::Draws,
@@ -85,6 +86,7 @@ pub(super) fn is_resignation(text: &str) -> bool {
     let is_draw = matches!(&words[..], [only] if DRAWS.contains(&only.as_str()));
     is_draw
         || words.len() <= 3
+            && verdict(&words).is_some()
             && words.last().is_some_and(|last| LOSES.contains(&last.as_str()) && !last.starts_with("los"))
 }
 

@@ -127,12 +127,19 @@ impl<'a> Assembler<'a> {
             let starts_as_one = reached >= MIN_GAME_PLIES || context.is_named && reached > 0 && plies >= 20;
             score.ply == 0 && is_set_off && starts_as_one || reached >= 2 * MIN_GAME_PLIES
         };
+        // A few moves from a picture may well be legal in the usual array too.
+        let follows_picture =
+            !context.is_named && self.page.has_picture_in(self.done.max(top.saturating_sub(2000))..top);
+        let is_kept = |played: &Played| {
+            let is_unsure = played.start.is_start() && plies < MIN_GAME_PLIES && !played.resolved.end.is_checkmate();
+            !(follows_picture && is_unsure) && self.is_worth_keeping(&score, played, is_set_off || context.is_named)
+        };
         let mut tags = Tags::default();
         for (tag, name) in ["White", "Black"].into_iter().zip(&players.names) {
             name.iter().for_each(|name| tags.set(tag, name));
         }
         let (span, game) = match played {
-            Ok(mut played) if self.is_worth_keeping(&score, &played, is_set_off || context.is_named) => {
+            Ok(mut played) if is_kept(&played) => {
                 let assumed = "the heading does not say who had White; the first named is taken";
                 warnings.extend(players.order_is_assumed.then(|| Remark::new(Topic::Tag, span.start, assumed)));
                 warnings.append(&mut played.warnings);

@@ -57,6 +57,10 @@ pub(crate) fn read(text: &str, options: &ReadOptions) -> Option<Book> {
     let mut book = games::Assembler::run(&page, &passages, policy);
     book.games.iter_mut().for_each(|(span, _)| *span = page.original_span(text, span.clone()));
     if book.games.is_empty() && book.warnings.is_empty() {
+        // The other reader names the fault in a pasted line.
+        if starts_with_moves(text.trim_start()) {
+            return None;
+        }
         book.warnings.push(Remark::new(crate::report::Topic::StrayText, 0, "the text quotes moves, but holds no game"));
     }
     Some(book)

@@ -16,6 +16,8 @@ pub(super) struct Page {
     pub text: String,
     pub diagrams: Vec<Diagram>,
     pub footnotes: Vec<Footnote>,
+    /// Where a transcriber has left out a picture.
+    pictures: Vec<usize>,
 }
 
 /// Where a part of `text` starts.
@@ -85,7 +87,8 @@ impl Page {
         }
         // Only whole characters were replaced.
         let text = String::from_utf8(bytes).unwrap_or(text);
-        Page { footnotes: footnotes(&text), text, diagrams }
+        let pictures = original.match_indices("[Illustration").map(|(at, _)| at).collect();
+        Page { footnotes: footnotes(&text), text, diagrams, pictures }
     }
 
     /// The part of the original text that a span was made from.
@@ -103,6 +106,10 @@ impl Page {
     pub(super) fn diagrams_in(&self, range: Range<usize>) -> &[Diagram] {
         let from = |offset| self.diagrams.partition_point(|diagram| diagram.span.start < offset);
         &self.diagrams[from(range.start)..from(range.end.max(range.start))]
+    }
+
+    pub(super) fn has_picture_in(&self, range: Range<usize>) -> bool {
+        self.pictures.get(self.pictures.partition_point(|&at| at < range.start)).is_some_and(|at| range.contains(at))
     }
 
     pub(super) fn is_in_footnote(&self, offset: usize) -> bool {

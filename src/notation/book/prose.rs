@@ -32,7 +32,10 @@ pub(super) fn find<'a>(tokenizer: Tokenizer<'a>, range: Range<usize>, passages: 
                     runs.peek().map_or(offset_in(tokenizer.text, stretch.rest), |next| next[0].cells[0].printed.offset);
                 let passage = Passage::new(groups, start..end, setting).filter(|passage| passage.number.is_some());
                 passages.extend(passage.map(|passage| Passage { is_punctuated: stretch.is_punctuated, ..passage }));
-                (start, setting) = (end, setting.max(Setting::Sentence));
+                // A list may give a game to each line.
+                let before = tokenizer.text[..end].trim_end_matches([' ', '.']).strip_suffix('1');
+                let opens_line = before.is_some_and(|before| before.trim_end_matches(' ').ends_with('\n'));
+                (start, setting) = (end, if opens_line { setting } else { setting.max(Setting::Sentence) });
             }
         }
     }

@@ -110,9 +110,10 @@ fn row<'a>(tokenizer: Tokenizer<'a>, line: &'a str, above: Above, below: &str) -
         }
         Above::Prose(prose) => {
             is_set_off(prose)
-                || !ends_in_run(tokenizer, prose)
-                    && (is_bare || is_pair || !is_broken(prose) && !below.starts_with(char::is_lowercase))
-                || is_bare && prose.ends_with(['.', '!', '?'])
+                || !breaks_in_move(tokenizer, prose, line)
+                    && (!ends_in_run(tokenizer, prose)
+                        && (is_bare || is_pair || !is_broken(prose) && !below.starts_with(char::is_lowercase))
+                        || is_bare && prose.ends_with(['.', '!', '?']))
         }
     };
     let is_placed = first.number.is_some() && (is_sound || is_next || is_columned || is_bare)
@@ -128,10 +129,23 @@ fn row<'a>(tokenizer: Tokenizer<'a>, line: &'a str, above: Above, below: &str) -
     Some(groups)
 }
 
+/// The words near the end of a line that may be move numbers.
+fn last_numbers(line: &str) -> impl Iterator<Item = &str> {
+    line.rsplit(' ').take(20).filter(|word| word.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+/// Whether moves that are run in break off after a number or within a move, and go on in the next line.
+fn breaks_in_move(tokenizer: Tokenizer, line: &str, next: &str) -> bool {
+    let text = tokenizer.text;
+    last_numbers(line).map(|word| offset_in(text, word)).any(|start| {
+        let [alone, joined] = [line, next].map(|last| tokenizer.stretch(&text[start..span_in(text, last).end], false));
+        !alone.groups.is_empty() && !alone.rest.is_empty() && joined.rest.len() < next.trim_start().len()
+    })
+}
+
 /// Whether a line is part of moves that are run in, and that the next line continues.
 fn ends_in_run(tokenizer: Tokenizer, line: &str) -> bool {
-    let last_numbers = line.rsplit(' ').take(16).filter(|word| word.starts_with(|c: char| c.is_ascii_digit()));
-    let mut from_each = last_numbers.map(|word| tokenizer.stretch(&line[offset_in(line, word)..], false));
+    let mut from_each = last_numbers(line).map(|word| tokenizer.stretch(&line[offset_in(line, word)..], false));
     from_each.any(|stretch| {
         !stretch.groups.is_empty() && stretch.rest.is_empty() && (!line.ends_with('.') || stretch.groups.len() > 1)
     })

@@ -58,7 +58,7 @@ fn tables_side_by_side_with_single_spaces() {
 #[test]
 fn words_below_two_columns_end_only_the_second() {
     let text = "A game.\n\n 1. P-K4  P-K4  | 3. P-Q4  PxP\n 2. Kt-KB3  P-Q3  |   Resigns.\n";
-    assert_eq!(san(&read_all(text).0[0]), "e4 e5 Nf3 d6 d4 exd4");
+    assert_has(&read_all(text).0[0], "1. e4 e5 2. Nf3 d6 3. d4 exd4 {Resigns.} 0-1");
 }
 
 #[test]
@@ -140,6 +140,76 @@ fn a_lost_row_is_never_passed_in_silence() {
     assert!(diagnostics[0].message.ends_with("move 4 is numbered 5, so moves may be missing"), "{diagnostics:?}");
     let (games, _) = read_all("A game.\n\n1. P-K4  P-K4\n2. P-Q3  P-Q3\n4. P-KR3  P-KR3\n5. P-QR3  P-QR3\n");
     assert_has(&games[0], "3. h3 {[%doubt numbered=\"4\"]}");
+}
+
+/// The games of a text that must give nothing to report.
+#[track_caller]
+fn clean(text: &str) -> Vec<String> {
+    let (games, diagnostics) = read_all(text);
+    assert_eq!(diagnostics, [], "{text}");
+    games.iter().map(san).collect()
+}
+
+#[test]
+fn the_score_goes_on_after_whatever_interrupts_it() {
+    let before = "White: Quillon. Black: Marrowby.\n\n  1. P - K 4     P - K 4\n  2. Kt - K B 3  P - Q 3\n  3. P - Q 4";
+    let after = "  5. Q x B       P x P\n  6. B - Q B 4   Kt - K B 3\n";
+    for middle in [
+        "\n\nBlack might resign.\n\n  3. ....  B - Kt 5\n  4. P x P   B x Kt",
+        "\n\nBold.\n\n  3.       3. B - Kt 5\n  4. P x P   4. B x Kt",
+        "   B - Kt 5\n\nTHE PIN\n\nNow 4 P - B 3 is slow.\n\n  4. P x P   B x Kt",
+        "   B - Kt 5\n\n    BLACK.\n\n[Illustration]\n\nIf 4 P - B 3, Kt - Q 2.\n\n  4. P x P   B x Kt",
+        "   B - Kt 5\n  4. P x P Best B x Kt",
+    ] {
+        assert_eq!(clean(&format!("{before}{middle}\n{after}")), [opera(12)], "{middle}");
+    }
+}
+
+#[test]
+fn a_run_in_score_may_wrap_anywhere() {
+    let score = "1. P - K 4 P - K 4 2. Kt - K B 3 P - Q 3 3. P - Q 4 B - Kt 5 4. P x P B x Kt 5. Q x B P x P \
+                 6. B - Q B 4 Kt - K B 3 7. Q - Q Kt 3 Q - K 2";
+    for (at, _) in score.match_indices(' ').filter(|&(at, _)| (60..score.len() - 2).contains(&at)) {
+        let text = format!("White: Quillon. Black: Marrowby.\n\n{}\n{}\n", &score[..at], &score[at + 1..]);
+        assert_eq!(clean(&text), [opera(14)], "{text}");
+    }
+}
+
+#[test]
+fn a_list_with_a_game_to_each_line() {
+    let games = clean("1. P-K4 P-K4 2. N-KB3 N-QB3\n1. P-Q4 P-Q4 2. P-QB4 P-K3\n1. P-QB4 P-K4 2. P-KN3\n");
+    assert_eq!(games, ["e4 e5 Nf3 Nc6", "d4 d5 c4 e6", "c4 e5 g3"]);
+}
+
+#[test]
+fn a_garbled_move_cuts_no_run_short_in_silence() {
+    let opening = "1. P-K4 P-K4 2. N-KB3 N-QB3 3. B-N5 P-QR3 4. ";
+    let (games, diagnostics) = read_all(format!("{opening}smudge N-B3 5. O-O"));
+    assert!(games.is_empty() && diagnostics[0].set_aside, "{diagnostics:?}");
+    let (_, diagnostics) = read_all(format!("{opening}B-R4 N-B3 5. O-O B-K2 6. R-K1 P-QN4 7. smudge P-Q3 8. P-B3 O-O"));
+    assert!(diagnostics[0].set_aside, "{diagnostics:?}");
+}
+
+#[test]
+fn a_note_on_the_first_move_joins_no_two_games() {
+    let game = |first: &str, rest: &str| format!("Another.\n\n  1. {first}\n\nUsual.\n\n  1. ....  P-K4\n{rest}\n");
+    let text = game("P-QB4", "  2. P-Q3  P-Q3\n") + &game("P-K4", "  2. Kt-KB3  P-Q3\n  3. P-Q4  B-Kt5\n");
+    assert_eq!(clean(&text), ["c4 e5 d3 d6", &opera(6)]);
+}
+
+#[test]
+fn a_few_moves_from_a_picture_are_no_game() {
+    let (games, diagnostics) = read_all("An ending.\n\n[Illustration]\n\n  1. P-KKt4  P-QKt3\n  2. P-QKt4  P-Q3\n");
+    assert_eq!((games.len(), topics(&diagnostics)), (0, vec![Topic::Fragment]));
+}
+
+#[test]
+fn the_name_of_a_mate_ends_no_game() {
+    let (games, _) = read_all(
+        "An opening.\n\n  1. P-K4  P-K4\n  2. P-Q3  P-Q3\n\nFOOL'S MATE.\n\n  1. P-KB3  P-K4\n  2. P-KKt4  Q-R5 mate\n",
+    );
+    assert_eq!(games.iter().map(|game| tags(game, "Result")).collect::<Vec<_>>(), ["*", "0-1"]);
+    assert_has(&games[1], "{FOOL'S MATE.} 1. f3");
 }
 
 #[test]

@@ -133,7 +133,7 @@ impl<'a> Tokenizer<'a> {
         // `Kt - B S` starts like a sound move.
         let stops_short = |rest: &'a str| {
             let next = rest.strip_prefix([' ', '.']).unwrap_or(rest);
-            next.starts_with(char::is_alphanumeric) && !self.goes_on(next)
+            next.starts_with(char::is_alphanumeric) && !self.goes_on(next) && verdict(next).is_none()
         };
         if may_be_damaged
             && sound.is_none_or(|(rest, _)| stops_short(rest))
@@ -181,9 +181,14 @@ impl<'a> Tokenizer<'a> {
             wide |= is_under_way && starts_wide(rest);
             let next = skip_space(rest);
             let numbered = number(next).filter(|_| !self.starts_move(next));
-            if let Some((number, after)) = numbered.filter(|_| group.number.is_none() || group.filled() > 0) {
-                // Black's column may repeat the number.
-                if group.number != Some(number) || group.filled() > 1 {
+            let is_repeat = |number| row && group.number == Some(number);
+            if let Some((number, after)) =
+                numbered.filter(|&(number, _)| group.number.is_none() || group.filled() > 0 || is_repeat(number))
+            {
+                // Black's column may repeat the number, even where White's is blank.
+                if is_repeat(number) && group.filled() == 0 {
+                    group.skips[0] = true;
+                } else if group.number != Some(number) || group.filled() > 1 {
                     let done = std::mem::replace(&mut group, Group { number: Some(number), ..Group::default() });
                     stretch.groups.extend((!done.cells.is_empty()).then_some(done));
                 }
@@ -246,13 +251,16 @@ impl<'a> Tokenizer<'a> {
 
     /// The length of a few words in a row that more moves follow.
     fn remark(&self, text: &'a str) -> Option<usize> {
-        let word = text.split(' ').next()?;
-        let is_verdict = ["good", "best", "bad", "weak", "forced", "resigns"]
-            .iter()
-            .any(|known| word.trim_end_matches(['.', '!']).eq_ignore_ascii_case(known));
-        let length = if is_verdict { word.len() } else { field_length(text)? };
+        let length = verdict(text).or_else(|| field_length(text))?;
         (length > 0 && self.goes_on(&text[length..])).then_some(length)
     }
+}
+
+/// The length of one word that judges a move.
+fn verdict(text: &str) -> Option<usize> {
+    let word = text.split(char::is_whitespace).next()?;
+    let is_known = |known: &&str| word.trim_end_matches(['.', '!']).eq_ignore_ascii_case(known);
+    ["good", "best", "bad", "weak", "forced", "resigns"].iter().any(is_known).then_some(word.len())
 }
 
 /// How far it is to the next wide space, if that is near.

@@ -184,20 +184,25 @@ fn place<'a>(text: &'a str, vocabulary: &Vocabulary) -> Parsed<'a, Bitboard> {
         return Ok((found.rest, found.squares));
     }
     digit.map(Bitboard::from).parse(text).or_else(|_| {
-        let mut glued = names(text, vocabulary).filter(|letters| !letters.spaced);
+        let mut glued = names(text, vocabulary).filter(|letters| !letters.spaced || letters.rest.starts_with(')'));
         glued.find_map(|letters| Some((letters.rest, files(&letters.roles)?))).ok_or(FAILED)
     })
 }
 
 /// `(R2)`, ` (on Q sq)`, `/1` or ` at K4`, after a man.
 pub(super) fn whereabouts<'a>(text: &'a str, vocabulary: &Vocabulary) -> Parsed<'a, Bitboard> {
+    // At the end of a move, a letter alone in brackets is a promotion or the key of a note.
+    origin(text, vocabulary).ok().filter(|&(_, squares)| !is_file(squares) || text.starts_with('/')).ok_or(FAILED)
+}
+
+/// The same after the man who moves, where a file alone will do: `R (Kt) - K 1`.
+pub(super) fn origin<'a>(text: &'a str, vocabulary: &Vocabulary) -> Parsed<'a, Bitboard> {
     let preposition = word(&["on", "at", "from", "de", "en"]);
     let next = gap(text);
     if let Some(inside) = next.strip_prefix('(') {
         let inside = preposition(inside).map_or(inside, |(rest, ())| gap(rest));
-        // A letter alone in brackets is a promotion.
         let (rest, squares) = place(inside, vocabulary)?;
-        return rest.strip_prefix(')').filter(|_| !is_file(squares)).map(|rest| (rest, squares)).ok_or(FAILED);
+        return rest.strip_prefix(')').map(|rest| (rest, squares)).ok_or(FAILED);
     }
     if let Some(rest) = text.strip_prefix('/') {
         return place(rest, vocabulary);

@@ -37,19 +37,28 @@ pub(in crate::notation) fn parse_move<'a>(text: &'a str, vocabulary: &Vocabulary
 /// Takes the marks after one reading of a move, if the move can end there.
 type Finish<'a, 'f> = &'f dyn Fn((&'a str, Constraints)) -> Option<(&'a str, Constraints)>;
 
+/// A word that has lost the space after it, as in `KttoKB3`.
+fn glued<'a>(word: &'static str) -> impl Fn(&'a str) -> Parsed<'a, ()> {
+    move |text| {
+        text.strip_prefix(word).filter(|rest| rest.starts_with(char::is_uppercase)).map(|rest| (rest, ())).ok_or(FAILED)
+    }
+}
+
 fn dash(text: &str) -> Parsed<'_, ()> {
     let sign = value((), (one_of(DASHES), opt(char('-'))));
-    alt((sign, word(&["to"]))).parse(text).map(|(rest, ())| (spaces(rest), ()))
+    alt((sign, word(&["to"]), glued("to"))).parse(text).map(|(rest, ())| (spaces(rest), ()))
 }
 
 fn capture_sign(text: &str) -> Parsed<'_, ()> {
     let sign = value((), one_of("x×X:"));
-    alt((sign, terminated(word(TAKES), opt(char('.'))))).parse(text).map(|(rest, ())| (spaces(rest), ()))
+    alt((sign, terminated(word(TAKES), opt(char('.'))), glued("takes")))
+        .parse(text)
+        .map(|(rest, ())| (spaces(rest), ()))
 }
 
 /// Whether the text goes on as a move does after its man.
 pub(super) fn starts_action(text: &str, vocabulary: &Vocabulary) -> bool {
-    let text = gap(whereabouts(text, vocabulary).map_or(text, |(rest, _)| rest));
+    let text = gap(name::origin(text, vocabulary).map_or(text, |(rest, _)| rest));
     let names_something = |rest| names(rest, vocabulary).next().is_some() || name::digit(rest).is_ok();
     alt((dash, capture_sign)).parse(text).is_ok_and(|(rest, ())| names_something(rest) || pronoun(rest).is_ok())
         || word(&["moves", "interposes", "checks", "mates", "queens"])(text).is_ok()
@@ -65,7 +74,7 @@ fn action<'a>(
     finished: Finish<'a, '_>,
 ) -> Option<(&'a str, Constraints)> {
     let (text, origin) =
-        whereabouts(text, vocabulary).ok().or_else(|| bare_origin(text, vocabulary)).unwrap_or((text, Bitboard::FULL));
+        name::origin(text, vocabulary).ok().or_else(|| bare_origin(text, vocabulary)).unwrap_or((text, Bitboard::FULL));
     let mover = Constraints {
         from: man.squares & origin,
         terms: man.wing.map_or(Terms::NONE, Terms::mover_of),
