@@ -63,6 +63,7 @@ CREATE TABLE rejects (
     line INTEGER NOT NULL,      -- of the fault
     first_line INTEGER NOT NULL,
     game TEXT,
+    topic TEXT NOT NULL,        -- the kind of fault, such as illegal-move
     reason TEXT NOT NULL,
     text TEXT NOT NULL
 );

@@ -5,6 +5,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::game::GameId;
+
 /// The result of a job.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -47,7 +49,7 @@ pub enum Error {
     Invalid(String),
     /// No game has this id.
     #[error("there is no game {0}")]
-    NoSuchGame(u64),
+    NoSuchGame(GameId),
     /// A chess engine could not be started, or misbehaved.
     #[error("{0}")]
     Engine(String),

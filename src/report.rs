@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What a [`Diagnostic`] is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Topic {
@@ -90,9 +90,9 @@ pub struct Diagnostic {
     pub topic: Topic,
     /// The file's name.
     pub source: String,
-    /// The line in that file, from 1; 0 where no line is meant.
-    pub line: u64,
-    /// The game's number in the file and its players, where a game is meant.
+    /// The line in that file, from 1, where a line is meant.
+    pub line: Option<u64>,
+    /// Words that tell a reader which game is meant: its number in the file, and its players.
     pub game: Option<String>,
     /// The move and the cause.
     pub message: String,
@@ -101,15 +101,15 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// A warning that is about no line or game.
     pub(crate) fn about_file(topic: Topic, source: impl ToString, message: String) -> Diagnostic {
-        Diagnostic { set_aside: false, topic, source: source.to_string(), line: 0, game: None, message }
+        Diagnostic { set_aside: false, topic, source: source.to_string(), line: None, game: None, message }
     }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.source)?;
-        if self.line > 0 {
-            write!(f, ":{}", self.line)?;
+        if let Some(line) = self.line {
+            write!(f, ":{line}")?;
         }
         if let Some(game) = &self.game {
             write!(f, ": {game}")?;

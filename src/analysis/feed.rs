@@ -14,7 +14,7 @@ use crate::game::Game;
 use crate::input::{Entry, Source, Tally};
 use crate::notation::ReadOptions;
 use crate::report::Diagnostic;
-use crate::store::{Database, GameId};
+use crate::store::{Database, Id};
 use crate::{Error, Result};
 
 /// Enough for the total of most files to be known at once.
@@ -76,11 +76,11 @@ impl Feed {
     }
 
     /// Each game is read when its turn is near, so the database is free in between.
-    pub(crate) fn from_database(path: &Path, ids: Vec<GameId>) -> Result<Feed> {
+    pub(crate) fn from_database(path: &Path, ids: Vec<Id>) -> Result<Feed> {
         let (database, name) = (Database::open(path)?, path.display().to_string());
         Ok(Feed::new(1, move |send, total| {
             total.store(ids.len() as u64, Relaxed);
-            ids.into_iter().try_for_each(|id| match database.game(id) {
+            ids.into_iter().try_for_each(|id| match database.game_at(id) {
                 // Another program has deleted it since.
                 Err(Error::NoSuchGame(_)) => Ok(()),
                 game => send(Fed::Game(Box::new(Subject { game: game?, source: name.clone(), number: id }))),

@@ -210,7 +210,7 @@ impl Job<'_> {
         let observer = self.evaluator.observer;
         let (mut writer, mut saved) = (Writer::new(database, DEFAULT_MEMORY, observer)?, 0);
         for (open, game) in gathered.unsaved.drain(..) {
-            match database.game(open.subject.number) {
+            match database.game_at(open.subject.number) {
                 Ok(stored) if stored == open.subject.game => {
                     writer.replace_game(open.subject.number, &game)?;
                     saved += 1;

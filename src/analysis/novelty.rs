@@ -7,7 +7,7 @@ use crate::Result;
 use crate::game::{Date, Game};
 use crate::query::{Filter, Selection};
 use crate::rules::Move;
-use crate::store::{Column, Database, GameId, Tally, Totals};
+use crate::store::{Column, Database, Id, Tally, Totals};
 
 /// A game that is back on known ground within this many plies has only transposed. After more, it
 /// has met another game by chance, as happens in simple endings.
@@ -28,7 +28,7 @@ fn by_date(a: Date, b: Date) -> Option<Ordering> {
 }
 
 /// The stored games that may be this very game: with its moves, and no date that tells them apart.
-fn copies(database: &Database, selection: &Selection, game: &Game) -> Result<Vec<GameId>> {
+fn copies(database: &Database, selection: &Selection, game: &Game) -> Result<Vec<Id>> {
     let (mut candidates, mut copies) = (Vec::new(), Vec::new());
     let (end, year) = (game.end(), game.date().year());
     selection.each_visit(&end, |visit| {
@@ -51,7 +51,7 @@ fn copies(database: &Database, selection: &Selection, game: &Game) -> Result<Vec
 /// that is not in the database comes last in that.
 fn earlier_games(database: &Database, selection: &Selection, game: &Game) -> Result<Vec<bool>> {
     let (date, mut earlier) = (game.date(), Vec::new());
-    let place = copies(database, selection, game)?.first().copied().unwrap_or(GameId::MAX);
+    let place = copies(database, selection, game)?.first().copied().unwrap_or(Id::MAX);
     selection.each_segment(|segment, columns, offsets| {
         let dates = columns.get(Column::Date)?;
         earlier.resize(segment.ids().end as usize, false);

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use super::output::OutputArg;
 use super::table::{self, Table, clipped};
-use crate::{Database, Error, Reject};
+use crate::{Database, Reject};
 
 /// List the games that imports have set aside
 #[derive(clap::Args)]
@@ -50,9 +50,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         }
         Ok(())
     };
-    database.rejects(|reject| {
-        print(reject).map_err(|error| Error::Output(error.downcast().unwrap_or_else(std::io::Error::other)))
-    })?;
+    database.rejects().try_for_each(|reject| print(reject?))?;
     table.print(&mut out)?;
     out.finish()
 }

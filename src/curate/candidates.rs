@@ -14,7 +14,7 @@ use super::spelling::Spelling;
 use crate::game::Date;
 use crate::query::{Filter, Selection};
 use crate::report::{Observer, Progress, check_cancelled};
-use crate::store::{Column, Database, GameId, Names, Row};
+use crate::store::{Column, Database, Id, Names, Row};
 use crate::{Result, pipeline};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +26,7 @@ struct Header {
 /// Every selected game, by its place in import order.
 #[derive(Default)]
 struct Census {
-    ids: Vec<GameId>,
+    ids: Vec<Id>,
     headers: Vec<Header>,
     /// Each player's `Spelling::signature` and `Spelling::surname_key`.
     players: HashMap<u32, (u64, u64)>,
@@ -71,7 +71,7 @@ impl Census {
         work: impl Fn(u32, Row, &mut Vec<T>) -> Result<()> + Sync,
         mut consume: impl FnMut(Vec<T>),
     ) -> Result<()> {
-        let read = |(chunk, ids): (usize, &[GameId])| {
+        let read = |(chunk, ids): (usize, &[Id])| {
             let (rows, mut found) = (database.mainlines(ids)?, Vec::new());
             rows.iter().zip((chunk * CHUNK) as u32..).try_for_each(|(row, game)| work(game, row, &mut found))?;
             Ok((chunk * CHUNK, found))
@@ -140,11 +140,7 @@ impl Sets {
 
 /// The number of games that a filter selects, and the sets of them within which any duplicates lie,
 /// in order of their first ids.
-pub(super) fn clusters(
-    database: &Database,
-    filter: &Filter,
-    observer: &dyn Observer,
-) -> Result<(u64, Vec<Vec<GameId>>)> {
+pub(super) fn clusters(database: &Database, filter: &Filter, observer: &dyn Observer) -> Result<(u64, Vec<Vec<Id>>)> {
     let census = Census::new(database, &Selection::new(database, filter, observer)?)?;
     let games = census.ids.len();
     let report = |pass: usize| {

@@ -12,7 +12,7 @@ use crate::game::{Game, Outcome};
 use crate::notation::Notation;
 use crate::query::Filter;
 use crate::report::{Observer, check_cancelled};
-use crate::store::{Database, GameId, Writer};
+use crate::store::{Database, Id, Writer};
 use crate::{Error, Result, pipeline};
 
 /// A game is compared with this many groups at most, the last made. Only an engine match has more
@@ -22,7 +22,7 @@ const WINDOW: usize = 512;
 /// One copy, as a report shows it.
 #[derive(Debug, Serialize)]
 pub(crate) struct Member {
-    pub id: GameId,
+    pub id: Id,
     pub white: String,
     pub black: String,
     pub event: String,
@@ -36,7 +36,7 @@ pub(crate) struct Member {
 }
 
 impl Member {
-    fn new(id: GameId, game: &Game, reason: Option<&'static str>) -> Member {
+    fn new(id: Id, game: &Game, reason: Option<&'static str>) -> Member {
         let [white, black, event, date, round] =
             ["White", "Black", "Event", "Date", "Round"].map(|tag| game.tags.get(tag).unwrap_or("?").to_owned());
         Member { id, white, black, event, date, round, result: game.result(), plies: game.mainline.moves.len(), reason }
@@ -106,7 +106,7 @@ fn place(groups: &[Group], copy: &Specimen) -> Option<(usize, Result<Reason, &'s
     }
 }
 
-fn resolve(mut games: Vec<(GameId, Game)>, save: bool) -> impl Iterator<Item = Group> {
+fn resolve(mut games: Vec<(Id, Game)>, save: bool) -> impl Iterator<Item = Group> {
     // Where there are very many, order by tags keeps the copies of each within the window.
     let crowded = games.len() > WINDOW;
     let tags = |game: &Game| crowded.then(|| format!("{:?}", game.tags));
@@ -160,7 +160,7 @@ pub(crate) fn dedupe(
     let _snapshot = database.snapshot()?;
     let (games, clusters) = candidates::clusters(database, filter, observer)?;
     let (mut counts, saving) = (Deduped { games, ..Deduped::default() }, save.is_some());
-    let work = |clusters: &[Vec<GameId>]| {
+    let work = |clusters: &[Vec<Id>]| {
         let mut found = Vec::new();
         for ids in clusters {
             let games = database.rows(ids)?.iter().map(|row| Ok((row.id(), row.game()?))).collect::<Result<_>>()?;

@@ -19,7 +19,7 @@ const THEORY: usize = 40;
 pub(super) const UNIQUE: usize = 60;
 
 /// Tags that tell games apart when both copies have them.
-const MARKS: &[&str] = &["UTCTime", "StartTime", "GameStartTime", "EndTime", "GameId"];
+const MARKS: &[&str] = &["UTCTime", "StartTime", "GameStartTime", "EndTime", "Id"];
 
 /// How a copy's moves stand to those of the game that is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

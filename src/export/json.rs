@@ -6,12 +6,12 @@ use crate::game::{Game, Line, Note, Outcome, Tags};
 use crate::notation::{Notation, Scribe};
 use crate::openings::Opening;
 use crate::rules::Variant;
-use crate::store::GameId;
+use crate::store::Id;
 
 #[derive(Serialize)]
 struct JsonGame<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    id: Option<GameId>,
+    id: Option<Id>,
     tags: &'a Tags,
     result: Outcome,
     variant: Variant,
@@ -64,7 +64,7 @@ impl<'a> JsonLine<'a> {
     }
 }
 
-pub(super) fn write_game(out: &mut String, id: Option<GameId>, game: &Game, notation: Notation) {
+pub(super) fn write_game(out: &mut String, id: Option<Id>, game: &Game, notation: Notation) {
     let json = JsonGame {
         id,
         tags: game.tags(),

@@ -20,7 +20,7 @@ use crate::openings::{Named, Opening};
 use crate::query::{Filter, Selection};
 use crate::report::{Diagnostic, Observer, Progress, Topic};
 use crate::rules::Variant;
-use crate::store::{Database, GameId};
+use crate::store::{Database, Id};
 use crate::{Error, Result, pipeline};
 
 /// What games are written as.
@@ -125,7 +125,7 @@ struct Encoded {
 }
 
 impl Encoded {
-    fn add(&mut self, id: Option<GameId>, game: &Game, options: &WriteOptions) {
+    fn add(&mut self, id: Option<Id>, game: &Game, options: &WriteOptions) {
         if options.format == Format::Polyglot && game.variant() == Variant::Shatranj {
             self.left_out += 1;
             return;

@@ -1,11 +1,13 @@
 //! A game as data: its tags, its starting position and its tree of moves.
 
 mod date;
+mod id;
 mod line;
 mod speed;
 mod tags;
 
 pub use date::Date;
+pub use id::GameId;
 pub use line::{Line, Note};
 pub(crate) use speed::Speed;
 pub use tags::Tags;

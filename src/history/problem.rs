@@ -12,7 +12,7 @@ use crate::game::{Game, MEDINESE};
 use crate::query::{Filter, Selection};
 use crate::report::{Observer, check_cancelled};
 use crate::rules::{Color, Ending, Position, Role};
-use crate::store::{Column, Database, GameId};
+use crate::store::{Column, Database, Id};
 
 const STIPULATION_TAG: &str = "Stipulation";
 
@@ -161,7 +161,7 @@ impl Problem {
 /// A problem whose solution does not hold, or was not judged.
 #[derive(Debug, Serialize)]
 pub(crate) struct Doubtful {
-    pub id: GameId,
+    pub id: Id,
     #[serde(flatten)]
     pub problem: Problem,
 }

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::{Step, Unread};
 use crate::input::Rejected;
 use crate::query::{Filter, Selection};
-use crate::report::{Diagnostic, Observer, Topic, check_cancelled};
+use crate::report::{Diagnostic, Observer, check_cancelled};
 use crate::store::{Database, Reject};
 use crate::{Error, Result};
 
@@ -46,14 +46,16 @@ pub(super) fn feed(
         send(Step::Games { skipped: (batch.len() - games.len()) as u64, games: Unread::Stored(games), fingerprints })?;
     }
     let mut count = ids.len() as u64;
-    let rejects = source.rejects(|Reject { source, line, first_line, game, reason, text }| {
+    for reject in source.rejects() {
+        let Reject { source, line, first_line, game, topic, reason, text } = reject.map_err(blame)?;
         count += 1;
         let fingerprint = xxh3_64_with_seed(text.as_bytes(), line);
         if known(fingerprint)? {
-            return send(Step::Games { games: Unread::Stored(Vec::new()), fingerprints: Vec::new(), skipped: 1 });
+            send(Step::Games { games: Unread::Stored(Vec::new()), fingerprints: Vec::new(), skipped: 1 })?;
+        } else {
+            let diagnostic = Diagnostic { set_aside: true, topic, source, line: Some(line), game, message: reason };
+            send(Step::Reject(Box::new(Rejected { diagnostic, first_line, text }), fingerprint))?;
         }
-        let diagnostic = Diagnostic { set_aside: true, topic: Topic::File, source, line, game, message: reason };
-        send(Step::Reject(Box::new(Rejected { diagnostic, first_line, text }), fingerprint))
-    });
-    rejects.map(|()| count).map_err(blame)
+    }
+    Ok(count)
 }

@@ -6,14 +6,14 @@ use crate::curate::{CHUNK, Specimen, absorb};
 use crate::game::Game;
 use crate::query::{Filter, Selection};
 use crate::report::{Observer, check_cancelled};
-use crate::store::{Database, GameId, Prepared, Writer};
+use crate::store::{Database, Id, Prepared, Writer};
 use crate::{Result, pipeline};
 
 /// A game is compared with this many games of the same moves at most, the last imported.
 const WINDOW: usize = 256;
 
 /// `Specimen::key` and id of every game, those of this import included.
-pub(super) struct Duplicates(BTreeSet<(u64, GameId)>);
+pub(super) struct Duplicates(BTreeSet<(u64, Id)>);
 
 /// What became of a batch.
 #[derive(Default)]
@@ -30,10 +30,10 @@ fn key(game: &Game) -> Result<u64> {
 impl Duplicates {
     pub(super) fn new(database: &Database, observer: &dyn Observer) -> Result<Duplicates> {
         let ids = Selection::new(database, &Filter::default(), observer)?.ids()?;
-        let keys = |ids: &[GameId]| {
+        let keys = |ids: &[Id]| {
             let rows = database.mainlines(ids)?;
             let keyed = rows.iter().map(|row| {
-                let (mainline, tags) = (row.mainline()?, || Ok(database.game(row.id())?.tags));
+                let (mainline, tags) = (row.mainline()?, || Ok(database.game_at(row.id())?.tags));
                 Ok((Specimen::key(mainline.start(), &mainline.moves()?, tags)?, row.id()))
             });
             keyed.collect::<Result<Vec<_>>>()
@@ -59,9 +59,9 @@ impl Duplicates {
         let mut new: Vec<(u64, Specimen)> = Vec::with_capacity(games.len());
         for game in games {
             let (key, copy) = (key(&game)?, Specimen::new(game));
-            let stored = self.0.range((key, 0)..=(key, GameId::MAX)).rev().take(WINDOW);
+            let stored = self.0.range((key, 0)..=(key, Id::MAX)).rev().take(WINDOW);
             let mut stored: Vec<_> =
-                stored.map(|&(_, id)| Ok((id, Specimen::new(database.game(id)?)))).collect::<Result<_>>()?;
+                stored.map(|&(_, id)| Ok((id, Specimen::new(database.game_at(id)?)))).collect::<Result<_>>()?;
             let unwritten = new.iter_mut().filter(|(other, _)| *other == key).map(|(_, game)| (None, game));
             let mut originals: Vec<_> =
                 stored.iter_mut().map(|(id, game)| (Some(*id), game)).chain(unwritten).collect();

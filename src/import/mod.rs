@@ -66,17 +66,11 @@ pub struct Imported {
     /// Games that were already there.
     pub skipped: u64,
     /// Of the games skipped, those that [`ImportOptions::skip_duplicates`] found.
-    #[serde(skip_serializing_if = "is_zero")]
     pub duplicates: u64,
     /// Of the duplicates, those that added tags or notes to the stored game.
-    #[serde(skip_serializing_if = "is_zero")]
     pub merged: u64,
     /// Warnings given to the observer.
     pub warnings: u64,
-}
-
-fn is_zero(count: &u64) -> bool {
-    *count == 0
 }
 
 /// What passes from the reader to the writer. `T` is a batch of games, unread or read.

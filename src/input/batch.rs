@@ -146,7 +146,7 @@ impl Batch {
                     set_aside,
                     topic: remark.topic,
                     source: self.name.clone(),
-                    line: counted.1,
+                    line: Some(counted.1),
                     game: Some(game),
                     message: remark.message,
                 }

@@ -151,7 +151,14 @@ impl<'a> Batcher<'a> {
     fn warn(&mut self, topic: Topic, line: u64, message: String) -> Result<()> {
         let source = self.batch.name.clone();
         self.push(
-            Content::Warning(Box::new(Diagnostic { set_aside: false, topic, source, line, game: None, message })),
+            Content::Warning(Box::new(Diagnostic {
+                set_aside: false,
+                topic,
+                source,
+                line: Some(line),
+                game: None,
+                message,
+            })),
             &[],
             line,
         )

@@ -10,7 +10,7 @@ use super::{Filter, Hit, Selection};
 use crate::game::Date;
 use crate::openings::{Named, Opening};
 use crate::rules::{Move, Position};
-use crate::store::{Column, Columns, Database, Found, GameId, Rated, Score, Segment, TOP_GAMES, Tally, Totals};
+use crate::store::{Column, Columns, Database, Found, Id, Rated, Score, Segment, TOP_GAMES, Tally, Totals};
 use crate::{Error, Result};
 
 /// The games that reach a position. Each counts once, under the move of its first visit; one that
@@ -88,7 +88,7 @@ pub struct TopGame {
 
 /// A selected game at a position, turned to the view that was asked for.
 pub(crate) struct Visit {
-    pub id: GameId,
+    pub id: Id,
     pub next: Option<Move>,
     pub score: Score,
 }

@@ -8,7 +8,7 @@ use crate::game::{Date, Outcome, Speed};
 use crate::history::WantedOdds;
 use crate::notation::{fen, pgn, read_moves, read_opening};
 use crate::rules::{Color, Ending, Material, Move, Position, Variant};
-use crate::store::GameId;
+use crate::store::Id;
 use crate::{Error, Result};
 
 /// A filter's name, on the command line and in a URL.
@@ -85,7 +85,7 @@ pub struct Filter {
     pub(super) site: Option<Words>,
     pub(super) tags: Vec<(String, String)>,
     pub(super) source: Option<String>,
-    pub(super) ids: Option<Vec<RangeInclusive<GameId>>>,
+    pub(super) ids: Option<Vec<RangeInclusive<Id>>>,
     pub(super) since: Option<Date>,
     pub(super) until: Option<Date>,
     pub(super) result: Option<WantedResult>,
@@ -212,7 +212,7 @@ fn one_of<T: Copy, const N: usize>(value: &str, choices: [(&str, T); N]) -> Resu
     found.map(|&(_, choice)| choice).ok_or_else(|| format!("choose from {}", choices.map(|(name, _)| name).join(", ")))
 }
 
-fn id_range(text: &str) -> Result<RangeInclusive<GameId>, String> {
+fn id_range(text: &str) -> Result<RangeInclusive<Id>, String> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
     match (first.trim().parse(), last.trim().parse()) {
         (Ok(first), Ok(last)) if first <= last => Ok(first..=last),

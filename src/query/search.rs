@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use super::selection::CHUNK;
 use super::{Filter, Selection};
+use crate::game::GameId;
 use crate::game::Outcome;
 use crate::rules::{Color, Variant};
-use crate::store::{Column, Database, GameId, Row};
+use crate::store::{Column, Database, Id, Row};
 use crate::{Result, pipeline};
 
 /// The order of a list. Ties are in import order.
@@ -77,7 +78,7 @@ pub struct Hit {
     /// The rules.
     pub variant: Variant,
     /// The length of the mainline.
-    pub plies: u32,
+    pub plies: usize,
     /// The ply at which the game first has the position, pattern or material asked for.
     pub ply: Option<usize>,
 }
@@ -88,7 +89,7 @@ impl Hit {
         let tag = |name| tags.get(name).unwrap_or("?").to_owned();
         let (eco, opening) = database.opening(row.opening())?.map(|opening| (opening.eco, opening.name)).unzip();
         Ok(Hit {
-            id: row.id(),
+            id: row.id().into(),
             white: tag("White"),
             black: tag("Black"),
             white_elo: tags.rating(Color::White),
@@ -101,7 +102,7 @@ impl Hit {
             eco,
             opening,
             variant: row.mainline()?.start().variant(),
-            plies: row.plies(),
+            plies: row.plies() as usize,
             ply,
         })
     }
@@ -134,7 +135,7 @@ impl Database {
 impl Selection<'_> {
     /// The ids of one page of the list, and the number of games in all. Unless that `total` is
     /// wanted, the search may stop when the page is full and count short.
-    pub(crate) fn page(&self, options: &SearchOptions, total: bool) -> Result<(Vec<GameId>, u64)> {
+    pub(crate) fn page(&self, options: &SearchOptions, total: bool) -> Result<(Vec<Id>, u64)> {
         let wanted = options.limit.map_or(usize::MAX, |limit| limit.saturating_add(options.offset));
         let in_order = options.sort == Sort::Id && !options.reverse;
         let sorted_by: &[Column] = match options.sort {
@@ -143,7 +144,7 @@ impl Selection<'_> {
             Sort::Rating => &[Column::WhiteElo, Column::BlackElo],
             Sort::Length => &[Column::Plies],
         };
-        let (mut ranked, mut count) = (Vec::<(u64, GameId)>::new(), 0);
+        let (mut ranked, mut count) = (Vec::<(u64, Id)>::new(), 0);
         self.each_segment(|segment, columns, offsets| {
             count += offsets.len() as u64;
             let values = sorted_by.iter().map(|&column| columns.get(column)).collect::<Result<Vec<_>>>()?;
@@ -180,7 +181,7 @@ impl Selection<'_> {
     }
 
     /// Describes selected games, and hands them over in runs, in the order given.
-    pub(crate) fn hits(&self, ids: &[GameId], consume: impl FnMut(Vec<Hit>) -> Result<()>) -> Result<()> {
+    pub(crate) fn hits(&self, ids: &[Id], consume: impl FnMut(Vec<Hit>) -> Result<()>) -> Result<()> {
         let (database, conditions) = (self.database, &self.conditions);
         let describe =
             |ids| database.rows(ids)?.iter().map(|row| Hit::new(database, row, conditions.ply(row)?)).collect();

@@ -12,7 +12,7 @@ use super::{Filter, NameMatch};
 use crate::game::Game;
 use crate::report::{Observer, Progress, check_cancelled};
 use crate::rules::{Key, Move, Position, Variant};
-use crate::store::{Column, Columns, Database, GameId, Row, Segment, Snapshot};
+use crate::store::{Column, Columns, Database, Id, Row, Segment, Snapshot};
 use crate::{Result, pipeline};
 
 /// The rows that one worker takes at a time.
@@ -224,7 +224,7 @@ impl<'a> Selection<'a> {
             offsets.iter().filter(|&&offset| scanned.insert(offset)).map(|&offset| segment.id_at(offset)).collect();
         ids.sort_unstable();
         let (database, conditions) = (self.database, &self.conditions);
-        let judge = |ids: &[GameId]| {
+        let judge = |ids: &[Id]| {
             let rows = if conditions.needs_tags() { database.rows(ids)? } else { database.mainlines(ids)? };
             rows.iter().map(|row| Ok((row.id(), conditions.passes(row)?))).collect::<Result<Vec<_>>>()
         };
@@ -239,7 +239,7 @@ impl<'a> Selection<'a> {
     }
 
     /// Tells the observer that a pass over the games has come to an id.
-    fn report(&self, id: GameId) -> Result<()> {
+    fn report(&self, id: Id) -> Result<()> {
         self.observer.progress(Progress::of_games(id, self.segments.last().map_or(0, |last| last.ids().end - 1)));
         check_cancelled(self.observer)
     }
@@ -276,7 +276,7 @@ impl<'a> Selection<'a> {
     }
 
     /// In import order.
-    pub(crate) fn ids(&self) -> Result<Vec<GameId>> {
+    pub(crate) fn ids(&self) -> Result<Vec<Id>> {
         let mut ids = Vec::new();
         self.each_segment(|segment, _, offsets| {
             ids.extend(offsets.iter().map(|&offset| segment.id_at(offset)));
@@ -289,13 +289,13 @@ impl<'a> Selection<'a> {
     /// own, and `consume` gets those in import order.
     pub(crate) fn fold_games<T: Default + Send>(
         &self,
-        add: impl Fn(&mut T, GameId, Game) + Sync,
+        add: impl Fn(&mut T, Id, Game) + Sync,
         mut consume: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let database = self.database;
         self.each_segment(|segment, _, offsets| {
             let ids: Vec<_> = offsets.iter().map(|&offset| segment.id_at(offset)).collect();
-            let fold = |ids: &[GameId]| {
+            let fold = |ids: &[Id]| {
                 let mut sum = T::default();
                 for row in database.rows(ids)?.iter() {
                     add(&mut sum, row.id(), row.game()?);

@@ -11,7 +11,7 @@ use super::reach::Bits;
 use super::{Filter, Selection};
 use crate::game::{Date, Outcome};
 use crate::rules::Color;
-use crate::store::{Column, Columns, Database, GameId, Names, Score};
+use crate::store::{Column, Columns, Database, Id, Names, Score};
 use crate::{Error, Result};
 
 /// What a player's name in a filter was taken to mean.
@@ -57,7 +57,7 @@ impl Pairing {
 
 /// A selected game as the first player named in the filter sees it.
 pub(crate) struct Appearance {
-    pub id: GameId,
+    pub id: Id,
     pub colour: Color,
     /// The ids of the player's name and the opponent's.
     pub names: [u32; 2],

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Row;
 use super::index::Part;
 use super::segment::{Product, SegmentBuilder};
-use super::{DEFAULT_MEMORY, Database, GameId, Names, Segment, Writer};
+use super::{DEFAULT_MEMORY, Database, Id, Names, Segment, Writer};
 use crate::game::{Game, Line, Note, Outcome, ROSTER};
 use crate::input::Rejected;
 use crate::report::{Diagnostic, Observer, Progress, Topic, check_cancelled};
@@ -116,7 +116,7 @@ impl Database {
             "DELETE FROM segments; DELETE FROM header_columns; DELETE FROM index_blocks; DELETE FROM common_positions;
              UPDATE counters SET indexed_games = 0, last_game = max(last_game, (SELECT coalesce(max(id), 0) FROM game_rows)); REINDEX",
         )?;
-        let end = |sql| self.select_one::<i64>(sql, []).map(|id| id.unwrap_or(0) as GameId);
+        let end = |sql| self.select_one::<i64>(sql, []).map(|id| id.unwrap_or(0) as Id);
         let ids =
             end("SELECT coalesce(min(id), 1) FROM game_rows")?..end("SELECT coalesce(max(id), 0) + 1 FROM game_rows")?;
         for id in writer.index_range(ids, observer)? {

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Database, GameId, Row, Writer};
+use super::{Database, Id, Row, Writer};
 use crate::Result;
 use crate::report::{Diagnostic, Observer, Topic};
 
@@ -26,20 +26,20 @@ impl Database {
     }
 
     /// The highest id that has a game, committed or not.
-    pub(crate) fn newest_game(&self) -> Result<GameId> {
-        Ok(self.select_one::<i64>("SELECT coalesce(max(id), 0) FROM game_rows", [])?.unwrap_or(0) as GameId)
+    pub(crate) fn newest_game(&self) -> Result<Id> {
+        Ok(self.select_one::<i64>("SELECT coalesce(max(id), 0) FROM game_rows", [])?.unwrap_or(0) as Id)
     }
 }
 
 impl Writer<'_> {
     /// Gives a game the source of another.
-    pub(crate) fn inherit_source(&mut self, heir: GameId, from: GameId) -> Result<()> {
+    pub(crate) fn inherit_source(&mut self, heir: Id, from: Id) -> Result<()> {
         let database = self.database();
         let sql = "UPDATE game_rows SET source = other.source FROM game_rows AS other
             WHERE game_rows.id = ? AND other.id = ? AND game_rows.source <> other.source RETURNING 1";
         // Storing it again brings the index up to date.
         match database.select_one::<i64>(sql, [heir as i64, from as i64])? {
-            Some(_) => self.replace_game(heir, &database.game(heir)?),
+            Some(_) => self.replace_game(heir, &database.game_at(heir)?),
             None => Ok(()),
         }
     }

@@ -8,6 +8,7 @@ use crate::game::Date;
 use crate::rules::Variant;
 
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Info {
     pub games: u64,
     /// Mainline positions, each counted every time that it stands.
@@ -22,6 +23,7 @@ pub(crate) struct Info {
     pub rejects: u64,
     pub segments: usize,
     pub bytes: u64,
+    #[serde(rename = "format_version")]
     pub format_version: i32,
 }
 

@@ -45,8 +45,8 @@ const PAGE_BYTES: usize = 8192;
 /// How long a query waits for a commit, which takes under a second on an ordinary disk.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// A game's number in its database. Ids rise in import order and are never used twice.
-pub type GameId = u64;
+/// The number inside a [`GameId`](crate::GameId), for code that counts with it.
+pub(crate) type Id = u64;
 
 /// A database of games with every position indexed: one SQLite file.
 ///

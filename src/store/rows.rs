@@ -10,15 +10,15 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::bytes::Cursor;
 use super::codec::tags::Headers;
 use super::codec::{moves, notes, tags};
-use super::{Database, GameId};
-use crate::game::{Game, Line, Outcome, Tags};
+use super::{Database, Id};
+use crate::game::{Game, GameId, Line, Outcome, Tags};
 use crate::rules::{Move, Position, Variant};
 use crate::{Error, Result};
 
 /// The ranges of one game's parts in a buffer that many share.
 #[derive(Clone, Default)]
 pub(super) struct Head {
-    pub id: GameId,
+    pub id: Id,
     pub checksum: u64,
     pub variant: u8,
     pub result: u8,
@@ -51,16 +51,16 @@ pub(crate) struct Row<'a> {
 
 /// A game's starting position and moves, not yet decoded.
 pub(crate) struct Mainline<'a> {
-    id: GameId,
+    id: Id,
     start: Position,
     moves: &'a [u8],
 }
 
-pub(super) fn id_mix(id: GameId) -> u64 {
+pub(super) fn id_mix(id: Id) -> u64 {
     id.wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
-fn damaged(id: GameId) -> Error {
+fn damaged(id: Id) -> Error {
     Error::Damaged(format!("game {id} cannot be read"))
 }
 
@@ -84,7 +84,7 @@ impl Rows {
             start..bytes.len()
         };
         let mut head = Head {
-            id: number(0) as GameId,
+            id: number(0) as Id,
             checksum: number(1) as u64,
             variant: number(2).try_into().unwrap_or(u8::MAX),
             moves: blob(&mut self.bytes, 3),
@@ -107,7 +107,7 @@ impl Rows {
 }
 
 impl<'a> Row<'a> {
-    pub(crate) fn id(self) -> GameId {
+    pub(crate) fn id(self) -> Id {
         self.head.id
     }
 
@@ -221,7 +221,7 @@ const WHOLE_ROWS: &str = "
 
 impl Database {
     /// The rows that exist in each of some ranges of ids, in the order of the ranges.
-    pub(super) fn read_ranges(&self, ranges: impl Iterator<Item = Range<GameId>>, whole: bool) -> Result<Rows> {
+    pub(super) fn read_ranges(&self, ranges: impl Iterator<Item = Range<Id>>, whole: bool) -> Result<Rows> {
         let mut rows = Rows::default();
         let link = self.link();
         let mut statement = link.prepare_cached(if whole { WHOLE_ROWS } else { MAINLINES })?;
@@ -234,7 +234,7 @@ impl Database {
         Ok(rows)
     }
 
-    fn read_ids(&self, ids: &[GameId], whole: bool) -> Result<Rows> {
+    fn read_ids(&self, ids: &[Id], whole: bool) -> Result<Rows> {
         let runs = ids.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len() as u64);
         let rows = self.read_ranges(runs, whole)?;
         match ids.iter().enumerate().find(|&(index, id)| rows.heads.get(index).is_none_or(|head| head.id != *id)) {
@@ -244,12 +244,12 @@ impl Database {
     }
 
     /// The whole rows of games that the index knows, in the order given.
-    pub(crate) fn rows(&self, ids: &[GameId]) -> Result<Rows> {
+    pub(crate) fn rows(&self, ids: &[Id]) -> Result<Rows> {
         self.read_ids(ids, true)
     }
 
     /// As [`Database::rows`], but good only for `Row::mainline`, and four times as fast.
-    pub(crate) fn mainlines(&self, ids: &[GameId]) -> Result<Rows> {
+    pub(crate) fn mainlines(&self, ids: &[Id]) -> Result<Rows> {
         self.read_ids(ids, false)
     }
 
@@ -258,7 +258,11 @@ impl Database {
     /// # Errors
     /// [`Error::NoSuchGame`], or [`Error::Damaged`] if its row fails its checksum.
     pub fn game(&self, id: GameId) -> Result<Game> {
+        self.game_at(id.0)
+    }
+
+    pub(crate) fn game_at(&self, id: Id) -> Result<Game> {
         let rows = self.read_ranges((id < i64::MAX as u64).then(|| id..id + 1).into_iter(), true)?;
-        rows.iter().next().ok_or(Error::NoSuchGame(id))?.game()
+        rows.iter().next().ok_or(Error::NoSuchGame(id.into()))?.game()
     }
 }

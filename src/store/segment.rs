@@ -9,7 +9,7 @@ use super::bytes::seal;
 use super::columns::{self, COLUMNS, Column, Facts, Score};
 use super::index::{self, Part, Run, Tuning};
 use super::rows::{Row, Rows};
-use super::{Database, GameId, Prepared};
+use super::{Database, Id, Prepared};
 use crate::{Error, Result, pipeline};
 
 /// No segment is made with more ids than this, whatever the tuning.
@@ -20,7 +20,7 @@ const CHUNK: u64 = 512;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Segment {
     pub(super) id: i64,
-    pub first: GameId,
+    pub first: Id,
     /// The ids that it covers, those of deleted games included.
     pub span: u32,
     pub games: u32,
@@ -30,11 +30,11 @@ pub(crate) struct Segment {
 }
 
 impl Segment {
-    pub(crate) fn ids(&self) -> Range<GameId> {
+    pub(crate) fn ids(&self) -> Range<Id> {
         self.first..self.id_at(self.span)
     }
 
-    pub(crate) fn id_at(&self, offset: u32) -> GameId {
+    pub(crate) fn id_at(&self, offset: u32) -> Id {
         self.first + u64::from(offset)
     }
 
@@ -77,7 +77,7 @@ pub(super) enum Product {
 /// A segment that is filling up, in memory.
 #[derive(Default)]
 pub(super) struct SegmentBuilder {
-    first: GameId,
+    first: Id,
     columns: [Vec<u32>; COLUMNS],
     runs: Vec<(u32, Run)>,
     /// The memory that the entries take.
@@ -90,7 +90,7 @@ impl SegmentBuilder {
     }
 
     /// Adds the games whose ids follow on from those added so far, starting at `first`.
-    pub(super) fn add(&mut self, first: GameId, facts: &[Facts], run: Run) {
+    pub(super) fn add(&mut self, first: Id, facts: &[Facts], run: Run) {
         if self.span() == 0 {
             self.first = first;
         }
@@ -143,14 +143,14 @@ impl SegmentBuilder {
 
 /// The stored games of a range of ids, replayed for indexing.
 pub(super) struct Chunk {
-    pub first: GameId,
+    pub first: Id,
     pub facts: Vec<Facts>,
     pub run: Run,
     /// The ids whose rows cannot be read. They count as gaps.
-    pub damaged: Vec<GameId>,
+    pub damaged: Vec<Id>,
 }
 
-fn replay_rows(ids: Range<GameId>, rows: &Rows) -> Chunk {
+fn replay_rows(ids: Range<Id>, rows: &Rows) -> Chunk {
     let (mut preparer, mut damaged) = (Prepared::builder(), Vec::new());
     let mut present: Vec<Row> = Vec::new();
     let mut stored = rows.iter().peekable();
@@ -188,7 +188,7 @@ impl Database {
         let segments = self.select(sql, [], |row| {
             Ok(Segment {
                 id: row.get(0)?,
-                first: row.get::<_, i64>(1)? as GameId,
+                first: row.get::<_, i64>(1)? as Id,
                 span: row.get(2)?,
                 games: row.get(3)?,
                 positions: row.get::<_, i64>(4)? as u64,
@@ -207,10 +207,10 @@ impl Database {
     }
 
     /// Replays the games of a range of ids on all cores, and hands them over in order.
-    pub(super) fn replay_range(&self, ids: Range<GameId>, mut consume: impl FnMut(Chunk) -> Result<()>) -> Result<()> {
+    pub(super) fn replay_range(&self, ids: Range<Id>, mut consume: impl FnMut(Chunk) -> Result<()>) -> Result<()> {
         let size = CHUNK.min(self.tuning.max_span as u64);
         let chunks = ids.clone().step_by(size as usize).map(|first| first..ids.end.min(first + size)).collect();
-        let replay = |ids: Range<GameId>| Ok(replay_rows(ids.clone(), &self.read_ranges([ids].into_iter(), true)?));
+        let replay = |ids: Range<Id>| Ok(replay_rows(ids.clone(), &self.read_ranges([ids].into_iter(), true)?));
         pipeline::map_ordered(chunks, replay, &mut consume)
     }
 

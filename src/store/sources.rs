@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::bytes::{seal, unseal};
 use super::{Database, Writer};
 use crate::input::Rejected;
+use crate::report::Topic;
 use crate::{Error, Result};
 
 /// A game that an import set aside.
@@ -19,8 +20,10 @@ pub struct Reject {
     pub line: u64,
     /// The line where `text` starts.
     pub first_line: u64,
-    /// The game's number in the file, and its players.
+    /// Words that tell a reader which game it is: its number in the file, and its players.
     pub game: Option<String>,
+    /// The kind of fault.
+    pub topic: Topic,
     /// The move and the cause.
     pub reason: String,
     /// The game as it was written; only its head, if it was past the size limit.
@@ -120,36 +123,31 @@ impl Database {
         Ok(self.select_one::<i64>(sql, [format!("{sources:?}")])?.unwrap_or(0) as u64)
     }
 
-    /// Shows `visit` each game that imports have set aside, in order.
-    ///
-    /// # Errors
-    /// Any that `visit` returns, which ends the list.
-    pub fn rejects(&self, mut visit: impl FnMut(Reject) -> Result<()>) -> Result<()> {
-        let _snapshot = self.snapshot()?;
-        let mut last = 0;
-        loop {
-            let sql =
-                "SELECT id, file, line, first_line, game, reason, text FROM rejects WHERE id > ? ORDER BY id LIMIT 1";
-            let read = |row: &rusqlite::Row| {
-                let (line, first_line) = (row.get::<_, i64>(2)? as u64, row.get::<_, i64>(3)? as u64);
-                Ok((
-                    row.get::<_, i64>(0)?,
-                    Reject {
-                        source: row.get(1)?,
-                        line,
-                        first_line,
-                        game: row.get(4)?,
-                        reason: row.get(5)?,
-                        text: row.get(6)?,
-                    },
-                ))
+    /// The games that imports have set aside, in order. They are read one at a time, and an error
+    /// is the last item.
+    pub fn rejects(&self) -> impl Iterator<Item = Result<Reject>> {
+        let mut last = Some(0);
+        std::iter::from_fn(move || {
+            let found = self.reject_after(last.take()?).transpose()?;
+            last = found.as_ref().ok().map(|(id, _)| *id);
+            Some(found.map(|(_, reject)| reject))
+        })
+    }
+
+    fn reject_after(&self, id: i64) -> Result<Option<(i64, Reject)>> {
+        let read = |row: &rusqlite::Row| {
+            let reject = Reject {
+                source: row.get("file")?,
+                line: row.get::<_, i64>("line")? as u64,
+                first_line: row.get::<_, i64>("first_line")? as u64,
+                game: row.get("game")?,
+                topic: serde_json::from_value(row.get::<_, String>("topic")?.into()).unwrap_or(Topic::File),
+                reason: row.get("reason")?,
+                text: row.get("text")?,
             };
-            let Some((id, reject)) = self.select(sql, [last], read)?.pop() else {
-                return Ok(());
-            };
-            last = id;
-            visit(reject)?;
-        }
+            Ok((row.get("id")?, reject))
+        };
+        Ok(self.select("SELECT * FROM rejects WHERE id > ? ORDER BY id LIMIT 1", [id], read)?.pop())
     }
 }
 
@@ -206,15 +204,17 @@ impl Writer<'_> {
         Rejected { diagnostic, first_line, text }: &Rejected,
     ) -> Result<()> {
         self.row_bytes += text.len();
+        let topic = serde_json::json!(diagnostic.topic);
         let row = (
             source,
             &diagnostic.source,
-            diagnostic.line as i64,
+            diagnostic.line.unwrap_or(0) as i64,
             *first_line as i64,
             &diagnostic.game,
+            topic.as_str(),
             &diagnostic.message,
             text,
         );
-        self.database().execute("INSERT INTO rejects VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+        self.database().execute("INSERT INTO rejects VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
     }
 }

@@ -35,10 +35,10 @@ fn games_come_back_as_they_went_in() {
     let games: Vec<_> = games.iter().map(|game| read_one(&to_pgn(std::slice::from_ref(game)))).collect();
     let scratch = Scratch::with_games(&games, 64);
     for (id, game) in (1..).zip(&games) {
-        assert_eq!(&scratch.game(id).unwrap(), game);
+        assert_eq!(&scratch.game_at(id).unwrap(), game);
     }
-    assert!(matches!(scratch.game(202), Err(Error::NoSuchGame(202))));
-    assert!(matches!(scratch.game(u64::MAX), Err(Error::NoSuchGame(_))));
+    assert!(matches!(scratch.game_at(202), Err(Error::NoSuchGame(crate::GameId(202)))));
+    assert!(matches!(scratch.game_at(u64::MAX), Err(Error::NoSuchGame(_))));
     scratch.assert_sound();
 }
 
@@ -254,12 +254,6 @@ fn a_damaged_name_is_an_error_and_its_moves_are_saved() {
     scratch.rebuild(&(), |game| game.to_pgn(crate::Notation::San)).unwrap();
     scratch.assert_sound();
     assert_eq!(count("opening", "Queen's").unwrap(), 1);
-    let mut texts = Vec::new();
-    scratch
-        .rejects(|reject| {
-            texts.push(reject.text);
-            Ok(())
-        })
-        .unwrap();
+    let texts: Vec<_> = scratch.rejects().map(|reject| reject.unwrap().text).collect();
     assert!(matches!(&texts[..], [text] if text.contains("Andersson") && text.contains("1. e4 e5 *")), "{texts:?}");
 }

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use super::names::{Interner, OpeningInterner};
 use super::rows::{Row, id_mix};
 use super::segment::SegmentBuilder;
-use super::{Database, GameId, Names, Prepared, Segment, Snapshot, sibling};
+use super::{Database, Id, Names, Prepared, Segment, Snapshot, sibling};
 use crate::game::Game;
 use crate::report::{Diagnostic, Observer, Progress, Topic, check_cancelled};
 use crate::{Error, Result};
@@ -74,13 +74,13 @@ pub(crate) struct Writer<'a> {
     players: Interner,
     events: Interner,
     openings: OpeningInterner,
-    last_game: GameId,
+    last_game: Id,
     /// The games added in this transaction.
     fresh: SegmentBuilder,
     /// Roughly what this transaction has written.
     pub(super) row_bytes: usize,
     /// Games that this transaction has changed or deleted.
-    stale: BTreeSet<GameId>,
+    stale: BTreeSet<Id>,
     _transaction: Snapshot<'a>,
     _lock: Lock,
 }
@@ -105,7 +105,7 @@ impl<'a> Writer<'a> {
             players: Interner::new(database, Names::Players, memory / 24)?,
             events: Interner::new(database, Names::Events, memory / 48)?,
             openings: OpeningInterner::default(),
-            last_game: database.select_one::<i64>("SELECT last_game FROM counters", [])?.unwrap_or(0) as GameId,
+            last_game: database.select_one::<i64>("SELECT last_game FROM counters", [])?.unwrap_or(0) as Id,
             fresh: SegmentBuilder::default(),
             row_bytes: 0,
             stale: BTreeSet::new(),
@@ -138,11 +138,11 @@ impl<'a> Writer<'a> {
     }
 
     /// Stores another game under a committed game's id and source.
-    pub(crate) fn replace_game(&mut self, id: GameId, game: &Game) -> Result<()> {
+    pub(crate) fn replace_game(&mut self, id: Id, game: &Game) -> Result<()> {
         let source = self
             .database
             .select_one("SELECT source FROM game_rows WHERE id = ?", [id as i64])?
-            .ok_or(Error::NoSuchGame(id))?;
+            .ok_or(Error::NoSuchGame(id.into()))?;
         self.delete_game(id)?;
         let mut preparer = Prepared::builder();
         preparer.add(game);
@@ -150,12 +150,12 @@ impl<'a> Writer<'a> {
     }
 
     /// Deletes a committed game.
-    pub(crate) fn delete_game(&mut self, id: GameId) -> Result<()> {
+    pub(crate) fn delete_game(&mut self, id: Id) -> Result<()> {
         self.stale.insert(id);
         self.database.execute("DELETE FROM game_rows WHERE id = ?", [id as i64]).map(drop)
     }
 
-    fn write_rows(&mut self, first: GameId, source: u32, games: &mut Prepared) -> Result<()> {
+    fn write_rows(&mut self, first: Id, source: u32, games: &mut Prepared) -> Result<()> {
         let (database, rows) = (self.database, &mut games.rows);
         for (id, ((head, facts), opening)) in
             (first..).zip(rows.heads.iter_mut().zip(&mut games.facts).zip(&games.openings))
@@ -239,7 +239,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Makes segments for ids that have none, and returns the games that cannot be read.
-    pub(super) fn index_range(&self, ids: Range<GameId>, progress: &dyn Observer) -> Result<Vec<GameId>> {
+    pub(super) fn index_range(&self, ids: Range<Id>, progress: &dyn Observer) -> Result<Vec<Id>> {
         let (mut segment, mut damaged) = (SegmentBuilder::default(), Vec::new());
         self.database.replay_range(ids.clone(), |chunk| {
             check_cancelled(self.observer)?;

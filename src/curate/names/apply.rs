@@ -11,7 +11,7 @@ use crate::curate::CHUNK;
 use crate::game::Tags;
 use crate::query::{Filter, Selection};
 use crate::report::{Observer, Progress, check_cancelled};
-use crate::store::{Column, Database, GameId, Names, Writer};
+use crate::store::{Column, Database, Id, Names, Writer};
 use crate::{Error, Result, pipeline};
 
 type Aliases = HashMap<String, String>;
@@ -122,7 +122,7 @@ fn resolve(old: &Aliases, proposals: &[Proposal]) -> Result<Aliases, Vec<String>
 }
 
 /// The games in which either player has one of some ids.
-fn games_of(database: &Database, players: &HashSet<u32>) -> Result<Vec<GameId>> {
+fn games_of(database: &Database, players: &HashSet<u32>) -> Result<Vec<Id>> {
     let mut ids = Vec::new();
     Selection::new(database, &Filter::default(), &())?.each_segment(|segment, columns, offsets| {
         let sides = [columns.get(Column::White)?, columns.get(Column::Black)?];
@@ -175,7 +175,7 @@ pub(crate) fn apply(
 
     let bearers = changed.iter().filter_map(|&spelling| players.get(old.get(spelling).unwrap_or(spelling)));
     let (ids, mut done) = (games_of(database, &bearers.copied().collect())?, 0);
-    let rename = |ids: &[GameId]| {
+    let rename = |ids: &[Id]| {
         let mut games = Vec::new();
         for row in database.rows(ids)?.iter() {
             let mut game = row.game()?;

@@ -10,7 +10,7 @@ use crate::curate::merge::is_unknown;
 use crate::query::{Filter, Selection};
 use crate::report::{Observer, Progress, check_cancelled};
 use crate::rules::Color;
-use crate::store::{Database, GameId, Names};
+use crate::store::{Database, Id, Names};
 use crate::{Result, pipeline};
 
 /// Nobody's games lie further apart than this many years.
@@ -103,7 +103,7 @@ pub(super) fn careers(database: &Database, observer: &dyn Observer) -> Result<(V
     names.sort_unstable();
     let places: HashMap<&str, u32> = names.iter().map(String::as_str).zip(0..).collect();
     let ids = Selection::new(database, &Filter::default(), observer)?.ids()?;
-    let read = |ids: &[GameId]| {
+    let read = |ids: &[Id]| {
         let rows = database.rows(ids)?;
         let games = rows.iter().map(|row| {
             let tags = row.tags()?;

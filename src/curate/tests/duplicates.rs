@@ -23,7 +23,7 @@ fn reasons(games: &[Game]) -> Vec<String> {
     remove_duplicates(&Scratch::with_games(games, 100))
 }
 
-fn survivor(games: &[Game]) -> (GameId, Game) {
+fn survivor(games: &[Game]) -> (Id, Game) {
     let scratch = Scratch::with_games(games, 100);
     remove_duplicates(&scratch);
     <[_; 1]>::try_from(stored(&scratch)).unwrap()[0].clone()

@@ -5,9 +5,10 @@ mod names;
 use super::names::{Action, Proposal};
 use super::{Finding, dedupe};
 use crate::query::{Filter, Selection};
+use crate::store::Id;
 use crate::store::{DEFAULT_MEMORY, Writer};
 use crate::testing::{Scratch, to_pgn};
-use crate::{Database, Game, GameId, ImportOptions, Imported, Input, Result};
+use crate::{Database, Game, ImportOptions, Imported, Input, Result};
 
 fn game(text: &str) -> Game {
     crate::notation::pgn::read_game(text, false, &Default::default()).game.unwrap()
@@ -19,9 +20,9 @@ fn tagged(game: &Game, tags: &[(&str, &str)]) -> Game {
     game
 }
 
-fn stored(database: &Database) -> Vec<(GameId, Game)> {
+fn stored(database: &Database) -> Vec<(Id, Game)> {
     let ids = Selection::new(database, &Filter::default(), &()).unwrap().ids().unwrap();
-    ids.into_iter().map(|id| (id, database.game(id).unwrap())).collect()
+    ids.into_iter().map(|id| (id, database.game_at(id).unwrap())).collect()
 }
 
 fn import(scratch: &mut Scratch, games: &[Game], source: Option<&str>, skip_duplicates: bool) -> Imported {

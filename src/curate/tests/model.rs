@@ -21,8 +21,8 @@ struct Version {
 
 #[derive(Default)]
 struct Model {
-    games: BTreeMap<GameId, (usize, Version)>,
-    last_id: GameId,
+    games: BTreeMap<Id, (usize, Version)>,
+    last_id: Id,
     supplied: [BTreeSet<Version>; 3],
     aliased: [bool; 4],
 }

@@ -43,7 +43,7 @@ fn spaced_letters_with_page_debris() {
     );
     assert_has(&games[0], "has a cramped but sound game.} (3... exd4 4. Nxd4 Nf6) 4. dxe5");
     assert_has(&games[0], "7. Qb3 $1 {Two pawns are attacked at once.} 7... Qe7 {(one hour)}");
-    assert_eq!((topics(&diagnostics), diagnostics[0].line), (vec![Topic::Fragment], 39));
+    assert_eq!((topics(&diagnostics), diagnostics[0].line), (vec![Topic::Fragment], Some(39)));
 }
 
 #[test]

@@ -107,7 +107,7 @@ fn search_agrees_with_a_plain_scan() {
             let found = database.search(&filter, &SearchOptions { sort, reverse, offset, limit }).unwrap();
             let page = hits.iter().skip(offset).take(limit.unwrap_or(usize::MAX));
             let expected: Vec<_> = page.map(|(game, ply)| (game.id, *ply, game.opening.clone())).collect();
-            let found: Vec<_> = found.into_iter().map(|hit| (hit.id, hit.ply, hit.eco.zip(hit.opening))).collect();
+            let found: Vec<_> = found.into_iter().map(|hit| (hit.id.0, hit.ply, hit.eco.zip(hit.opening))).collect();
             assert_eq!(found, expected, "{given:?} {sort:?} {reverse}");
         }
         !hits.is_empty()
@@ -200,7 +200,7 @@ fn explore_agrees_with_a_plain_scan() {
         }
         all.sort_by_key(|game| Reverse(game.ratings.iter().flatten().sum::<u32>()));
         let top = all.iter().take(TOP_GAMES).map(|game| (game.id, Some(game.ply), game.next.map(|m| position.uci(m))));
-        let found_top = found.top_games.into_iter().map(|top| (top.game.id, top.game.ply, top.uci));
+        let found_top = found.top_games.into_iter().map(|top| (top.game.id.0, top.game.ply, top.uci));
         assert_eq!(found_top.collect::<Vec<_>>(), top.collect::<Vec<_>>(), "{given:?}");
         // Games at odds never have the usual start.
         !all.is_empty() || question.position.is_none() && !admitted.is_empty()

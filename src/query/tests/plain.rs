@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 
-use crate::{Filter, Game, GameId, Position, Variant};
+use crate::store::Id;
+use crate::{Filter, Game, Position, Variant};
 
 /// Whether colours are reversed, and whether left and right are.
 pub(super) type View = (bool, bool);
@@ -13,7 +14,7 @@ const VIEWS: [View; 4] = [(false, false), (true, false), (false, true), (true, t
 
 /// A game, and what is plain to see in it.
 pub(super) struct Known {
-    pub id: GameId,
+    pub id: Id,
     pub game: Game,
     pub positions: Vec<Position>,
     /// Of each position, in each of `VIEWS`.
@@ -76,7 +77,7 @@ impl Diagram {
 }
 
 impl Known {
-    pub(super) fn new(id: GameId, game: Game, source: String) -> Known {
+    pub(super) fn new(id: Id, game: Game, source: String) -> Known {
         let positions: Vec<_> = game.positions().collect();
         let named = positions.iter().rev().find_map(|position| crate::openings::Named::at(position.key()));
         let opening = named.map(|named| (named.eco().to_owned(), named.name().to_owned()));
