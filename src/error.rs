@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::game::GameId;
+use crate::report::Topic;
 
 /// The result of a job.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -44,13 +45,30 @@ pub enum Error {
     /// SQLite failed, as it does on a full disk.
     #[error("database: {0}")]
     Storage(Box<dyn std::error::Error + Send + Sync>),
-    /// A position, move, filter or option makes no sense.
+    /// A position, tag, filter or option makes no sense.
     #[error("{0}")]
     Invalid(String),
+    /// A move is unreadable, illegal or ambiguous.
+    ///
+    /// ```
+    /// use tabiya::{Error, Position, Topic, Variant};
+    ///
+    /// let played = Position::start(Variant::Chess).after_moves("1. e4 e5 2. Ke3");
+    /// assert!(matches!(played, Err(Error::Move { topic: Topic::IllegalMove, .. })));
+    /// ```
+    #[error("{message}")]
+    #[non_exhaustive]
+    Move {
+        /// [`Topic::UnreadableMove`], [`Topic::IllegalMove`] or [`Topic::AmbiguousMove`].
+        topic: Topic,
+        /// The move and the cause.
+        message: String,
+    },
     /// No game has this id.
     #[error("there is no game {0}")]
     NoSuchGame(GameId),
     /// A chess engine could not be started, or misbehaved.
+    #[doc(hidden)]
     #[error("{0}")]
     Engine(String),
     /// The [`Observer`](crate::Observer) asked the job to stop.

@@ -7,9 +7,7 @@ use crate::{Game, Input, Notation, ReadOptions};
 /// Reads on this thread alone, so that coverage is steady.
 fn read(bytes: &[u8]) -> Vec<Game> {
     let (options, mut games) = (ReadOptions::default(), Vec::new());
-    for source in
-        expand(vec![Input::Stream(Box::new(std::io::Cursor::new(bytes.to_vec())), None)]).into_iter().flatten()
-    {
+    for source in expand(vec![Input::stream(std::io::Cursor::new(bytes.to_vec()))]).into_iter().flatten() {
         let _ = source.read(&options, &Tally::default(), &(), &mut |batch| {
             batch.read(&options, |entry| games.extend(if let Entry::Game(game) = entry { Some(game) } else { None }));
             Ok(())

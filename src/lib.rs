@@ -7,23 +7,56 @@
 //! use tabiya::{Database, Filter, ImportOptions, SearchOptions};
 //!
 //! # let folder = tempfile::tempdir().unwrap();
-//! # let path = folder.path().join("games.db");
+//! # let [path, pgn] = ["games.db", "games.pgn"].map(|name| folder.path().join(name));
+//! # std::fs::write(&pgn, "[White \"Greco\"]\n\n1. e4 e5 2. Bc4 Bc5 3. Qh5 Nc6 4. Qxf7# 1-0").unwrap();
 //! let mut database = Database::open_or_create(path)?;
-//! database.import(["fixtures/classics.pgn"], &ImportOptions::default(), &())?;
+//! database.import([pgn], &ImportOptions::default(), &())?;
 //!
 //! let open_game = Filter::default().with("moves", "1. e4 e5")?;
 //! for stats in database.explore(&open_game)?.moves {
 //!     println!("{}: {} games", stats.san, stats.games);
 //! }
 //!
-//! let hits = database.search(&open_game.with("white", "Morphy")?, &SearchOptions::default())?;
+//! let hits = database.search(&open_game.with("white", "Greco")?, &SearchOptions::default())?;
 //! let game = database.game(hits[0].id)?;
 //! assert_eq!(game.ending(), Some(tabiya::Ending::Checkmate));
 //! # Ok::<(), tabiya::Error>(())
 //! ```
 //!
-//! Jobs use as many threads as rayon's current pool has. Turn off the default features to leave
-//! out the command line and the web server.
+//! `&()` is an [`Observer`] that hears nothing. `examples/library.rs` is a whole program, with one
+//! that prints warnings.
+//!
+//! # Options
+//!
+//! A struct of options may gain fields, so start from its default and set those that you need:
+//!
+//! ```
+//! let mut options = tabiya::SearchOptions::default();
+//! options.sort = tabiya::Sort::Date;
+//! options.limit = Some(10);
+//! ```
+//!
+//! # Threads
+//!
+//! A job has as many workers as the rayon pool that it is called from: one for each core, unless
+//! you set up the global pool or call it inside `ThreadPool::install`. It may start them for
+//! itself, with a thread or two more to read the input. Their number never changes a result.
+//!
+//! # Features
+//!
+//! `cli`, `web` and `parquet` are on by default. A library needs neither of the first two.
+//!
+//! # Stability
+//!
+//! These are no part of the API, and may change in any release:
+//!
+//! - items that this documentation hides;
+//! - the text of messages and of `Debug`: match on [`Error`] and [`Topic`];
+//! - the type that [`Error::Storage`] holds;
+//! - the order in which [`Move`]s sort.
+//!
+//! `Serialize` gives the command's JSON, less the `text` that `--to` adds beside a move. It may
+//! gain fields.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -38,6 +71,7 @@ mod diagram;
 mod error;
 mod export;
 #[cfg(fuzzing)]
+#[doc(hidden)]
 pub mod fuzzing;
 mod game;
 mod history;

@@ -48,6 +48,7 @@ pub enum Topic {
     /// A file or a member of an archive that was passed over.
     File,
     /// A chess engine's failure on one game.
+    #[doc(hidden)]
     Engine,
 }
 
@@ -138,12 +139,13 @@ impl Progress {
     }
 }
 
-/// Watches a job. `&()` watches nothing.
+/// Watches a job, which may call it from any of its threads. `&()` watches nothing.
 pub trait Observer: Sync {
     /// Called now and then during a long job.
     fn progress(&self, _progress: Progress) {}
 
-    /// Called for each warning and each game set aside, in input order.
+    /// Called for each warning and each game set aside. Those with a [`line`](Diagnostic::line) come
+    /// in the order of their games. One about a whole file may come ahead of earlier files' games.
     fn diagnostic(&self, _diagnostic: &Diagnostic) {}
 
     /// Asked now and then. `true` ends the job with [`Error::Cancelled`](crate::Error::Cancelled).

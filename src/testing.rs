@@ -1,10 +1,12 @@
 //! What the tests of several modules share: random games, and databases of them.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 use std::ops::{Deref, DerefMut};
+use std::sync::Mutex;
 
+use crate::report::{Diagnostic, Observer, Topic};
 use crate::rules::tests::{chess960_start, random_moves};
-use crate::{Database, Game, ImportOptions, Imported, Input, Line, Notation, Position, Variant};
+use crate::{Database, Game, ImportOptions, Imported, Input, Line, Notation, Position, ReadOptions, Reader, Variant};
 
 pub(crate) const PLAYERS: [&str; 7] =
     ["Reti, Richard", "Réti,R", "Baretic, D", "Lasker, Emanuel", "Lasker, Edward", "Tal, Mikhail", "?"];
@@ -51,6 +53,37 @@ pub(crate) fn to_pgn(games: &[Game]) -> String {
     games.iter().map(|game| game.to_pgn(Notation::San)).collect()
 }
 
+pub(crate) fn text_input(text: &str, name: Option<&str>) -> Input {
+    let stream = Cursor::new(text.to_owned());
+    match name {
+        Some(name) => Input::named_stream(name, stream),
+        None => Input::stream(stream),
+    }
+}
+
+impl Reader {
+    /// Reads a stream, with options that are known to be sound.
+    pub(crate) fn new(stream: impl Read + Send + 'static, name: &str, options: ReadOptions) -> Reader {
+        Reader::open(Input::named_stream(name, stream), &options).unwrap()
+    }
+}
+
+/// An observer that keeps the topics of its diagnostics.
+#[derive(Default)]
+pub(crate) struct Heard(Mutex<Vec<Topic>>);
+
+impl Heard {
+    pub(crate) fn topics(&self) -> Vec<Topic> {
+        self.0.lock().unwrap().clone()
+    }
+}
+
+impl Observer for Heard {
+    fn diagnostic(&self, diagnostic: &Diagnostic) {
+        self.0.lock().unwrap().push(diagnostic.topic);
+    }
+}
+
 /// A database in a folder that goes when it does.
 pub(crate) struct Scratch {
     database: Database,
@@ -74,8 +107,7 @@ impl Scratch {
     }
 
     pub(crate) fn import_text(&mut self, text: &str, source: Option<&str>) -> Imported {
-        let input = Input::Stream(Box::new(Cursor::new(text.to_owned())), source.map(str::to_owned));
-        self.import([input], &ImportOptions::default(), &()).unwrap()
+        self.import([text_input(text, source)], &ImportOptions::default(), &()).unwrap()
     }
 
     pub(crate) fn assert_sound(&self) {

@@ -70,7 +70,7 @@ pub(super) struct NotationArg {
 
 /// Files, with `-` for stdin, which is also the default unless it is a terminal.
 pub(super) fn inputs(paths: &[PathBuf], stdin_name: Option<&str>) -> anyhow::Result<Vec<Input>> {
-    let stdin = || Input::Stream(Box::new(std::io::stdin()), stdin_name.map(str::to_owned));
+    let stdin = || Input::stdin(stdin_name);
     match paths {
         [] if std::io::stdin().is_terminal() => Err(usage("name a file to read, or - to type or paste the games")),
         [] => Ok(vec![stdin()]),
@@ -100,12 +100,11 @@ impl FilterArgs {
 impl clap::Args for FilterArgs {
     fn augment_args(command: Command) -> Command {
         command.args(FILTERS.iter().map(|spec| {
-            let arg = Arg::new(id(spec)).long(spec.name).help(spec.help).help_heading("Filters");
-            match (spec.name, spec.value) {
-                ("either-colour", _) => arg.action(ArgAction::SetTrue).alias("either-color"),
-                (_, None) => arg.action(ArgAction::SetTrue),
-                ("tag" | "player" | "pattern", Some(value)) => arg.value_name(value).action(ArgAction::Append),
-                (_, Some(value)) => arg.value_name(value),
+            let arg = Arg::new(id(spec)).long(spec.name).aliases(spec.alias()).help(spec.help).help_heading("Filters");
+            match spec.value {
+                None => arg.action(ArgAction::SetTrue),
+                Some(value) if spec.repeats() => arg.value_name(value).action(ArgAction::Append),
+                Some(value) => arg.value_name(value),
             }
         }))
     }

@@ -8,7 +8,7 @@ use super::output::{Output, printable};
 use super::reporter::Reporter;
 use super::table::{self, Listing, count, number};
 use crate::Database;
-use crate::history::{Doubtful, Problems};
+use crate::study::{Doubtful, Problems};
 
 /// Verify every game, the index against the games, and the solutions of problems
 #[derive(clap::Args)]
@@ -74,12 +74,12 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn list_problems(out: &mut Output, found: &Problems) -> std::io::Result<()> {
-    if found.problems == 0 {
+    let [bad, unjudged] = [&found.bad_problems, &found.unjudged_problems];
+    let (holding, all) = (found.judged_problems - bad.len() as u64, found.judged_problems + unjudged.len() as u64);
+    if all == 0 {
         return Ok(());
     }
-    let [bad, unjudged] = [&found.bad_problems, &found.unjudged_problems];
-    let holding = found.problems - (bad.len() + unjudged.len()) as u64;
-    writeln!(out, "Solutions that meet their stipulation: {} of {}.", number(holding), number(found.problems))?;
+    writeln!(out, "Solutions that meet their stipulation: {} of {}.", number(holding), number(all))?;
     for (verdict, list) in [("fails", bad), ("is not judged", unjudged)] {
         for Doubtful { id, problem } in list {
             writeln!(out, "game {id}: {:?} {verdict}: {}", problem.stipulation, problem.reason)?;

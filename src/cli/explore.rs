@@ -12,8 +12,8 @@ use super::search;
 use super::table::{self, Listing, Table, count, number, optional, percent, result_bar};
 use crate::notation::Scribe;
 use crate::store::TOP_GAMES;
-use crate::study::{self, Branch, Figures, Shape, Trend};
-use crate::{Database, Exploration, Notation};
+use crate::study::{self, Branch, ExplorationView, Figures, Shape, Trend};
+use crate::{Database, Exploration};
 
 /// Show the moves played from a position, and how they scored
 ///
@@ -57,9 +57,11 @@ enum Period {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct Report<'a> {
+    #[serde(skip)]
+    found: &'a Exploration,
     #[serde(flatten)]
-    found: Exploration,
+    view: ExplorationView<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tree: Option<Vec<Branch<Figures>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,7 +77,7 @@ struct Written<T> {
 }
 
 const FIGURES: &[&str] = &["games", "white", "draws", "black", "share", "score", "averageRating", "performance"];
-const NAME: &[&str] = &["opening.eco", "opening.name"];
+const NAME: &[&str] = &["opening.eco", "opening=opening.name"];
 /// The moves that have a column in the table of years.
 const TREND_MOVES: usize = 5;
 
@@ -84,25 +86,20 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let (database, reporter) = (Database::open(&args.db)?, Reporter::new());
     let selection = args::select(&database, &filter, &reporter)?;
     let shape = args.depth.map(|depth| Shape { depth: depth.into(), lines: args.lines.into(), min_games: 1 });
+    let (found, to) = (selection.explore(args.top.into())?, args.notation.to);
+    let scribe = selection.scribe(to);
     let report = Report {
-        found: selection.explore(args.top.into())?,
-        tree: shape.map(|shape| study::main_lines(&selection, shape)).transpose()?,
-        years: args.by.map(|Period::Year| study::trend(&selection)).transpose()?,
+        found: &found,
+        view: ExplorationView::new(&found, scribe),
+        tree: shape.map(|shape| study::main_lines(&selection, shape, to)).transpose()?,
+        years: args.by.map(|Period::Year| study::trend(&selection, to)).transpose()?,
     };
     let (start, moves) = selection.line();
-    let mut scribe = Scribe::new(&start, args.notation.to);
-    let line = scribe.numbered(moves);
+    let line = Scribe::new(&start, to).numbered(moves);
     drop(selection);
     reporter.finish();
     match args.format {
-        Listing::Json if args.notation.to == Notation::San => out.json(&report)?,
-        Listing::Json => {
-            let mut json = serde_json::to_value(&report)?;
-            for (place, stats) in report.found.moves.iter().enumerate() {
-                json["moves"][place]["move"] = { scribe }.play(stats.played).into();
-            }
-            out.json(&json)?
-        }
+        Listing::Json => out.json(&report)?,
         Listing::Csv => csv(&mut out, &report, scribe)?,
         Listing::Table => print(&mut out, &report, &line, scribe)?,
     }
@@ -128,7 +125,7 @@ fn csv(out: &mut Output, report: &Report, scribe: Scribe) -> anyhow::Result<()> 
 }
 
 fn print(out: &mut Output, report: &Report, line: &str, scribe: Scribe) -> anyhow::Result<()> {
-    let found = &report.found;
+    let found = report.found;
     let name = found.opening.as_ref().map(|opening| format!("{} {}", opening.eco, opening.name));
     for heading in [line, name.as_deref().unwrap_or_default()].into_iter().filter(|heading| !heading.is_empty()) {
         writeln!(out, "{heading}")?;

@@ -75,7 +75,11 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         let mut out = Output::stdout();
         match args.format {
             Listing::Json => out.json(&counts)?,
-            Listing::Csv => table::csv(&mut out, &["imported", "rejected", "skipped", "warnings"], [counts])?,
+            Listing::Csv => table::csv(
+                &mut out,
+                &["imported", "rejected", "skipped", "duplicates", "merged", "warnings"],
+                [counts],
+            )?,
             Listing::Table => writeln!(
                 out,
                 "Imported {} in {:.1} s: {} set aside, {} already there, {}.",

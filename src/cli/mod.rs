@@ -98,7 +98,7 @@ pub fn run_command_line() -> ExitCode {
     };
     reporter::say("error", &format!("{error:#}{advice}"));
     ExitCode::from(match error.downcast_ref() {
-        Some(Error::Invalid(_)) => 2,
+        Some(Error::Invalid(_) | Error::Move { .. }) => 2,
         Some(Error::Cancelled) => 130,
         _ => 1,
     })

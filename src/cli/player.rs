@@ -10,9 +10,8 @@ use super::explore::tree;
 use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
 use super::table;
-use crate::notation::Scribe;
-use crate::study::{self, PlayerOptions, PlayerReport, Record, Sequence, Shape};
-use crate::{Database, Notation};
+use crate::Database;
+use crate::study::{self, PlayerOptions, PlayerReport, Record, Shape};
 
 /// Show a player's record and repertoire, and where it is weak or unusual
 ///
@@ -72,29 +71,24 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         depth: args.depth.into(),
         lines: args.lines.map_or(usual_lines, usize::from),
         listed: args.top,
+        notation: args.notation.to,
     };
     let report = study::player_report(&args::select(&database, &filter, &reporter)?, &options)?;
     reporter.finish();
-    let to = args.notation.to;
     match args.format {
         Format::Json => out.json(&report)?,
-        Format::Csv => csv(&mut out, &report, to)?,
+        Format::Csv => csv(&mut out, &report)?,
         _ if report.record.games == 0 => reporter.note("no game matches"),
-        Format::Pgn => report.to_games().iter().try_for_each(|game| write!(out, "{}", game.to_pgn(to)))?,
-        Format::Table => page::print(&mut out, &report, to)?,
+        Format::Pgn => {
+            report.to_games().iter().try_for_each(|game| write!(out, "{}", game.to_pgn(options.notation)))?
+        }
+        Format::Table => page::print(&mut out, &report)?,
     }
     out.finish()
 }
 
-/// A scribe at the end of a line, and the line as it wrote it.
-fn written(sequence: &Sequence, notation: Notation) -> (Scribe, String) {
-    let mut scribe = Scribe::new(&sequence.start, notation);
-    let text = scribe.numbered(&sequence.moves);
-    (scribe, text)
-}
-
 /// Every part of the report is a record of something, so one table holds them all.
-fn csv(out: &mut Output, report: &PlayerReport, notation: Notation) -> anyhow::Result<()> {
+fn csv(out: &mut Output, report: &PlayerReport) -> anyhow::Result<()> {
     #[derive(Serialize)]
     struct Row {
         section: &'static str,
@@ -105,7 +99,8 @@ fn csv(out: &mut Output, report: &PlayerReport, notation: Notation) -> anyhow::R
     }
     #[rustfmt::skip]
     const FIELDS: &[&str] = &[
-        "section", "colour", "subject", "games", "wins", "draws", "losses", "score", "rating", "opponentRating", "performance", "lastYear",
+        "section", "colour", "subject", "games", "wins", "draws", "losses", "score", "averageRating",
+        "averageOpponentRating", "performance", "lastYear",
     ];
     let mut rows = Vec::new();
     let mut add = |section, colour, subject, record| rows.push(Row { section, colour, subject, record });
@@ -114,13 +109,11 @@ fn csv(out: &mut Output, report: &PlayerReport, notation: Notation) -> anyhow::R
     report.opponents.iter().for_each(|opponent| add("opponent", None, opponent.name.clone(), opponent.record));
     for (colour, side) in [(Some("white"), &report.white), (Some("black"), &report.black)] {
         add("record", colour, report.name.clone(), side.record);
-        for (line, branch) in tree::lines(&side.tree, written(&report.root, notation).0) {
+        for (line, branch) in tree::lines(&side.tree, report.root.scribe(0)) {
             add("repertoire", colour, line, branch.stats);
         }
-        side.weak_lines.iter().for_each(|line| add("weak", colour, written(&line.sequence, notation).1, line.record));
-        side.departures
-            .iter()
-            .for_each(|line| add("departure", colour, written(&line.sequence, notation).1, line.record));
+        side.weak_lines.iter().for_each(|line| add("weak", colour, line.sequence.line.clone(), line.record));
+        side.departures.iter().for_each(|line| add("departure", colour, line.sequence.line.clone(), line.record));
     }
     table::csv(out, FIELDS, rows)
 }

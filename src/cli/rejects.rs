@@ -28,7 +28,7 @@ enum Format {
     Pgn,
 }
 
-const FIELDS: &[&str] = &["source", "line", "game", "reason", "text"];
+const FIELDS: &[&str] = &["source", "line", "firstLine", "game", "topic", "reason", "text"];
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let mut out = args.output.open([&args.db])?;

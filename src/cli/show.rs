@@ -8,9 +8,8 @@ use super::output::{Output, OutputArg};
 use super::usage;
 use crate::history::{Men, Odds, Problem, Verdict, concordant_firzans};
 use crate::notation::Scribe;
-use crate::openings::Named;
 use crate::rules::{Color, File, Move, Rank, Square};
-use crate::{Database, Ending, GameId, Opening, Position, Tags, Variant};
+use crate::{Database, Ending, GameId, Opening, Outcome, Position, Tags, Variant};
 
 /// Show one game, and its board at any ply
 #[derive(clap::Args)]
@@ -50,6 +49,7 @@ enum Format {
 struct Shown<'a> {
     id: GameId,
     tags: &'a Tags,
+    result: Outcome,
     variant: Variant,
     opening: Option<Opening>,
     /// The mainline, in the notation asked for.
@@ -77,8 +77,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let shown = Shown {
         id: args.id,
         tags: game.tags(),
+        result: game.result(),
         variant: game.variant(),
-        opening: Named::deepest(&positions.iter().map(Position::key).collect::<Vec<_>>()).map(Named::opening),
+        opening: game.opening(),
         moves: moves.iter().map(|&m| scribe.play(m)).collect(),
         ply,
         fen: position.to_fen(),
@@ -94,7 +95,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         Format::Json => out.json(&shown)?,
         Format::Csv => super::table::csv(
             &mut out,
-            &["id", "tags.White", "tags.Black", "tags.Result", "ply", "fen", "ending", "odds"],
+            &["id", "white=tags.White", "black=tags.Black", "result", "ply", "fen", "ending", "odds"],
             [&shown],
         )?,
         Format::Pgn => write!(out, "{}", game.to_pgn(args.notation.to))?,

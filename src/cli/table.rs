@@ -96,9 +96,14 @@ impl Table {
     }
 }
 
-/// Writes the heading line of a CSV file whose columns are JSON fields. `a.b` is a field of a field.
+/// Writes the heading line of a CSV file whose columns are JSON fields. `a.b` is a field of a
+/// field, under the heading `b`; `c=a.b` gives it another heading.
 pub(super) fn csv_heading(out: &mut Output, fields: &[&str]) -> anyhow::Result<()> {
-    csv_line(out, fields.iter().map(|field| field.rsplit('.').next().unwrap_or(field).to_owned()))
+    csv_line(out, fields.iter().map(|field| heading_and_path(field).0.to_owned()))
+}
+
+fn heading_and_path(field: &str) -> (&str, &str) {
+    field.split_once('=').unwrap_or_else(|| (field.rsplit('.').next().unwrap_or(field), field))
 }
 
 /// Writes some fields of each item as a line of CSV.
@@ -109,7 +114,7 @@ pub(super) fn csv_rows(
 ) -> anyhow::Result<()> {
     for item in items {
         let object = serde_json::to_value(item)?;
-        let cell = |field: &&str| match field.split('.').fold(&object, |value, name| &value[name]) {
+        let cell = |field: &&str| match heading_and_path(field).1.split('.').fold(&object, |value, name| &value[name]) {
             Value::Null => String::new(),
             // A spreadsheet runs such a cell as a formula, unless an apostrophe comes first.
             Value::String(text)

@@ -70,7 +70,7 @@ pub(super) fn write_game(out: &mut String, id: Option<Id>, game: &Game, notation
         tags: game.tags(),
         result: game.result(),
         variant: game.variant(),
-        opening: super::opening(game),
+        opening: game.opening(),
         start: game.start().to_fen(),
         mainline: JsonLine::new(game.mainline(), Scribe::new(game.start(), notation)),
     };

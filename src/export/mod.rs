@@ -1,6 +1,7 @@
 //! Writes games out, from a database or straight from other files. Workers encode runs of games,
 //! and the calling thread writes the runs in order.
 
+mod convert;
 mod epd;
 mod json;
 #[cfg(feature = "parquet")]
@@ -11,17 +12,15 @@ mod tests;
 
 use std::io::Write;
 
-use serde::Serialize;
+pub(crate) use convert::convert;
 
 use crate::game::Game;
-use crate::input::{Entry, Source, Tally};
-use crate::notation::{Notation, ReadOptions, pgn};
-use crate::openings::{Named, Opening};
+use crate::notation::{Notation, pgn};
 use crate::query::{Filter, Selection};
-use crate::report::{Diagnostic, Observer, Progress, Topic};
+use crate::report::{Diagnostic, Observer, Topic};
 use crate::rules::Variant;
 use crate::store::{Database, Id};
-use crate::{Error, Result, pipeline};
+use crate::{Error, Result};
 
 /// What games are written as.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -105,11 +104,6 @@ impl Game {
         pgn::write_game(&mut text, self, notation);
         text
     }
-}
-
-/// By our own classification.
-fn opening(game: &Game) -> Option<Opening> {
-    game.positions().filter_map(|position| Named::at(position.key())).last().map(Named::opening)
 }
 
 /// A run of games, encoded in whichever part the format uses.
@@ -197,13 +191,20 @@ impl<'a> Sink<'a> {
 }
 
 impl Database {
-    /// Writes the games that a filter selects, in import order, and returns their number.
+    /// Writes the games that a filter selects, in import order, and returns their number. The
+    /// observer hears of progress, and of games that the format cannot hold.
     ///
     /// # Errors
     /// [`Error::Output`] if `out` fails, [`Error::Invalid`] for an option that the format does not
-    /// have, and otherwise as for [`Database::search`].
-    pub fn export(&self, filter: &Filter, options: &WriteOptions, mut out: impl Write + Send) -> Result<u64> {
-        export(&Selection::new(self, filter, &())?, options, &mut out)
+    /// have, [`Error::Cancelled`] if the observer asks, and otherwise as for [`Database::search`].
+    pub fn export(
+        &self,
+        filter: &Filter,
+        options: &WriteOptions,
+        mut out: impl Write + Send,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
+        export(&Selection::new(self, filter, observer)?, options, &mut out)
     }
 }
 
@@ -214,54 +215,4 @@ pub(crate) fn export(selection: &Selection, options: &WriteOptions, out: &mut (d
         |encoded| sink.take(encoded),
     )?;
     sink.finish(selection.observer())
-}
-
-/// What a conversion did.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub(crate) struct Converted {
-    pub written: u64,
-    pub rejected: u64,
-    pub warnings: u64,
-}
-
-/// Reads sources and writes their games, with no database.
-pub(crate) fn convert(
-    sources: Vec<Source>,
-    read: &ReadOptions,
-    options: &WriteOptions,
-    out: &mut (dyn Write + Send),
-    observer: &dyn Observer,
-) -> Result<Converted> {
-    let (tally, total_bytes) = (Tally::default(), sources.iter().map(|source| source.size).sum());
-    let (mut sink, mut counts) = (Sink::new(out, options)?, Converted::default());
-    pipeline::ordered(
-        pipeline::default_depth(),
-        |send| {
-            crate::input::each_source(sources, observer, |source| source.read(read, &tally, observer, send).map(drop))
-        },
-        |batch| {
-            let (mut encoded, mut diagnostics) = (Encoded::default(), Vec::new());
-            batch.read(read, |entry| match entry {
-                Entry::Game(game) => encoded.add(None, &game, options),
-                Entry::Rejected(rejected) => diagnostics.push(rejected.diagnostic),
-                Entry::Warning(warning) => diagnostics.push(warning),
-            });
-            (encoded, diagnostics)
-        },
-        |(encoded, diagnostics)| {
-            for diagnostic in &diagnostics {
-                *(if diagnostic.set_aside { &mut counts.rejected } else { &mut counts.warnings }) += 1;
-                observer.diagnostic(diagnostic);
-            }
-            sink.take(encoded)?;
-            observer.progress(Progress {
-                games: sink.games + counts.rejected,
-                total_games: None,
-                bytes: tally.bytes(),
-                total_bytes,
-            });
-            Ok(())
-        },
-    )?;
-    Ok(Converted { written: sink.finish(observer)?, ..counts })
 }

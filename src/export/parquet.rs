@@ -31,7 +31,7 @@ const GAMES: &str = "message games {
 const PLIES: &str = "message plies {
     required int64 game; required int32 ply; required int64 key;
     required binary move (STRING); required binary uci (STRING);
-    optional double clock; optional int32 eval; optional int32 mate;
+    optional double clock; optional int32 cp; optional int32 mate;
     required binary result (STRING); optional int32 white_elo; optional int32 black_elo; optional int32 year;
 }";
 
@@ -76,7 +76,7 @@ impl Rows {
 
     fn add_game(&mut self, id: i64, game: &Game, notation: Notation) {
         let tag = |name| Cell::Text(game.tags().get(name).filter(|&value| value != "?"));
-        let ([white_elo, black_elo, year], opening) = (numbers(game).map(Cell::Int), super::opening(game));
+        let ([white_elo, black_elo, year], opening) = (numbers(game).map(Cell::Int), game.opening());
         let fen = (!game.start().is_start()).then(|| game.start().to_fen());
         let mut movetext = String::new();
         pgn::write_moves(&mut movetext, game, notation);

@@ -3,12 +3,12 @@ use serde_json::{Value, json};
 use super::polyglot::{self, Book};
 use super::*;
 use crate::notation::pgn::tests::read_one;
-use crate::testing::{Scratch, random_games};
+use crate::testing::{Heard, Scratch, random_games};
 
 fn exported(pgn: &str, options: WriteOptions) -> Vec<u8> {
     let (mut scratch, mut out) = (Scratch::new(), Vec::new());
     scratch.import_text(pgn, None);
-    scratch.export(&Filter::default(), &options, &mut out).unwrap();
+    scratch.export(&Filter::default(), &options, &mut out, &()).unwrap();
     out
 }
 
@@ -84,6 +84,21 @@ fn a_book_castles_onto_the_rook_promotes_and_counts_a_game_once() {
     assert!(!moves.contains(&code(60, 51)), "3... Kd7 is played at a second visit");
 }
 
+#[test]
+fn an_export_tells_its_observer_what_it_left_out_and_can_be_cancelled() {
+    struct Impatient;
+    impl Observer for Impatient {
+        fn cancelled(&self) -> bool {
+            true
+        }
+    }
+    let (mut scratch, heard) = (Scratch::new(), Heard::default());
+    scratch.import_text("1. d4 0-1\n\n[Variant \"shatranj\"]\n\n1. e3 1-0", None);
+    let export = |observer| scratch.export(&Filter::default(), &format(Format::Polyglot), Vec::new(), observer);
+    assert_eq!((export(&heard as &dyn Observer).unwrap(), heard.topics()), (1, vec![Topic::Variant]));
+    assert!(matches!(export(&Impatient), Err(Error::Cancelled)));
+}
+
 fn book(games: &[Game], room: usize) -> Vec<(u64, u16, u16)> {
     let (mut book, mut out) = (Book::new(room, 0), Vec::new());
     for game in games {
@@ -129,11 +144,11 @@ fn parquet_has_games_or_plies() {
     let keys = [0x463b_9618_1691_fc9c_u64 as i64, 0x823c_9b50_fd11_4196_u64 as i64];
     let plies = [
         format!(
-            "{{game: 1, ply: 1, key: {}, move: \"e4\", uci: \"e2e4\", clock: 3602.5, eval: 29, mate: null, {rest}",
+            "{{game: 1, ply: 1, key: {}, move: \"e4\", uci: \"e2e4\", clock: 3602.5, cp: 29, mate: null, {rest}",
             keys[0]
         ),
         format!(
-            "{{game: 1, ply: 2, key: {}, move: \"f6\", uci: \"f7f6\", clock: null, eval: null, mate: -3, {rest}",
+            "{{game: 1, ply: 2, key: {}, move: \"f6\", uci: \"f7f6\", clock: null, cp: null, mate: -3, {rest}",
             keys[1]
         ),
     ];

@@ -13,6 +13,8 @@ pub(crate) use speed::Speed;
 pub use tags::Tags;
 pub(crate) use tags::{ROSTER, parse_rating, roster_place};
 
+use std::fmt;
+
 use serde::{Serialize, Serializer};
 
 use crate::rules::{Color, Ending, Key, Position, Variant};
@@ -32,7 +34,11 @@ pub(crate) const MEDINESE: &str = "Medinese";
 /// Rook odds: the king may castle as though the rook were there.
 pub(crate) const ABSENT_ROOK: &str = "Castling with the absent rook";
 
-/// The result of a game.
+/// The result of a game. It displays as PGN writes it.
+///
+/// ```
+/// assert_eq!(tabiya::Outcome::Draw.to_string(), "1/2-1/2");
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Outcome {
     /// `*`: unfinished, or not recorded.
@@ -50,8 +56,7 @@ impl Outcome {
     /// In the order of their numbers, which are file format.
     pub(crate) const ALL: [Outcome; 4] = [Outcome::Unknown, Outcome::WhiteWins, Outcome::Draw, Outcome::BlackWins];
 
-    /// The result as PGN writes it.
-    pub fn as_str(self) -> &'static str {
+    pub(crate) fn as_str(self) -> &'static str {
         ["*", "1-0", "1/2-1/2", "0-1"][self as usize]
     }
 
@@ -62,6 +67,12 @@ impl Outcome {
     /// The result of a finished game; `None` is a draw.
     pub(crate) fn from_winner(winner: Option<Color>) -> Outcome {
         winner.map_or(Outcome::Draw, |color| color.fold_wb(Outcome::WhiteWins, Outcome::BlackWins))
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
     }
 }
 

@@ -6,4 +6,4 @@ mod problem;
 
 pub(crate) use men::{Men, concordant_firzans};
 pub(crate) use odds::{Odds, WantedOdds};
-pub(crate) use problem::{Doubtful, Problem, Problems, Verdict};
+pub(crate) use problem::{Problem, Verdict};

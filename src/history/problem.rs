@@ -2,17 +2,11 @@
 //!
 //! The mainline is replayed and nothing is solved, so a better defence or a shorter way goes unseen.
 
-use std::ops::ControlFlow;
-
 use serde::Serialize;
 
 use super::men::side_name;
-use crate::Result;
 use crate::game::{Game, MEDINESE};
-use crate::query::{Filter, Selection};
-use crate::report::{Observer, check_cancelled};
 use crate::rules::{Color, Ending, Position, Role};
-use crate::store::{Column, Database, Id};
 
 const STIPULATION_TAG: &str = "Stipulation";
 
@@ -155,52 +149,6 @@ impl Problem {
             });
         let (verdict, reason) = judged.rev().max_by_key(|(verdict, _)| *verdict)?;
         Some(Problem { stipulation: stipulation.to_owned(), verdict, reason })
-    }
-}
-
-/// A problem whose solution does not hold, or was not judged.
-#[derive(Debug, Serialize)]
-pub(crate) struct Doubtful {
-    pub id: Id,
-    #[serde(flatten)]
-    pub problem: Problem,
-}
-
-/// What a database's problems come to.
-#[derive(Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Problems {
-    pub problems: u64,
-    pub bad_problems: Vec<Doubtful>,
-    pub unjudged_problems: Vec<Doubtful>,
-}
-
-impl Database {
-    /// Judges every record that starts from a set-up position and has a stipulation.
-    pub(crate) fn judge_problems(&self, observer: &dyn Observer) -> Result<Problems> {
-        let (mut found, everything) = (Problems::default(), Filter::default());
-        Selection::new(self, &everything, observer)?.each_segment(|segment, columns, offsets| {
-            let set_up = columns.get(Column::SetUp)?;
-            let ids: Vec<_> = offsets
-                .iter()
-                .filter(|&&offset| set_up.get(offset) != 0)
-                .map(|&offset| segment.id_at(offset))
-                .collect();
-            for ids in ids.chunks(512) {
-                check_cancelled(observer)?;
-                for row in self.rows(ids)?.iter() {
-                    let Some(problem) = Problem::of(&row.game()?) else { continue };
-                    found.problems += 1;
-                    match problem.verdict {
-                        Verdict::Holds => {}
-                        Verdict::Unjudged => found.unjudged_problems.push(Doubtful { id: row.id(), problem }),
-                        Verdict::Fails => found.bad_problems.push(Doubtful { id: row.id(), problem }),
-                    }
-                }
-            }
-            Ok(ControlFlow::Continue(()))
-        })?;
-        Ok(found)
     }
 }
 

@@ -8,6 +8,7 @@ mod batcher;
 mod container;
 mod decode;
 mod reader;
+mod single;
 mod source;
 mod splitter;
 #[cfg(test)]

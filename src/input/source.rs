@@ -1,5 +1,6 @@
 //! The files and streams that a job reads.
 
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -17,17 +18,47 @@ use crate::report::{Diagnostic, Observer, Topic};
 use crate::{Error, Result};
 
 /// Something to read games from: PGN or a book, plain or compressed.
-#[non_exhaustive]
-pub enum Input {
-    /// A file, or a folder and everything under it.
+///
+/// Any path converts into one. A folder stands for the files under it, in order of name and with
+/// hidden ones left out.
+pub struct Input(Given);
+
+enum Given {
     Path(PathBuf),
-    /// A stream. With a name, an import remembers which games it has had from it.
-    Stream(Box<dyn Read + Send>, Option<String>),
+    Stream { stream: Box<dyn Read + Send>, name: String, identity: Option<String> },
+}
+
+impl Input {
+    /// A stream whose games an import always adds. Diagnostics call it `stream`.
+    pub fn stream(stream: impl Read + Send + 'static) -> Input {
+        Input(Given::Stream { stream: Box::new(stream), name: "stream".to_owned(), identity: None })
+    }
+
+    /// A stream that is known by a name, as a file is by its path: an import skips the games that
+    /// it has had under that name before.
+    pub fn named_stream(name: &str, stream: impl Read + Send + 'static) -> Input {
+        Input(Given::Stream { stream: Box::new(stream), name: name.to_owned(), identity: Some(name.to_owned()) })
+    }
+
+    /// Standard input, under a name or with none.
+    pub(crate) fn stdin(name: Option<&str>) -> Input {
+        let (name, identity) = (name.unwrap_or("stdin").to_owned(), name.map(str::to_owned));
+        Input(Given::Stream { stream: Box::new(io::stdin()), name, identity })
+    }
 }
 
 impl<P: AsRef<Path>> From<P> for Input {
     fn from(path: P) -> Input {
-        Input::Path(path.as_ref().to_owned())
+        Input(Given::Path(path.as_ref().to_owned()))
+    }
+}
+
+impl fmt::Debug for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Given::Path(path) => f.debug_tuple("Input").field(path).finish(),
+            Given::Stream { name, .. } => f.debug_tuple("Input").field(name).finish_non_exhaustive(),
+        }
     }
 }
 
@@ -68,12 +99,11 @@ impl Tally {
 pub(crate) fn expand(inputs: Vec<Input>) -> Result<Vec<Source>> {
     let mut sources = Vec::new();
     for input in inputs {
-        match input {
-            Input::Stream(stream, identity) => {
-                let name = identity.clone().unwrap_or_else(|| "stdin".to_owned());
+        match input.0 {
+            Given::Stream { stream, name, identity } => {
                 sources.push(Source { name, identity, size: None, in_folder: false, origin: Origin::Stream(stream) });
             }
-            Input::Path(path) if path.is_dir() => {
+            Given::Path(path) if path.is_dir() => {
                 let walk = walkdir::WalkDir::new(&path).follow_links(true).sort_by_file_name().into_iter();
                 for entry in walk
                     .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
@@ -84,7 +114,7 @@ pub(crate) fn expand(inputs: Vec<Input>) -> Result<Vec<Source>> {
                     }
                 }
             }
-            Input::Path(path) => sources.push(Source::file(path, false)?),
+            Given::Path(path) => sources.push(Source::file(path, false)?),
         }
     }
     Ok(sources)

@@ -3,8 +3,8 @@ use std::io::{self, Cursor, Read, Write};
 use encoding_rs::{Encoding, KOI8_R, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253};
 
 use crate::notation::pgn::tests::{read_all, san};
-use crate::testing::{random_games, to_pgn};
-use crate::{Error, Game, ReadOptions, Reader, Record, Topic};
+use crate::testing::{Scratch, random_games, to_pgn};
+use crate::{Error, Game, Input, ReadOptions, Reader, Record, Topic};
 
 const CLASSICS: &str = include_str!("../../fixtures/classics.pgn");
 
@@ -109,7 +109,39 @@ fn a_given_encoding_is_obeyed() {
     let options = |label: &str| ReadOptions { encoding: Some(label.to_owned()), ..ReadOptions::default() };
     let (games, ..) = read(&b"[White \"R\xe9ti\"]\n1. e4 *"[..], options("windows-1251"));
     assert_eq!(games[0].tags.get("White"), Some("Rйti"));
-    assert!(matches!(read(io::empty(), options("klingon")).2, Some(Error::Invalid(_))));
+    assert!(matches!(Reader::open(Input::stream(io::empty()), &options("klingon")), Err(Error::Invalid(_))));
+}
+
+#[test]
+fn a_missing_file_fails_at_once_and_a_bad_one_does_not_end_a_folder() {
+    let (folder, options) = (tempfile::tempdir().unwrap(), ReadOptions::default());
+    assert!(matches!(Reader::open(folder.path().join("none.pgn"), &options), Err(Error::Input { .. })));
+    for (name, bytes) in
+        [("a.pgn", &b"1. e4 *"[..]), ("b.pgn.gz", &STREAMS[1].1(b"1. c4 *")[..11]), ("c.pgn", b"1. d4 *")]
+    {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let records: Vec<_> = Reader::open(folder.path(), &options).unwrap().collect();
+    let [Ok(Record::Game(first)), Err(Error::Input { name, .. }), Ok(Record::Game(last))] = &records[..] else {
+        panic!("{records:?}");
+    };
+    assert!(san(first) == "e4" && name.contains("b.pgn.gz") && san(last) == "d4");
+}
+
+#[test]
+fn a_reader_has_as_many_threads_as_its_callers_pool() {
+    let threads = rayon::current_num_threads() + 1;
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+        assert_eq!(super::reader::spawn_with_pool_size(rayon::current_num_threads).unwrap().join().unwrap(), threads);
+        assert_eq!(read_all(CLASSICS).0.len(), 20);
+    });
+}
+
+#[test]
+fn only_a_named_stream_is_remembered() {
+    let mut scratch = Scratch::new();
+    let imported = [None, None, Some("feed"), Some("feed")].map(|name| scratch.import_text("1. e4 *", name).imported);
+    assert_eq!(imported, [1, 1, 1, 0]);
 }
 
 fn written<W: Write>(mut writer: W, text: &[u8]) -> W {

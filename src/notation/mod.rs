@@ -17,6 +17,7 @@ mod scribe;
 mod script;
 mod shatranj;
 
+use std::fmt;
 use std::str::FromStr;
 
 use constraints::Constraints;
@@ -90,6 +91,13 @@ impl Notation {
         ("oxford", Notation::Oxford),
         ("oxford-arabic", Notation::OxfordArabic),
     ];
+}
+
+/// The name that `--to` takes, and that [`FromStr`] reads.
+impl fmt::Display for Notation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(Notation::NAMES.iter().find(|(_, notation)| notation == self).map_or("", |(name, _)| name))
+    }
 }
 
 impl FromStr for Notation {
@@ -171,11 +179,21 @@ fn read_moves_from(starts: &[Position], text: &str) -> Result<(Position, Line)> 
     // A query must mean what it says, so nothing is repaired.
     let options = ReadOptions { repair: false, ..ReadOptions::default() };
     let (start, line, warnings) =
-        pgn::read_query(starts, text, &options).map_err(|cause| Error::Invalid(cause.message))?;
+        pgn::read_query(starts, text, &options).map_err(|cause| move_error(cause.topic, cause.message))?;
     match warnings.into_iter().find(|remark| matches!(remark.topic, Topic::StrayText | Topic::Doubt)) {
-        Some(remark) => Err(Error::Invalid(format!("cannot read the moves: {}", remark.message))),
+        Some(remark) => Err(move_error(remark.topic, format!("cannot read the moves: {}", remark.message))),
         None => Ok((start, line)),
     }
+}
+
+/// Whatever stops a line of moves, as one of the three faults of a move.
+fn move_error(topic: Topic, message: String) -> Error {
+    let topic = match topic {
+        Topic::IllegalMove => topic,
+        Topic::AmbiguousMove | Topic::Doubt => Topic::AmbiguousMove,
+        _ => Topic::UnreadableMove,
+    };
+    Error::Move { topic, message }
 }
 
 /// `12.` before White's move and `12...` before Black's.
@@ -190,5 +208,31 @@ pub(crate) fn excerpt(text: &str) -> String {
     match line.char_indices().nth(LENGTH) {
         Some((end, _)) => format!("{}...", &line[..end]),
         None => line.trim_end().to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_faults_of_a_move_are_told_apart() {
+        for (text, expected) in [
+            ("e4 Zz9 Nf3", Topic::UnreadableMove),
+            ("e4 e5 Ke3", Topic::IllegalMove),
+            ("d4 d5 Nf3 Nf6 Nd2", Topic::AmbiguousMove),
+            ("1. Kt-B3", Topic::AmbiguousMove),
+        ] {
+            let error = read_moves(&Position::start(Variant::Chess), text).unwrap_err();
+            assert!(matches!(error, Error::Move { topic, .. } if topic == expected), "{text}: {error:?}");
+        }
+    }
+
+    #[test]
+    fn a_notation_displays_as_it_is_parsed() {
+        assert_eq!(format!("{:>4}", Notation::San), " san");
+        for &(_, notation) in Notation::NAMES {
+            assert_eq!(notation.to_string().parse::<Notation>().unwrap(), notation);
+        }
     }
 }

@@ -19,6 +19,22 @@ pub(crate) struct FilterSpec {
     pub help: &'static str,
 }
 
+impl FilterSpec {
+    /// Whether it may be given again, to add a further condition.
+    pub(crate) fn repeats(&self) -> bool {
+        matches!(self.name, "player" | "tag" | "pattern" | "pawns")
+    }
+
+    /// Its American spelling.
+    pub(crate) fn alias(&self) -> Option<&'static str> {
+        match self.name {
+            "colour" => Some("color"),
+            "either-colour" => Some("either-color"),
+            _ => None,
+        }
+    }
+}
+
 const fn spec(name: &'static str, value: &'static str, help: &'static str) -> FilterSpec {
     FilterSpec { name, value: if value.is_empty() { None } else { Some(value) }, help }
 }
@@ -71,8 +87,51 @@ pub(super) enum WantedResult {
 /// let filter = tabiya::Filter::default().with("player", "Morphy")?.with("moves", "1. e4 e5")?;
 /// # Ok::<(), tabiya::Error>(())
 /// ```
+///
+/// The names and values are those of the command line, which `docs/queries.md` describes in full.
+///
+/// | Name | Example | Selects the games |
+/// |---|---|---|
+/// | `fen` | `4k3/8/8/8/8/8/4P3/4K3 w - -` | whose mainline reaches this position, in any move order |
+/// | `moves` | `1. e4 c5` | that reach the position after these moves, in any notation |
+/// | `player` | `Richard Réti` | with this player: whole words in any order, and `*` as a wildcard |
+/// | `white` | `Tal` | with this player as White |
+/// | `black` | `Kar*ov` | with this player as Black |
+/// | `opponent` | `Lasker` | with this player on the other side |
+/// | `colour` | `black` | in which `player` has this colour |
+/// | `event` | `Hastings` | with these words in the `Event` tag |
+/// | `site` | `Zurich` | with these words in the `Site` tag |
+/// | `tag` | `ECO=B9*` | with this whole value of any tag |
+/// | `source` | `archive.pgn` | from this file, folder or named stream |
+/// | `id` | `7,20-25` | with these ids |
+/// | `since` | `2015-06` | from this year, month or day on |
+/// | `until` | `1914` | up to and including it |
+/// | `result` | `1-0` | with this result: also `0-1`, `draw`, `*`, or `win` or `loss` for the player named |
+/// | `min-elo` | `2600` | whose players are both rated at least this |
+/// | `max-elo` | `1800` | whose players are both rated at most this |
+/// | `speed` | `blitz,rapid` | of these speeds: also `ultrabullet`, `bullet`, `classical`, `correspondence` |
+/// | `min-moves` | `20` | of at least this many moves |
+/// | `max-moves` | `25` | of at most this many moves |
+/// | `eco` | `B90-B99` | whose [opening](crate::Game::opening) has one of these codes |
+/// | `opening` | `Najdorf` | whose opening has these words in its name |
+/// | `material` | `KRP*vKRP*` | with exactly these men at some point, White's first; `P*` is any number of pawns |
+/// | `pattern` | `Bh7 Ng5 kg8` | with these men on these squares at some point, White's in capitals |
+/// | `pawns` | `a2 d4 / a7 e6` | with exactly these pawns at some point, White's first |
+/// | `either-colour` | `true` | also with the position, material, pattern or pawns in reversed colours |
+/// | `mirror` | `true` | also with the position, pattern or pawns reversed from left to right |
+/// | `ending` | `stalemate` | whose last position is this [`Ending`] |
+/// | `odds` | `pawn and move` | at these odds, or at `any` |
+/// | `variant` | `shatranj` | under these rules, by which `fen` and `moves` are read too |
+///
+/// `player`, `tag`, `pattern` and `pawns` may be repeated, and the others may not. `colour` may be
+/// spelt `color`.
+///
+/// A filter has one position. `moves` are played from `fen` if both are given, in either order,
+/// and otherwise from the start.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
+    /// The names given so far.
+    given: Vec<&'static str>,
     position: Option<Position>,
     fen: Option<String>,
     moves: Option<String>,
@@ -106,12 +165,12 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// Adds a condition by the name and in the syntax of the command line: `("min-elo", "2600")`.
-    /// A switch takes `"true"` or `"false"`.
+    /// Adds a condition by one of the [names](Filter): `("min-elo", "2600")`. A switch takes `"true"`
+    /// or `"false"`.
     ///
     /// # Errors
-    /// [`Error::Invalid`] for an unknown name or a value that makes no sense. `fen` and `moves`
-    /// depend on other conditions, so the query judges those.
+    /// [`Error::Invalid`] for an unknown name, a repeat of one that may not be repeated, or a value
+    /// that makes no sense. `fen` and `moves` depend on other conditions, so the query judges those.
     pub fn with(mut self, name: &str, value: &str) -> Result<Filter> {
         match self.set(name, value.trim()) {
             Ok(()) => Ok(self),
@@ -119,8 +178,12 @@ impl Filter {
         }
     }
 
-    /// Asks that the mainline reach a position. It takes the place of `fen` and `moves`.
-    pub fn with_position(self, position: Position) -> Filter {
+    /// Asks that the mainline reach a position. It replaces the filter's position, whether `fen`,
+    /// `moves` or this method gave that. It then stands as the `fen`: later `moves` are played from
+    /// it, and a later `fen` is a repeat.
+    pub fn with_position(mut self, position: Position) -> Filter {
+        self.given.retain(|name| !matches!(*name, "fen" | "moves"));
+        self.given.push("fen");
         Filter { position: Some(position), fen: None, moves: None, ..self }
     }
 
@@ -132,19 +195,23 @@ impl Filter {
     }
 
     fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+        const UNKNOWN: &str = "there is no such filter";
         let number = || value.parse().map(Some).map_err(|_| "this is not a whole number".to_owned());
         let switch = || one_of(value, [("true", true), ("1", true), ("", true), ("false", false), ("0", false)]);
         let list = || value.split(',').map(str::trim);
-        match name {
-            "fen" => (self.fen, self.position) = (Some(value.to_owned()), None),
+        let spec = FILTERS.iter().find(|spec| spec.name == name || spec.alias() == Some(name)).ok_or(UNKNOWN)?;
+        if self.given.contains(&spec.name) && !spec.repeats() {
+            return Err("this filter may be given only once".to_owned());
+        }
+        self.given.push(spec.name);
+        match spec.name {
+            "fen" => self.fen = Some(value.to_owned()),
             "moves" => self.moves = Some(value.to_owned()),
             "player" => self.players.push(Person::new(value)?),
             "white" => self.white = Some(Person::new(value)?),
             "black" => self.black = Some(Person::new(value)?),
             "opponent" => self.opponent = Some(Person::new(value)?),
-            "colour" | "color" => {
-                self.colour = Some(one_of(value, [("white", Color::White), ("black", Color::Black)])?)
-            }
+            "colour" => self.colour = Some(one_of(value, [("white", Color::White), ("black", Color::Black)])?),
             "event" => self.event = Some(Words::new(value)?),
             "site" => self.site = Some(Words::new(value)?),
             "tag" => {
@@ -170,14 +237,14 @@ impl Filter {
             "material" => self.material = Some(pattern::materials(value)?),
             "pattern" => self.patterns.push(Pattern::men(value)?),
             "pawns" => self.patterns.push(Pattern::pawns(value)?),
-            "either-colour" | "either-color" => self.either_colour = switch()?,
+            "either-colour" => self.either_colour = switch()?,
             "mirror" => self.mirror = switch()?,
             "ending" => {
                 self.ending = Some(one_of(&value.replace(['-', '_'], " "), Ending::ALL.map(|e| (e.name(), e)))?)
             }
             "odds" => self.odds = Some(value.parse()?),
             "variant" => self.variant = Some(one_of(value, Variant::ALL.map(|v| (v.name(), v)))?),
-            _ => return Err("there is no such filter".to_owned()),
+            _ => return Err(UNKNOWN.to_owned()),
         }
         Ok(())
     }
@@ -255,4 +322,43 @@ fn eco_range(text: &str) -> Result<RangeInclusive<String>, String> {
     let is_code = |code: &String| matches!(code.as_bytes(), [b'A'..=b'E', b'0'..=b'9', b'0'..=b'9']);
     let sound = is_code(range.start()) && is_code(range.end()) && !range.is_empty();
     if sound { Ok(range) } else { Err("write codes from A00 to E99 as B90, B90-B99, B9 or B".to_owned()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each name and example in the documentation's table.
+    fn documented() -> impl Iterator<Item = (&'static str, &'static str)> {
+        include_str!("filter.rs").lines().filter_map(|line| {
+            let (name, rest) = line.strip_prefix("/// | `")?.split_once("` | `")?;
+            Some((name, rest.split_once('`')?.0))
+        })
+    }
+
+    #[test]
+    fn every_filter_is_documented_with_an_example_and_few_may_be_repeated() {
+        assert!(documented().map(|(name, _)| name).eq(FILTERS.iter().map(|spec| spec.name)));
+        let mut repeated = Vec::new();
+        for (name, example) in documented() {
+            let filter = Filter::default().with(name, example).unwrap();
+            filter.line().unwrap();
+            match filter.with(name, example) {
+                Ok(_) => repeated.push(name),
+                Err(error) => assert!(error.to_string().contains("only once"), "{error}"),
+            }
+        }
+        assert_eq!(repeated, ["player", "tag", "pattern", "pawns"]);
+        assert!(Filter::default().with("color", "white").unwrap().with("colour", "black").is_err());
+    }
+
+    #[test]
+    fn a_position_replaces_the_one_before_and_later_moves_start_from_it() {
+        let after = |moves| Position::start(Variant::Chess).after_moves(moves).unwrap();
+        let filter = Filter::default().with("moves", "d4").unwrap().with_position(after("e4"));
+        assert_eq!(filter.line().unwrap(), Some((after("e4"), vec![])));
+        assert!(filter.clone().with("fen", &after("c4").to_fen()).is_err());
+        let (start, moves) = filter.with("moves", "c5").unwrap().line().unwrap().unwrap();
+        assert_eq!(start.after(moves[0]).to_fen(), after("e4 c5").to_fen());
+    }
 }

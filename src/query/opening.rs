@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::name::Words;
-use crate::openings::Named;
+use crate::game::Game;
+use crate::openings::{Named, Opening};
 use crate::{Error, Result};
 
 /// Words that people leave out of a name.
@@ -54,5 +55,13 @@ mod tests {
         ] {
             assert_eq!(meant_by(&Words::new(asked).unwrap()).unwrap().name(), name);
         }
+    }
+}
+
+impl Game {
+    /// The last named position of the mainline, in any move order. The `ECO` and `Opening` tags
+    /// play no part.
+    pub fn opening(&self) -> Option<Opening> {
+        self.positions().filter_map(|position| Named::at(position.key())).last().map(Named::opening)
     }
 }

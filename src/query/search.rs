@@ -112,7 +112,9 @@ impl Database {
     /// Lists the games that a filter selects.
     ///
     /// # Errors
-    /// [`Error::Invalid`](crate::Error::Invalid) if the filter's position cannot be read.
+    /// [`Error::Move`](crate::Error::Move) if the filter's `moves` cannot be played, and
+    /// [`Error::Invalid`](crate::Error::Invalid) if its `fen` cannot be read or a condition needs
+    /// another that it lacks.
     pub fn search(&self, filter: &Filter, options: &SearchOptions) -> Result<Vec<Hit>> {
         let selection = Selection::new(self, filter, &())?;
         let mut hits = Vec::new();

@@ -9,7 +9,7 @@ use crate::{Filter, Game, Move, Position, SearchOptions, Variant, WriteOptions};
 
 fn exported(database: &Database) -> Result<String> {
     let mut out = Vec::new();
-    database.export(&Filter::default(), &WriteOptions::default(), &mut out)?;
+    database.export(&Filter::default(), &WriteOptions::default(), &mut out, &())?;
     Ok(String::from_utf8(out).unwrap())
 }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::tree::{self, Branch, Shape};
 use crate::Result;
+use crate::notation::Notation;
 use crate::query::{Selection, rounded};
 use crate::rules::Move;
 use crate::store::{Tally, Totals};
@@ -44,8 +45,8 @@ impl Figures {
 }
 
 /// The most played lines from a selection's position.
-pub(crate) fn main_lines(selection: &Selection, shape: Shape) -> Result<Vec<Branch<Figures>>> {
-    tree::grow(&selection.position(), shape, |position| {
+pub(crate) fn main_lines(selection: &Selection, shape: Shape, notation: Notation) -> Result<Vec<Branch<Figures>>> {
+    tree::grow(selection.scribe(notation), shape, |position| {
         let totals = selection.totals(position)?;
         let figures = |tally| Figures::new(tally, totals.games(), position.white_to_move());
         Ok(totals.moves.iter().filter_map(|(next, tally)| Some(((*next)?, tally.games(), figures(tally)))).collect())
@@ -72,14 +73,16 @@ pub(crate) struct TrendMove {
     pub played: Move,
     pub san: String,
     pub uci: String,
+    /// In the notation asked for.
+    pub text: String,
     #[serde(flatten)]
     pub figures: Figures,
 }
 
 /// A selection's position in each year that has games, from its first appearance on, and then in
 /// the games with no year.
-pub(crate) fn trend(selection: &Selection) -> Result<Vec<Trend>> {
-    let position = selection.position();
+pub(crate) fn trend(selection: &Selection, notation: Notation) -> Result<Vec<Trend>> {
+    let (position, scribe) = (selection.position(), selection.scribe(notation));
     let (white_to_move, mut years) = (position.white_to_move(), BTreeMap::<u16, Totals>::new());
     selection.each_visit(&position, |visit| {
         let totals = years.entry(visit.score.year).or_default();
@@ -95,7 +98,8 @@ pub(crate) fn trend(selection: &Selection) -> Result<Vec<Trend>> {
         totals.sort(&position)?;
         let describe = |&(next, tally): &(Option<Move>, Tally)| {
             let (played, figures) = (next?, Figures::new(&tally, totals.games(), white_to_move));
-            Some(TrendMove { played, san: position.san(played), uci: position.uci(played), figures })
+            let text = { scribe }.play(played);
+            Some(TrendMove { played, san: position.san(played), uci: position.uci(played), text, figures })
         };
         trend.push(Trend {
             year: Some(year).filter(|&year| year > 0),

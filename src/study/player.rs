@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::opponents::{self, Opponent};
 use super::repertoire::{Book, Repertoire};
 use super::{Record, Sequence};
+use crate::notation::Notation;
 use crate::query::name::{Words, is_respelling};
 use crate::query::{Appearance, Filter, Selection};
 use crate::rules::Color;
@@ -27,11 +28,12 @@ pub(crate) struct PlayerOptions {
     pub lines: usize,
     /// The opponents, weak lines and departures to list; each colour has half of the last two.
     pub listed: usize,
+    pub notation: Notation,
 }
 
 impl Default for PlayerOptions {
     fn default() -> PlayerOptions {
-        PlayerOptions { depth: 20, lines: 8, listed: 6 }
+        PlayerOptions { depth: 20, lines: 8, listed: 6, notation: Notation::San }
     }
 }
 
@@ -105,7 +107,7 @@ pub(crate) fn player_report(selection: &Selection, options: &PlayerOptions) -> R
         (year > 0).then(|| Year { year, peak, record: Record::of(games) })
     };
     let (start, moves) = selection.line();
-    let root = Sequence::new(&start, moves.to_vec());
+    let root = Sequence::new(&start, moves.to_vec(), options.notation);
     let no_filter = Filter::default();
     let everyone = Selection::new(database, &no_filter, &())?;
     let repertoire = |colour| Book::read(database, &games, colour, &root, options.depth)?.report(&everyone, options);

@@ -16,8 +16,8 @@ pub(crate) struct Record {
     /// Points a finished game, from 0 to 1.
     pub score: Option<f64>,
     /// The player's own mean rating.
-    pub rating: Option<u32>,
-    pub opponent_rating: Option<u32>,
+    pub average_rating: Option<u32>,
+    pub average_opponent_rating: Option<u32>,
     pub performance: Option<u32>,
     pub last_year: Option<u32>,
 }
@@ -33,8 +33,8 @@ impl Record {
             draws,
             losses,
             score: tally.score(true),
-            rating: tally.average_rating(),
-            opponent_rating: (tally.opponent_sum + tally.opposed / 2)
+            average_rating: tally.average_rating(),
+            average_opponent_rating: (tally.opponent_sum + tally.opposed / 2)
                 .checked_div(tally.opposed)
                 .map(|mean| mean as u32),
             performance: tally.performance(),

@@ -36,16 +36,20 @@ pub(crate) struct Repertoire {
     pub departures: Vec<Departure>,
 }
 
-/// Moves from the start of the filter's line.
+/// Moves from the start of the filter's line, in the notation asked for.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Sequence {
     #[serde(skip)]
     pub start: Position,
     #[serde(skip)]
     pub moves: Vec<Move>,
-    /// In SAN, with numbers.
+    #[serde(skip)]
+    pub notation: Notation,
+    /// With numbers.
     pub line: String,
-    pub uci: Vec<String>,
+    /// Each move by itself.
+    #[serde(rename = "moves")]
+    texts: Vec<String>,
     /// The position at the end.
     pub fen: String,
     /// The last name on the way.
@@ -76,7 +80,7 @@ pub(crate) struct Departure {
     /// The move's part of the player's games in that position, and of all the other games.
     pub share: f64,
     pub others_share: f64,
-    /// The move that the others play most, in SAN, and its part of their games.
+    /// The move that the others play most, and its part of their games.
     pub usual: String,
     pub usual_share: f64,
     #[serde(skip)]
@@ -84,20 +88,28 @@ pub(crate) struct Departure {
 }
 
 impl Sequence {
-    pub(super) fn new(start: &Position, moves: Vec<Move>) -> Sequence {
-        let (mut scribe, mut keys, mut uci) = (Scribe::new(start, Notation::Uci), vec![start.key()], Vec::new());
+    pub(super) fn new(start: &Position, moves: Vec<Move>, notation: Notation) -> Sequence {
+        let (mut scribe, mut keys, mut texts) = (Scribe::new(start, notation), vec![start.key()], Vec::new());
         for &m in &moves {
-            uci.push(scribe.play(m));
+            texts.push(scribe.play(m));
             keys.push(scribe.position().key());
         }
         Sequence {
             start: *start,
-            line: Scribe::new(start, Notation::San).numbered(&moves),
+            line: Scribe::new(start, notation).numbered(&moves),
             fen: scribe.position().to_fen(),
             opening: Named::deepest(&keys).map(Named::opening),
-            uci,
+            notation,
+            texts,
             moves,
         }
+    }
+
+    /// A scribe that has written all the moves but the last `unwritten`.
+    pub(crate) fn scribe(&self, unwritten: usize) -> Scribe {
+        let mut scribe = Scribe::new(&self.start, self.notation);
+        scribe.numbered(&self.moves[..self.moves.len() - unwritten]);
+        scribe
     }
 
     fn end(&self) -> Position {
@@ -179,7 +191,7 @@ impl<'a> Book<'a> {
     }
 
     fn grow<'b, T>(&'b self, shape: Shape, stats: impl Fn(&Position, &'b [Step]) -> T) -> Result<Vec<Branch<T>>> {
-        tree::grow(&self.root.end(), shape, |position| {
+        tree::grow(self.root.scribe(0), shape, |position| {
             let moves = self.at(position).chunk_by(|a, b| a.played == b.played);
             Ok(moves.map(|steps| (steps[0].played, steps.len() as u64, stats(position, steps))).collect())
         })
@@ -278,24 +290,22 @@ impl<'a> Book<'a> {
                 && usual != steps[0].played
                 && part(steps[0].played) < RARITY.1
             {
-                let finding = (position, usual, [share, part(steps[0].played), part(usual)].map(rounded));
+                let finding = (usual, [share, part(steps[0].played), part(usual)].map(rounded));
                 found.push(Candidate { moves: moves.clone(), steps, finding });
             }
         }
         found.sort_by_key(|candidate| Reverse(candidate.steps.len()));
-        Ok(self.distinct(
-            found,
-            limit,
-            |sequence, record, (position, usual_move, [share, others_share, usual_share])| Departure {
+        Ok(self.distinct(found, limit, |sequence, record, (usual_move, [share, others_share, usual_share])| {
+            Departure {
+                usual: sequence.scribe(1).play(usual_move),
                 sequence,
                 record,
                 share,
                 others_share,
-                usual: position.san(usual_move),
                 usual_share,
                 usual_move,
-            },
-        ))
+            }
+        }))
     }
 
     /// The first few lines, passing over one that is mostly the same games as an earlier one.
@@ -317,7 +327,8 @@ impl<'a> Book<'a> {
         for line in lines {
             if chosen.len() < limit && is_new(&line, &taken) {
                 taken.push(line.steps);
-                chosen.push(finish(Sequence::new(&self.root.start, line.moves), self.record(line.steps), line.finding));
+                let sequence = Sequence::new(&self.root.start, line.moves, self.root.notation);
+                chosen.push(finish(sequence, self.record(line.steps), line.finding));
             }
         }
         chosen

@@ -40,7 +40,10 @@ fn a_record_is_from_the_players_side_under_every_spelling() {
         [tal.record, tal.white.record, tal.black.record].map(results),
         [[5, 2, 1, 1], [2, 2, 0, 0], [3, 0, 1, 1]]
     );
-    assert_eq!((tal.record.score, tal.record.rating, tal.record.performance), (Some(0.625), Some(2680), Some(2720)));
+    assert_eq!(
+        (tal.record.score, tal.record.average_rating, tal.record.performance),
+        (Some(0.625), Some(2680), Some(2720))
+    );
     assert_eq!((tal.years[0].year, tal.years[0].peak), (1960, Some(2700)));
     let opponents: Vec<_> = tal.opponents.iter().map(|one| (&*one.name, one.record.games)).collect();
     assert_eq!(opponents, [("Polgar, Judit", 3), ("Polgar", 1), ("Polgar, Sofia", 1)]);
@@ -115,6 +118,14 @@ fn a_departure_is_judged_by_the_games_of_others_and_is_in_the_variations() {
         (&*departure.sequence.line, &*departure.usual, departure.others_share),
         ("1. e4 e5 2. f4", "Nf3", 0.0323)
     );
+    let (filter, options) = (Filter::default().about("Tal").unwrap(), PlayerOptions::default());
+    let options = PlayerOptions { notation: Notation::Descriptive, ..options };
+    let described = player_report(&Selection::new(&database, &filter, &()).unwrap(), &options).unwrap();
+    let described = serde_json::to_value(&described.white.departures[0]).unwrap();
+    assert_eq!(
+        [&described["line"], &described["moves"][2], &described["usual"]],
+        ["1. P-K4 P-K4 2. P-KB4", "P-KB4", "N-KB3"]
+    );
     let [game] = &tal.to_games()[..] else { panic!("Tal has no games as Black") };
     let text = game.to_pgn(Notation::San);
     assert_eq!(
@@ -134,8 +145,11 @@ fn main_lines_keep_to_their_shape_and_follow_a_position_once() {
         (1, "A", "B", [0, 0], "1. d4 *"),
     ]);
     let filter = Filter::default();
-    let tree =
-        main_lines(&Selection::new(&database, &filter, &()).unwrap(), Shape { depth: 5, lines: 2, min_games: 1 });
+    let tree = main_lines(
+        &Selection::new(&database, &filter, &()).unwrap(),
+        Shape { depth: 5, lines: 2, min_games: 1 },
+        Notation::San,
+    );
     let mut moves = Vec::new();
     walk(&tree.unwrap(), &mut |path| {
         moves.extend(

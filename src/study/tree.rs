@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use serde::Serialize;
 
 use crate::Result;
+use crate::notation::Scribe;
 use crate::openings::{Named, Opening};
 use crate::rules::{Move, Position};
 
@@ -17,6 +18,8 @@ pub(crate) struct Branch<T> {
     pub played: Move,
     pub san: String,
     pub uci: String,
+    /// In the notation asked for.
+    pub text: String,
     /// The position after the move.
     pub fen: String,
     /// The name of that position, if it has one.
@@ -58,7 +61,7 @@ struct Node<T> {
 /// Takes moves in the order of their games until the lines are used up, and then follows each
 /// line along its most played moves. `moves_of` gives a position's moves with their games.
 pub(super) fn grow<T>(
-    root: &Position,
+    root: Scribe,
     shape: Shape,
     mut moves_of: impl FnMut(&Position) -> Result<Vec<(Move, u64, T)>>,
 ) -> Result<Vec<Branch<T>>> {
@@ -71,7 +74,7 @@ pub(super) fn grow<T>(
         transposes: false,
         children: Vec::new(),
     };
-    let mut nodes = vec![node(*root, Move::NULL, 0, 0, None)];
+    let mut nodes = vec![node(*root.position(), Move::NULL, 0, 0, None)];
     let (mut waiting, mut seen, mut lines) = (BinaryHeap::from([(0, Reverse(0))]), HashSet::default(), 1);
     while let Some((_, Reverse(index))) = waiting.pop() {
         let Node { position, depth, parent, .. } = nodes[index];
@@ -92,22 +95,24 @@ pub(super) fn grow<T>(
             }
         }
     }
-    Ok(branches(&mut nodes, 0))
+    Ok(branches(&mut nodes, 0, root))
 }
 
-fn branches<T>(nodes: &mut [Node<T>], parent: usize) -> Vec<Branch<T>> {
+fn branches<T>(nodes: &mut [Node<T>], parent: usize, scribe: Scribe) -> Vec<Branch<T>> {
     let (before, children) = (nodes[parent].position, std::mem::take(&mut nodes[parent].children));
     let branch = |index: usize| {
         let Node { position, played, transposes, .. } = nodes[index];
+        let mut scribe = scribe;
         Some(Branch {
             played,
             san: before.san(played),
             uci: before.uci(played),
+            text: scribe.play(played),
             fen: position.to_fen(),
             opening: Named::at(position.key()).map(Named::opening),
             stats: nodes[index].stats.take()?,
             transposes,
-            replies: branches(nodes, index),
+            replies: branches(nodes, index, scribe),
         })
     };
     children.into_iter().filter_map(branch).collect()

@@ -15,7 +15,7 @@ use crate::notation::Scribe;
 use crate::query::name::Words;
 use crate::query::{FILTERS, NameMatch, Selection};
 use crate::store::{Names, TOP_GAMES};
-use crate::study::{PlayerOptions, Shape, player_report};
+use crate::study::{ExplorationView, PlayerOptions, Shape, player_report};
 use crate::{Error, Hit, Notation, Position, Result, SearchOptions, Sort, Variant, WriteOptions};
 
 pub(super) type Answer = Result<Response, Failure>;
@@ -88,11 +88,12 @@ struct WithNames<'a, T> {
 }
 
 pub(super) async fn explore(State(pool): State<Pool>, mut params: Params) -> Answer {
-    let (top, filter) = (params.number("top", 5, TOP_GAMES)?, params.filter()?);
+    let (top, notation, filter) = (params.number("top", 5, TOP_GAMES)?, params.notation()?, params.filter()?);
     pool.run(move |database, observer| {
         let filter = filter.opening_as_position()?;
         let selection = Selection::new(database, &filter, observer)?;
-        reply(WithNames { answer: selection.explore(top)?, names: selection.names() })
+        let found = selection.explore(top)?;
+        reply(WithNames { answer: ExplorationView::new(&found, selection.scribe(notation)), names: selection.names() })
     })
     .await
 }
@@ -125,7 +126,7 @@ pub(super) async fn games(State(pool): State<Pool>, mut params: Params) -> Answe
 pub(super) async fn game(State(pool): State<Pool>, Id(id): Id, mut params: Params) -> Answer {
     let notation = params.notation()?;
     params.finish()?;
-    pool.run(move |database, _| reply(GameView::of(&database.game(id)?, notation))).await
+    pool.run(move |database, _| reply(GameView::of(Some(id), &database.game(id)?, notation))).await
 }
 
 pub(super) async fn pgn(State(pool): State<Pool>, mut params: Params) -> Answer {
@@ -145,12 +146,13 @@ pub(super) async fn pgn(State(pool): State<Pool>, mut params: Params) -> Answer 
 }
 
 pub(super) async fn player(State(pool): State<Pool>, mut params: Params) -> Answer {
-    let name = params.take("name").ok_or_else(|| Error::Invalid("give the player's name as `name`".to_owned()))?;
+    let name = params.take("name")?.ok_or_else(|| Error::Invalid("give the player's name as `name`".to_owned()))?;
     let usual = PlayerOptions::default();
     let options = PlayerOptions {
         depth: params.number("depth", usual.depth, Shape::MAX_DEPTH)?,
         lines: params.number("lines", usual.lines, LISTED)?,
         listed: params.number("top", usual.listed, LISTED)?,
+        notation: params.notation()?,
     };
     let filter = params.filter()?.about(&name)?;
     pool.run(move |database, observer| reply(player_report(&Selection::new(database, &filter, observer)?, &options)?))
@@ -158,7 +160,7 @@ pub(super) async fn player(State(pool): State<Pool>, mut params: Params) -> Answ
 }
 
 pub(super) async fn names(State(pool): State<Pool>, mut params: Params) -> Answer {
-    let asked = params.take("name").unwrap_or_default();
+    let asked = params.take("name")?.unwrap_or_default();
     let words = Words::new(&asked).map_err(|cause| Error::Invalid(format!("name {asked:?}: {cause}")))?;
     let limit = params.number("limit", 20, LISTED)?;
     params.finish()?;

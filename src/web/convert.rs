@@ -12,7 +12,7 @@ use super::params::Params;
 use super::pool::blocking;
 use super::tree::GameView;
 use crate::report::check_cancelled;
-use crate::{Diagnostic, Error, Notation, ReadOptions, Reader, Record};
+use crate::{Diagnostic, Error, Input, Notation, ReadOptions, Reader, Record};
 
 /// Room for a whole book.
 pub(super) const TEXT_BYTES: usize = 2 << 20;
@@ -51,7 +51,7 @@ pub(super) async fn convert(mut params: Params, text: Result<String, StringRejec
         // Behind a byte order mark nothing is taken for an archive, which could unpack past the cap.
         let text = format!("\u{feff}{}", text.trim_start_matches('\u{feff}'));
         let (mut converted, mut pending) = (Converted::default(), Vec::new());
-        for record in Reader::new(Cursor::new(text), "text", options) {
+        for record in Reader::open(Input::named_stream("text", Cursor::new(text)), &options)? {
             check_cancelled(observer)?;
             match record? {
                 Record::Warning(warning) if warning.game.is_some() => pending.push(warning),
@@ -62,9 +62,10 @@ pub(super) async fn convert(mut params: Params, text: Result<String, StringRejec
                 Record::Game(_) if converted.games.len() == GAMES => {
                     return Err(Error::Invalid(format!("the text has over {GAMES} games; use `tabiya convert`")));
                 }
-                Record::Game(game) => converted
-                    .games
-                    .push(ReadGame { game: GameView::of(&game, notation), diagnostics: std::mem::take(&mut pending) }),
+                Record::Game(game) => converted.games.push(ReadGame {
+                    game: GameView::of(None, &game, notation),
+                    diagnostics: std::mem::take(&mut pending),
+                }),
             }
         }
         converted.diagnostics.extend(pending);

@@ -91,7 +91,7 @@ fn lone_games(selection: &Selection, found: &Exploration, moves: &[MoveStats]) -
 pub(super) async fn masters(State(pool): State<Pool>, mut params: Params) -> Answer {
     let (most_moves, most_games) =
         (params.number("moves", 12, usize::MAX)?, params.number("topGames", 15, usize::MAX)?);
-    let (fen, play) = (params.take("fen"), params.take("play").unwrap_or_default());
+    let (fen, play) = (params.take("fen")?, params.take("play")?.unwrap_or_default());
     let filter = params.filter_of(&["since", "until"])?;
     pool.run(move |database, observer| {
         let start = fen.as_ref().map_or(Ok(Position::start(Variant::Chess)), |text| fen::read_query(text, None))?;

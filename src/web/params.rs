@@ -19,14 +19,18 @@ impl<S: Sync> FromRequestParts<S> for Params {
 }
 
 impl Params {
-    /// The last value given.
-    pub(super) fn take(&mut self, name: &str) -> Option<String> {
-        self.0.extract_if(.., |(given, _)| given == name).last().map(|(_, value)| value)
+    /// Like a flag, a parameter may be given only once.
+    pub(super) fn take(&mut self, name: &str) -> Result<Option<String>> {
+        let mut values: Vec<_> = self.0.extract_if(.., |(given, _)| given == name).collect();
+        if values.len() > 1 {
+            return Err(Error::Invalid(format!("{name} may be given only once")));
+        }
+        Ok(values.pop().map(|(_, value)| value))
     }
 
     fn parsed<T>(&mut self, name: &str, wanted: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
         let read = |value: String| parse(&value).ok_or_else(|| Error::Invalid(format!("{name} {value:?}: {wanted}")));
-        self.take(name).map(read).transpose()
+        self.take(name)?.map(read).transpose()
     }
 
     pub(super) fn number(&mut self, name: &str, default: usize, most: usize) -> Result<usize> {

@@ -3,8 +3,7 @@
 use serde::Serialize;
 
 use crate::notation::{Scribe, move_label};
-use crate::openings::Named;
-use crate::{Ending, Game, Line, Move, Notation, Note, Opening, Position, Tags, Variant};
+use crate::{Ending, Game, GameId, Line, Move, Notation, Note, Opening, Outcome, Position, Tags, Variant};
 
 /// A legal move, and where it leads.
 #[derive(Serialize)]
@@ -97,7 +96,11 @@ impl LineView {
 
 #[derive(Serialize)]
 pub(super) struct GameView {
+    /// `None` for a game that is not in the database.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<GameId>,
     tags: Tags,
+    result: Outcome,
     variant: Variant,
     opening: Option<Opening>,
     ending: Option<Ending>,
@@ -108,12 +111,13 @@ pub(super) struct GameView {
 }
 
 impl GameView {
-    pub(super) fn of(game: &Game, notation: Notation) -> GameView {
-        let keys: Vec<_> = game.positions().map(|position| position.key()).collect();
+    pub(super) fn of(id: Option<GameId>, game: &Game, notation: Notation) -> GameView {
         GameView {
+            id,
             tags: game.tags().clone(),
+            result: game.result(),
             variant: game.variant(),
-            opening: Named::deepest(&keys).map(Named::opening),
+            opening: game.opening(),
             ending: game.ending(),
             start: PositionView::of(game.start()),
             mainline: LineView::of(game.mainline(), Scribe::new(game.start(), notation)),

@@ -39,6 +39,7 @@ fn a_bad_solution_is_reported_and_is_no_damage() {
     assert!(report.contains("game 1: \"mate in 5\" fails: the solution ends at move 6"), "{report}");
     let report = folder.json("check t.db");
     assert_eq!([&report["badProblems"][0]["id"], &report["unjudgedProblems"][0]["id"]], [1, 2]);
+    assert_eq!((&report["judgedProblems"], report.get("problems")), (&json!(7), None));
     assert!(folder.ok("check t.db --format csv").contains(",1,mate in 5,"));
     assert!(folder.fails(1, "check t.db --strict").contains("bad solution"));
 }

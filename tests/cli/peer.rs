@@ -1,11 +1,10 @@
 //! Our reader beside pgn-reader, on seeded games with nested variations, glyphs and comments.
 
-use std::io::Cursor;
 use std::ops::ControlFlow;
 
 use pgn_reader::{Nag, RawComment, RawTag, SanPlus, Skip, Visitor};
 use shakmaty::{Chess, Position as _};
-use tabiya::{Line, Notation, Note, Position, ReadOptions, Reader, Record};
+use tabiya::{Game, Line, Notation, Note, Position};
 
 fn random_line(rng: &mut fastrand::Rng, mut position: Chess, depth: usize, out: &mut String) {
     for _ in 0..rng.usize(1..40 >> depth) {
@@ -112,10 +111,7 @@ fn our_events(line: &Line, mut position: Position, events: &mut Vec<String>) {
 fn we_read_and_write_what_pgn_reader_reads() {
     let mut rng = fastrand::Rng::with_seed(12);
     let peer = |text: &str| pgn_reader::Reader::new(text.as_bytes()).read_game(&mut Peer).unwrap().unwrap();
-    let ours = |text: &str| match Reader::new(Cursor::new(text.to_owned()), "test", ReadOptions::default()).next() {
-        Some(Ok(Record::Game(game))) => game,
-        other => panic!("{text}: {other:?}"),
-    };
+    let ours = |text: &str| Game::from_pgn(text, &()).unwrap_or_else(|error| panic!("{text}: {error}"));
     for _ in 0..200 {
         let mut text = "[Event \"The \\\"A\\\" group\"]\n[Own \"C:\\\\\"]\n\n".to_owned();
         random_line(&mut rng, Chess::default(), 0, &mut text);

@@ -79,8 +79,43 @@ fn explore_starts_from_an_opening_and_writes_any_notation() {
     let folder = folder();
     let found = folder.json("explore t.db --opening najdorf --to descriptive");
     assert_eq!((&found["games"], &found["opening"]["eco"]), (&json!(1), &json!("B90")));
-    assert_eq!((&found["moves"][0]["san"], &found["moves"][0]["move"]), (&json!("h3"), &json!("P-KR3")));
+    assert_eq!((&found["moves"][0]["san"], &found["moves"][0]["text"]), (&json!("h3"), &json!("P-KR3")));
     assert!(folder.ok("explore t.db --moves e4 --to lan").starts_with("1. e2-e4\nB00 King's Pawn Game\n3 games"));
+}
+
+#[test]
+fn every_move_in_json_has_its_text() {
+    let folder = folder();
+    for (to, [e5, knight]) in [("san", ["e5", "Nf3"]), ("descriptive", ["P-K4", "N-KB3"])] {
+        let found = folder.json(&format!("explore t.db --moves e4 --id 1 --depth 2 --to {to}"));
+        let tree = &found["tree"][0];
+        assert_eq!([&found["moves"][0]["text"], &found["topGames"][0]["text"], &tree["text"]], [e5; 3]);
+        assert_eq!([&tree["san"], &tree["replies"][0]["text"]], ["e5", knight]);
+        let years = &folder.json(&format!("explore t.db --moves e4 --by year --to {to}"))["years"];
+        assert_eq!(years[0]["moves"][0]["text"], e5);
+        let report = folder.json(&format!("player t.db carlsen --id 1 --moves 'e4 e5' --to {to}"));
+        assert_eq!([&report["root"]["moves"][1], &report["white"]["tree"][0]["text"]], [e5, knight]);
+    }
+}
+
+#[test]
+fn a_thing_has_one_name_in_every_result() {
+    let folder = folder();
+    folder.write("bad.pgn", "[White \"A\"]\n\n1. e5 *");
+    for (line, start) in [
+        ("import t.db bad.pgn", "imported,rejected,skipped,duplicates,merged,warnings\n0,1,0,0,0,0\n"),
+        ("rejects t.db", "source,line,firstLine,game,topic,reason,text\nbad.pgn,3,1,game 1 (A - ?),illegal-move,"),
+        ("show t.db 1", "id,white,black,result,ply,fen,ending,odds\n1,\"Carlsen, Magnus\",\"Anand,V\",1-0,7,"),
+    ] {
+        let csv = folder.ok(&format!("{line} --format csv"));
+        assert!(csv.starts_with(start), "{csv}");
+    }
+    let csv = folder.ok("explore t.db --format csv");
+    assert!(csv.contains(",eco,opening,line\n") && csv.ends_with(",B00,King's Pawn Game,1. e4\n"), "{csv}");
+    let report = folder.json("player t.db carlsen --id 1");
+    assert_eq!([&report["averageRating"], &report["averageOpponentRating"]], [2870, 2775]);
+    assert!(folder.ok("player t.db carlsen --id 1 --format csv").contains(",1.0,2870,2775,"));
+    assert_eq!(folder.count("--player carlsen --color black"), 1);
 }
 
 #[test]

@@ -88,6 +88,11 @@ fn the_api_answers_as_the_commands_do_and_changes_nothing() {
     assert_eq!(page["total"], 20);
     assert_eq!(page["games"], json!(folder.json_lines("search t.db --sort length --reverse")[2..5]));
     assert_eq!(server.json("/api/player?name=Anderssen"), folder.json("player t.db Anderssen"));
+    assert_eq!(server.json("/api/player?name=Morphy&to=lan"), folder.json("player t.db Morphy --to lan"));
+    assert_eq!(server.json("/api/explore?to=descriptive")["moves"][0]["text"], "P-K4");
+    let (game, shown) = (server.json("/api/games/2"), folder.json("show t.db 2"));
+    assert_eq!((&game["id"], &game["result"]), (&json!(2), &shown["tags"]["Result"]));
+    assert_eq!(server.json("/api/games?limit=0"), json!({ "total": 20, "games": [], "names": [] }));
     assert_eq!(server.get("/api/pgn?until=1860&to=lan").body, folder.ok("export t.db --until 1860 --to lan"));
     assert_eq!(server.json("/api/names?name=morp*"), json!({ "total": 1, "names": ["Morphy, Paul"] }));
     assert!(folder.read("t.db") == stored);
@@ -203,6 +208,8 @@ fn bad_input_is_refused_with_its_cause() {
         ("/api/explore?fen=8/8", 400, "2 ranks"),
         ("/api/explore?moves=e4+e4", 400, "e4"),
         ("/api/explore?colur=white", 400, "no such filter"),
+        ("/api/games?white=Tal&white=Morphy", 400, "only once"),
+        ("/api/games?limit=1&limit=2", 400, "only once"),
         ("/api/games?limit=201", 400, "from 0 to 200"),
         ("/api/games?offset=-1", 400, "offset"),
         ("/api/games?sort=luck", 400, "choose from"),

@@ -30,6 +30,8 @@ struct BestLine {
     depth: u32,
     san: String,
     uci: String,
+    /// The first move, in the notation asked for.
+    text: String,
     /// With numbers, in the notation asked for.
     line: String,
     /// As the engine writes them.
@@ -46,6 +48,7 @@ impl BestLine {
             depth,
             san: position.san(moves[0]),
             uci: position.uci(moves[0]),
+            text: Scribe::new(position, notation).play(moves[0]),
             line: Scribe::new(position, notation).numbered(moves),
             pv: moves.iter().map(|&m| coordinates.play(m)).collect(),
         }

@@ -2,8 +2,6 @@
 
 use std::io::{Result, Write};
 
-use super::written;
-use crate::Notation;
 use crate::cli::explore::tree;
 use crate::cli::output::{Output, printable};
 use crate::cli::table::{Table, clipped, count, number, optional, percent, result_bar};
@@ -16,8 +14,8 @@ const YEARS: usize = 14;
 /// A longer line of moves goes on in the next row.
 const LINE_WIDTH: usize = 56;
 
-pub(super) fn print(out: &mut Output, report: &PlayerReport, notation: Notation) -> Result<()> {
-    heading(out, report, notation)?;
+pub(super) fn print(out: &mut Output, report: &PlayerReport) -> Result<()> {
+    heading(out, report)?;
     let sides = [("White", &report.white), ("Black", &report.black)];
     let colours = sides.iter().map(|(colour, side)| (format!("As {colour}"), &side.record));
     let has_both = sides.iter().all(|(_, side)| side.record.games > 0);
@@ -25,9 +23,9 @@ pub(super) fn print(out: &mut Output, report: &PlayerReport, notation: Notation)
     section(out, ratings(report))?;
     section(out, records("Opponents", report.opponents.iter().map(|one| (clipped(&one.name, 28), &one.record))))?;
     for (colour, side) in sides.into_iter().filter(|(_, side)| !side.tree.is_empty()) {
-        section(out, repertoire(colour, side, &report.root, notation))?;
-        section(out, weak_lines(colour, side, notation))?;
-        section(out, departures(colour, side, notation))?;
+        section(out, repertoire(colour, side, &report.root))?;
+        section(out, weak_lines(colour, side))?;
+        section(out, departures(colour, side))?;
     }
     Ok(())
 }
@@ -36,7 +34,7 @@ fn section(out: &mut Output, table: Option<Table>) -> Result<()> {
     table.map_or(Ok(()), |table| writeln!(out).and_then(|()| table.print(out)))
 }
 
-fn heading(out: &mut Output, report: &PlayerReport, notation: Notation) -> Result<()> {
+fn heading(out: &mut Output, report: &PlayerReport) -> Result<()> {
     write!(out, "{}: {}", clipped(&report.name, 60), count(report.record.games, "game"))?;
     match &report.years[..] {
         [] => {}
@@ -58,7 +56,7 @@ fn heading(out: &mut Output, report: &PlayerReport, notation: Notation) -> Resul
         writeln!(out, "Not counted, but spelt much the same: {others}")?;
     }
     if !report.root.moves.is_empty() {
-        writeln!(out, "After {}", written(&report.root, notation).1)?;
+        writeln!(out, "After {}", report.root.line)?;
     }
     Ok(())
 }
@@ -84,7 +82,7 @@ fn records<'a>(title: &str, rows: impl Iterator<Item = (String, &'a Record)>) ->
     let row = |(name, record): (String, &Record)| {
         let [games, wins, draws, losses] = [record.games, record.wins, record.draws, record.losses].map(number);
         let [opponents, performance, last] =
-            [record.opponent_rating, record.performance, record.last_year].map(optional);
+            [record.average_opponent_rating, record.performance, record.last_year].map(optional);
         [name, games, wins, draws, losses, bar(record), score(record), opponents, performance, last]
     };
     let headings = [title, ">Games", ">█ Won", ">▒ Drawn", ">░ Lost", "", ">Score", ">Against", ">Perf", ">Last"];
@@ -93,7 +91,7 @@ fn records<'a>(title: &str, rows: impl Iterator<Item = (String, &'a Record)>) ->
 
 /// A long career is shown by every second or third year, counted back from the last.
 fn ratings(report: &PlayerReport) -> Option<Table> {
-    let rated: Vec<_> = report.years.iter().filter(|year| year.record.rating.is_some()).collect();
+    let rated: Vec<_> = report.years.iter().filter(|year| year.record.average_rating.is_some()).collect();
     let step = rated.len().div_ceil(YEARS).max(1);
     let shown: Vec<_> = rated.iter().rev().step_by(step).rev().collect();
     let years: Vec<_> = shown.iter().map(|year| format!(">{}", year.year)).collect();
@@ -101,14 +99,14 @@ fn ratings(report: &PlayerReport) -> Option<Table> {
     let mut row = |label: &str, cell: fn(&Record) -> String| {
         table.row([label.to_owned()].into_iter().chain(shown.iter().map(|year| cell(&year.record))));
     };
-    row("Rating", |record| optional(record.rating));
+    row("Rating", |record| optional(record.average_rating));
     row("Perf", |record| optional(record.performance));
     row("Games", |record| number(record.games));
     (!shown.is_empty()).then_some(table)
 }
 
-fn repertoire(colour: &str, side: &Repertoire, root: &Sequence, notation: Notation) -> Option<Table> {
-    let runs = tree::runs(&side.tree, written(root, notation).0, root.opening.as_ref());
+fn repertoire(colour: &str, side: &Repertoire, root: &Sequence) -> Option<Table> {
+    let runs = tree::runs(&side.tree, root.scribe(0), root.opening.as_ref());
     let rows = runs.into_iter().map(|tree::Run { text, stats, name }| {
         let [performance, last] = [stats.performance, stats.last_year].map(optional);
         [text, number(stats.games), bar(stats), score(stats), performance, last, name]
@@ -117,8 +115,8 @@ fn repertoire(colour: &str, side: &Repertoire, root: &Sequence, notation: Notati
 }
 
 /// A line's text, broken into rows that start with a move's number.
-fn broken(sequence: &Sequence, notation: Notation) -> Vec<String> {
-    let (mut scribe, mut rows) = (Scribe::new(&sequence.start, notation), Vec::<String>::new());
+fn broken(sequence: &Sequence) -> Vec<String> {
+    let (mut scribe, mut rows) = (Scribe::new(&sequence.start, sequence.notation), Vec::<String>::new());
     let (odd, rest) = sequence.moves.split_at(usize::from(!sequence.start.white_to_move()).min(sequence.moves.len()));
     for pair in odd.chunks(1).chain(rest.chunks(2)) {
         let text = scribe.numbered(pair);
@@ -132,34 +130,32 @@ fn broken(sequence: &Sequence, notation: Notation) -> Vec<String> {
 }
 
 /// The rows of a line, with its figures beside the first.
-fn line_rows<const N: usize>(sequence: &Sequence, notation: Notation, mut cells: [String; N]) -> Vec<[String; N]> {
+fn line_rows<const N: usize>(sequence: &Sequence, mut cells: [String; N]) -> Vec<[String; N]> {
     let row = |text| {
         cells[0] = text;
         std::mem::replace(&mut cells, [const { String::new() }; N])
     };
-    broken(sequence, notation).into_iter().map(row).collect()
+    broken(sequence).into_iter().map(row).collect()
 }
 
-fn weak_lines(colour: &str, side: &Repertoire, notation: Notation) -> Option<Table> {
+fn weak_lines(colour: &str, side: &Repertoire) -> Option<Table> {
     let rows = side.weak_lines.iter().flat_map(|line| {
         let (record, name) =
             (&line.record, line.sequence.opening.as_ref().map(|opening| tree::short_name(opening, None)));
         let (games, last) = (number(record.games), optional(record.last_year));
         let cells = [String::new(), games, score(record), percent(line.expected), last, optional(name)];
-        line_rows(&line.sequence, notation, cells)
+        line_rows(&line.sequence, cells)
     });
     table([&format!("Weakest lines as {colour}"), ">Games", ">Score", ">Expected", ">Last", "Opening"], rows)
 }
 
-fn departures(colour: &str, side: &Repertoire, notation: Notation) -> Option<Table> {
+fn departures(colour: &str, side: &Repertoire) -> Option<Table> {
     let rows = side.departures.iter().flat_map(|line| {
         let (sequence, record) = (&line.sequence, &line.record);
-        let mut before = Scribe::new(&sequence.start, notation);
-        before.numbered(&sequence.moves[..sequence.moves.len() - 1]);
-        let usual = format!("{} ({})", before.numbered(&[line.usual_move]), percent(line.usual_share));
+        let usual = format!("{} ({})", sequence.scribe(1).numbered(&[line.usual_move]), percent(line.usual_share));
         let (games, last) = (number(record.games), optional(record.last_year));
         let cells = [String::new(), games, score(record), last, percent(line.share), percent(line.others_share), usual];
-        line_rows(sequence, notation, cells)
+        line_rows(sequence, cells)
     });
     let title = format!("Unusual moves as {colour}");
     table([&title, ">Games", ">Score", ">Last", ">Chooses", ">Others", "Others prefer"], rows)

@@ -8,7 +8,7 @@ use crate::query::{Filter, Selection};
 use crate::store::Id;
 use crate::store::{DEFAULT_MEMORY, Writer};
 use crate::testing::{Scratch, to_pgn};
-use crate::{Database, Game, ImportOptions, Imported, Input, Result};
+use crate::{Database, Game, ImportOptions, Imported, Result};
 
 fn game(text: &str) -> Game {
     crate::notation::pgn::read_game(text, false, &Default::default()).game.unwrap()
@@ -26,7 +26,7 @@ fn stored(database: &Database) -> Vec<(Id, Game)> {
 }
 
 fn import(scratch: &mut Scratch, games: &[Game], source: Option<&str>, skip_duplicates: bool) -> Imported {
-    let input = Input::Stream(Box::new(std::io::Cursor::new(to_pgn(games))), source.map(str::to_owned));
+    let input = crate::testing::text_input(&to_pgn(games), source);
     scratch.import([input], &ImportOptions { skip_duplicates, ..ImportOptions::default() }, &()).unwrap()
 }
 

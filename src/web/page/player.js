@@ -10,7 +10,7 @@ import { count, number, percent, resultBar, table } from "./widgets.js";
 /**
  * @typedef {import("./api.js").Opening} Opening
  * @typedef {{ games: number, wins: number, draws: number, losses: number, score: number | null,
- *   rating: number | null, opponentRating: number | null, performance: number | null }} Results
+ *   averageRating: number | null, averageOpponentRating: number | null, performance: number | null }} Results
  * @typedef {Results & { san: string, fen: string, opening: Opening | null, replies: Branch[] }} Branch
  * @typedef {Results & { line: string, opening: Opening | null }} Line
  * @typedef {Results & { tree: Branch[], weakLines: (Line & { expected: number })[],
@@ -143,7 +143,7 @@ function overview(report, linker) {
     Score: percent(report.score),
     "Peak rating": peak,
     Performance: report.performance,
-    "Average opponent": report.opponentRating,
+    "Average opponent": report.averageOpponentRating,
   });
   const spellings = report.spellings.map(({ name, games }) => `${name} (${number(games)})`);
   const more = spellings.length > 8 ? ` and ${spellings.length - 8} more` : "";
