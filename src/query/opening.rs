@@ -36,6 +36,14 @@ pub(super) fn meant_by(words: &Words) -> Result<Named> {
     })
 }
 
+impl Game {
+    /// The last named position of the mainline, in any move order. The `ECO` and `Opening` tags
+    /// play no part.
+    pub fn opening(&self) -> Option<Opening> {
+        self.positions().filter_map(|position| Named::at(position.key())).last().map(Named::opening)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -55,13 +63,5 @@ mod tests {
         ] {
             assert_eq!(meant_by(&Words::new(asked).unwrap()).unwrap().name(), name);
         }
-    }
-}
-
-impl Game {
-    /// The last named position of the mainline, in any move order. The `ECO` and `Opening` tags
-    /// play no part.
-    pub fn opening(&self) -> Option<Opening> {
-        self.positions().filter_map(|position| Named::at(position.key())).last().map(Named::opening)
     }
 }

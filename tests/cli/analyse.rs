@@ -242,6 +242,7 @@ fn stockfish_gives_the_best_lines_of_a_position() {
         (3, &(-1).into(), &"2... Qh4#".into())
     );
     // Chess960, where f1g1 would be a step of the king.
+    assert_eq!(folder.json("analyse --moves '1. f3 e5 2. g4' --depth 4 --to lan")["lines"][0]["text"], "Qd8-h4#");
     let castles = folder.json("analyse --fen '4rkr1/4p1p1/8/8/8/8/8/5K1R w H' --depth 4 --lines 1")["lines"][0].take();
     assert_eq!((&castles["san"], &castles["uci"], &castles["eval"]), (&"O-O#".into(), &"f1h1".into(), &"#1".into()));
     assert_eq!(folder.json("analyse --moves '1. f3 e5 2. g4 Qh4'")["ending"], "checkmate");

@@ -219,8 +219,7 @@ fn positions_differ_by_turn_castling_and_a_legal_en_passant_capture() {
         for case in cases.as_array().unwrap() {
             let filter = Filter::default().with("fen", case["epd"].as_str().unwrap()).unwrap();
             let hits = scratch.search(&filter, &SearchOptions::default()).unwrap();
-            let ending: Vec<_> =
-                hits.iter().filter(|hit| hit.ply == Some(hit.plies as usize)).map(|hit| hit.id).collect();
+            let ending: Vec<_> = hits.iter().filter(|hit| hit.ply == Some(hit.plies)).map(|hit| hit.id).collect();
             assert_eq!(serde_json::json!(ending), case["games_ending_here"], "{}", case["epd"]);
         }
     }
