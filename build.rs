@@ -1,19 +1,38 @@
-//! Keys the table of opening names by position, so that the program need not replay it at start-up.
+//! Makes the tables that the program would otherwise make at every start.
 
 use std::error::Error;
 use std::fmt::Write;
-use std::path::Path;
+use std::path::PathBuf;
 use std::{env, fs};
 
 use shakmaty::san::SanPlus;
-use shakmaty::zobrist::Zobrist64;
-use shakmaty::{Chess, EnPassantMode, Position};
+use shakmaty::zobrist::{Zobrist64, ZobristValue};
+use shakmaty::{Chess, Color, EnPassantMode, Position, Role, Square};
 
 const TABLE: &str = "data/openings.tsv";
 const FILTER_BITS: u64 = 1 << 17;
+/// Keys that start with the same bits are searched together.
+const BUCKET_BITS: u32 = 12;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={TABLE}");
+    let folder = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(folder.join("men.rs"), men())?;
+    Ok(fs::write(folder.join("openings.rs"), openings()?)?)
+}
+
+/// The Zobrist numbers of the men, which shakmaty does not give as constants.
+fn men() -> String {
+    let mut keys = [[[0; 64]; 8]; 2];
+    for (color, role) in Color::ALL.into_iter().flat_map(|color| Role::ALL.map(|role| (color, role))) {
+        keys[color as usize][role as usize] =
+            Square::ALL.map(|square| Zobrist64::zobrist_for_piece(square, role.of(color)).0);
+    }
+    format!("static MEN: [[[u64; 64]; 8]; 2] = {keys:?};")
+}
+
+/// The table of opening names, keyed by position.
+fn openings() -> Result<String, Box<dyn Error>> {
     let table = fs::read_to_string(TABLE)?;
     let mut keyed = Vec::new();
     let mut offset = 0;
@@ -41,5 +60,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     writeln!(code, "static KEYS: [u64; {}] = {keys:?};", keys.len())?;
     writeln!(code, "static OFFSETS: [u32; {}] = {offsets:?};", offsets.len())?;
     writeln!(code, "static FILTER: [u64; {}] = {filter:?};", filter.len())?;
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("openings.rs"), code)?)
+    let starts: Vec<_> =
+        (0..1 << BUCKET_BITS).map(|bucket| keys.partition_point(|key| key >> (64 - BUCKET_BITS) < bucket)).collect();
+    writeln!(code, "static STARTS: [u16; {}] = {starts:?};", starts.len())?;
+    Ok(code)
 }

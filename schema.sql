@@ -8,7 +8,8 @@ CREATE TABLE counters (
 INSERT INTO counters VALUES (0, 0);
 
 CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, checksum INTEGER NOT NULL);
-CREATE TABLE events (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, checksum INTEGER NOT NULL);
+-- An event's site is that of its first game.
+CREATE TABLE events (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, checksum INTEGER NOT NULL, site TEXT NOT NULL);
 CREATE TABLE openings (id INTEGER PRIMARY KEY, eco TEXT NOT NULL, name TEXT NOT NULL, checksum INTEGER NOT NULL, UNIQUE (eco, name));
 
 -- Spellings that stand for another name, in imports and in queries.
@@ -28,8 +29,9 @@ CREATE TABLE game_rows (
     white_elo INTEGER,
     black_elo INTEGER,
     plies INTEGER NOT NULL,
-    site TEXT NOT NULL,         -- not interned: on Lichess each game has its own
-    date TEXT NOT NULL,
+    date INTEGER NOT NULL,      -- year << 9 | month << 5 | day, each 0 if unknown; from Date, or else UTCDate
+    date_tag TEXT,              -- the Date tag, unless it is `date` in the standard's form
+    site TEXT,                  -- unless it is the event's
     round TEXT NOT NULL,
     tags BLOB NOT NULL,         -- every other tag, in order
     notes BLOB NOT NULL         -- comments, glyphs and variations
@@ -99,9 +101,12 @@ CREATE TABLE evaluations (
 CREATE VIEW games AS
 SELECT g.id, w.name AS white, b.name AS black,
     CASE g.result WHEN 1 THEN '1-0' WHEN 2 THEN '1/2-1/2' WHEN 3 THEN '0-1' ELSE '*' END AS result,
-    g.white_elo, g.black_elo, g.date,
-    CASE WHEN g.date GLOB '[0-9][0-9][0-9][0-9]*' THEN CAST(substr(g.date, 1, 4) AS INTEGER) END AS year,
-    e.name AS event, g.site, g.round, o.eco, o.name AS opening, g.plies,
+    g.white_elo, g.black_elo,
+    coalesce(nullif(g.date_tag, '????.??.??'),
+        replace(replace(printf('%04d.%02d.%02d', g.date >> 9, g.date >> 5 & 15, g.date & 31), '0000', '????'), '.00', '.??')
+    ) AS date,
+    nullif(g.date >> 9, 0) AS year,
+    e.name AS event, coalesce(g.site, e.site) AS site, g.round, o.eco, o.name AS opening, g.plies,
     CASE g.variant WHEN 1 THEN 'chess960' WHEN 2 THEN 'shatranj' ELSE 'chess' END AS variant,
     s.identity AS source
 FROM game_rows g

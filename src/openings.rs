@@ -6,8 +6,8 @@ use crate::rules::Key;
 
 static TABLE: &str = include_str!("../data/openings.tsv");
 
-// The sorted `KEYS` of the named positions, the `OFFSETS` of their lines in the table, and a
-// `FILTER` with two bits in one word for each key.
+// The sorted `KEYS` of the named positions, the `OFFSETS` of their lines in the table, where
+// each value of their top bits `STARTS`, and a `FILTER` with two bits in one word for each key.
 include!(concat!(env!("OUT_DIR"), "/openings.rs"));
 
 /// The name of an opening.
@@ -40,7 +40,9 @@ impl Named {
 
     #[inline(never)]
     fn search(key: Key) -> Option<Named> {
-        KEYS.binary_search(&key.0).ok().map(|index| Named(index as u16))
+        let start = STARTS[(key.0 >> (64 - STARTS.len().ilog2())) as usize];
+        let (index, &found) = (start..).zip(&KEYS[start.into()..]).find(|(_, other)| **other >= key.0)?;
+        (found == key.0).then_some(Named(index))
     }
 
     /// The last named position among a game's.

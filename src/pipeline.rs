@@ -10,8 +10,35 @@ pub(crate) fn default_depth() -> usize {
     4 * rayon::current_num_threads()
 }
 
+/// The consumer's hold on the producer, which needs a permit for each item.
+pub(crate) struct Lead {
+    permits: mpsc::Sender<()>,
+    /// Permits beyond the usual depth, which are not renewed.
+    lent: usize,
+}
+
+impl Lead {
+    fn grant(&self, count: usize) {
+        // A producer that has finished needs none.
+        (0..count).for_each(|_| _ = self.permits.send(()));
+    }
+
+    /// Lets the other stages get `items` further ahead, once, while the consumer waits for something.
+    pub(crate) fn lend(&mut self, items: usize) {
+        self.grant(items.saturating_sub(self.lent));
+        self.lent = self.lent.max(items);
+    }
+
+    fn renew(&mut self) {
+        match self.lent {
+            0 => self.grant(1),
+            _ => self.lent -= 1,
+        }
+    }
+}
+
 /// Runs three stages at once: `produce` on a thread of its own, `work` on a pool, and `consume`
-/// on the calling thread. At most `depth` items are between the first stage and the last.
+/// on the calling thread. At most `depth` items wait between the first stage and the last.
 ///
 /// Items sent before `produce` fails are still consumed. When `consume` fails, sending fails.
 pub(crate) fn ordered<T: Send, U: Send, R: Send>(
@@ -20,17 +47,31 @@ pub(crate) fn ordered<T: Send, U: Send, R: Send>(
     work: impl Fn(T) -> U + Sync,
     mut consume: impl FnMut(U) -> Result<()>,
 ) -> Result<R> {
+    ordered_with_lead(depth, produce, work, |result, _| consume(result))
+}
+
+/// [`ordered`], for a consumer that pauses. A queue that was always deep would outgrow the cache.
+pub(crate) fn ordered_with_lead<T: Send, U: Send, R: Send>(
+    depth: usize,
+    produce: impl FnOnce(&mut dyn FnMut(T) -> Result<()>) -> Result<R> + Send,
+    work: impl Fn(T) -> U + Sync,
+    mut consume: impl FnMut(U, &mut Lead) -> Result<()>,
+) -> Result<R> {
     // A pool of our own: the caller may itself be on rayon's, and it blocks here.
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(rayon::current_num_threads())
         .build()
         .map_err(|cause| Error::Invalid(format!("cannot start threads: {cause}")))?;
-    let (queue, results) = mpsc::sync_channel::<mpsc::Receiver<U>>(depth.max(1));
+    let (queue, results) = mpsc::channel::<mpsc::Receiver<U>>();
+    let (permits, granted) = mpsc::channel();
     thread::scope(|threads| {
+        let mut lead = Lead { permits, lent: 0 };
+        lead.grant(depth + 1);
         let (pool, work) = (&pool, &work);
         let producer = threads.spawn(move || {
             pool.in_place_scope_fifo(move |tasks| {
                 produce(&mut |item| {
+                    granted.recv().map_err(|_| Error::Cancelled)?;
                     let (done, result) = mpsc::sync_channel(1);
                     queue.send(result).map_err(|_| Error::Cancelled)?;
                     tasks.spawn_fifo(move |_| drop(done.send(work(item))));
@@ -39,7 +80,9 @@ pub(crate) fn ordered<T: Send, U: Send, R: Send>(
             })
         });
         // A missing result means that `work` panicked, which joining the producer passes on.
-        let consumed = results.into_iter().map_while(|result| result.recv().ok()).try_for_each(&mut consume);
+        let mut results = results.into_iter().map_while(|result| result.recv().ok());
+        let consumed = results.try_for_each(|result| consume(result, &mut lead).map(|()| lead.renew()));
+        drop((results, lead));
         let produced = producer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         consumed.and(produced)
     })

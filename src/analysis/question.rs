@@ -18,6 +18,7 @@ pub(super) struct Question {
 }
 
 /// How a position of a game gets its score.
+#[expect(clippy::large_enum_variant, reason = "nearly every task is the large one")]
 pub(super) enum Task {
     /// The rules have decided.
     Over(Score),

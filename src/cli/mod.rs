@@ -77,6 +77,7 @@ enum Command {
 /// Runs the `tabiya` command. It is public only for the binary's sake, and is no part of the API.
 #[doc(hidden)]
 pub fn run_command_line() -> ExitCode {
+    keep_freed_memory();
     let cli = Cli::parse();
     let is_check = matches!(cli.command, Command::Check(_));
     let Err(error) = run(cli) else {
@@ -102,6 +103,12 @@ pub fn run_command_line() -> ExitCode {
         Some(Error::Cancelled) => 130,
         _ => 1,
     })
+}
+
+/// glibc gives large blocks back to the system, and takes a fault for each page of the next, until it has
+/// seen a larger one freed. Those faults would be a fifth of a filtered query's time.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {

@@ -33,6 +33,18 @@ impl Date {
         }
     }
 
+    /// The standard's form, in ASCII.
+    pub(crate) fn to_pgn(self) -> [u8; 10] {
+        let mut text = *b"????.??.??";
+        for (part, places) in [(self.year(), 0..4), (self.month(), 5..7), (self.day(), 8..10)] {
+            let Some(mut number) = part else { continue };
+            for digit in text[places].iter_mut().rev() {
+                (*digit, number) = (b'0' + (number % 10) as u8, number / 10);
+            }
+        }
+        text
+    }
+
     /// The year, if known.
     pub fn year(self) -> Option<u32> {
         Some(self.0 >> 9).filter(|&year| year > 0)
@@ -72,13 +84,6 @@ impl Date {
 /// The standard's form, `1851.06.??`.
 impl fmt::Display for Date {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.year() {
-            Some(year) => write!(f, "{year:04}")?,
-            None => f.write_str("????")?,
-        }
-        [self.month(), self.day()].into_iter().try_for_each(|part| match part {
-            Some(part) => write!(f, ".{part:02}"),
-            None => f.write_str(".??"),
-        })
+        f.pad(str::from_utf8(&self.to_pgn()).map_err(|_| fmt::Error)?)
     }
 }

@@ -1,6 +1,7 @@
 //! The tag pairs of a game.
 
 use std::fmt;
+use std::ops::Range;
 
 use serde::{Serialize, Serializer};
 
@@ -19,7 +20,7 @@ pub(crate) const ROSTER: [(&str, &str); 7] = [
 ];
 
 /// A name's place in the roster.
-#[inline]
+#[inline(always)]
 pub(crate) fn roster_place(name: impl AsRef<[u8]>) -> Option<usize> {
     match name.as_ref() {
         b"Event" => Some(0),
@@ -43,8 +44,8 @@ pub(crate) fn parse_rating(text: &str) -> Option<u16> {
 #[derive(Clone, Default)]
 pub struct Tags {
     text: String,
-    /// Where each name starts, where its value starts, and where that ends.
-    spans: Vec<[usize; 3]>,
+    /// Where each name and its value are.
+    spans: Vec<[Range<usize>; 2]>,
 }
 
 impl Tags {
@@ -52,35 +53,40 @@ impl Tags {
         Tags { text: String::with_capacity(bytes), spans: Vec::with_capacity(tags) }
     }
 
+    /// Tags whose names and values are parts of `text`.
+    pub(crate) fn from_spans(text: &str, spans: Vec<[Range<usize>; 2]>) -> Tags {
+        Tags { text: text.to_owned(), spans }
+    }
+
     /// The first value of a tag.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.find(name).map(|index| &self.text[self.spans[index][1]..self.spans[index][2]])
+        self.find(name).map(|index| &self.text[self.spans[index][1].clone()])
     }
 
     /// Each name and value, in order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.spans.iter().map(|&[name, value, end]| (&self.text[name..value], &self.text[value..end]))
+        self.spans.iter().map(|[name, value]| (&self.text[name.clone()], &self.text[value.clone()]))
     }
 
     pub(crate) fn len(&self) -> usize {
         self.spans.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, name: &str) -> Option<usize> {
         let text = self.text.as_bytes();
-        self.spans
-            .iter()
-            .position(|&[start, value, _]| value - start == name.len() && &text[start..value] == name.as_bytes())
+        self.spans.iter().position(|[span, _]| {
+            span.end - span.start == name.len() && text[span.start..].starts_with(name.as_bytes())
+        })
     }
 
     #[inline]
-    fn append(&mut self, name: &str, value: &str) -> [usize; 3] {
+    fn append(&mut self, name: &str, value: &str) -> [Range<usize>; 2] {
         let start = self.text.len();
         self.text.push_str(name);
         self.text.push_str(value);
-        [start, start + name.len(), self.text.len()]
+        [start..start + name.len(), start + name.len()..self.text.len()]
     }
 
     /// Adds a tag, even if there is one of that name.
@@ -113,7 +119,7 @@ impl Tags {
     /// The roster, with unknown values where tags are missing, and then the other tags in order.
     pub(crate) fn in_export_order(&self) -> impl Iterator<Item = (&str, &str)> {
         let found = ROSTER.map(|(name, _)| self.find(name));
-        let value = |index: usize| &self.text[self.spans[index][1]..self.spans[index][2]];
+        let value = |index: usize| &self.text[self.spans[index][1].clone()];
         let roster =
             ROSTER.into_iter().zip(found).map(move |((name, unknown), index)| (name, index.map_or(unknown, value)));
         let others = self.iter().enumerate().filter(move |(index, _)| !found.contains(&Some(*index)));

@@ -23,7 +23,9 @@ use crate::{Error, Result, pipeline};
 /// Below this, the buffers for one game of the largest size would not fit.
 const MIN_MEMORY: usize = 64 << 20;
 /// What a batch takes between the reader and the writer, with some to spare.
-const BATCH_MEMORY: usize = 2 << 20;
+const BATCH_MEMORY: usize = 1 << 20;
+/// About as many batches as are read in the time of a commit.
+const MAX_RESERVE: usize = 64;
 
 /// How to import.
 #[derive(Clone, Debug)]
@@ -151,22 +153,32 @@ impl Database {
             committed: counts,
         };
         let aliases = database.aliases()?;
-        // A deep queue keeps the workers busy while the writer waits for the disk.
-        let depth = options.memory / if options.skip_duplicates { 15 } else { 5 } / BATCH_MEMORY;
-        let read = pipeline::ordered(
+        let room = options.memory / if options.skip_duplicates { 15 } else { 5 } / BATCH_MEMORY;
+        let depth = (2 * pipeline::default_depth()).min(room);
+        let reserve = (room - depth).min(MAX_RESERVE);
+        let read = pipeline::ordered_with_lead(
             depth,
             // The reader's fault is a value here, so that it is not taken for the writer's.
             |send| {
                 Ok(Feeder { database, options, observer, tally: &tally, versions: Vec::new() }.feed_all(sources, send))
             },
             |step: Step<Unread>| step.map(|games| parse(games, options, &aliases)),
-            |step| {
+            |step, lead| {
+                if let Step::Games { games, .. } = &step
+                    && sink.writer.should_commit(games.prepared.len())
+                {
+                    sink.writer.index()?;
+                    // The workers go on while the writer waits for the disk.
+                    lead.lend(reserve);
+                    sink.commit()?;
+                }
                 sink.take(step)?;
                 let games = sink.counts.imported + sink.counts.rejected + sink.counts.skipped;
                 observer.progress(Progress { games, total_games: None, bytes: tally.bytes(), total_bytes });
                 Ok(())
             },
         )?;
+
         sink.commit()?;
         sink.writer.finish().and(read)
     }
@@ -282,9 +294,6 @@ impl Sink<'_> {
                 self.writer.add_fingerprints(self.source, &[fingerprint])?;
             }
             Step::Games { games: Parsed { prepared, games, others }, fingerprints, skipped } => {
-                if self.writer.should_commit(prepared.len()) {
-                    self.commit()?;
-                }
                 let read = prepared.len() as u64;
                 let Sifted { duplicates, merged } = match &mut self.duplicates {
                     Some(known) => known.add(&mut self.writer, self.source, games, prepared)?,

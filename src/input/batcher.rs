@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 
 use encoding_rs::Encoding;
+
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::batch::{Batch, Content, Piece, count_lines};
@@ -14,8 +15,8 @@ use crate::notation::{ReadOptions, Reading, Remark, SetAside, book, excerpt};
 use crate::report::{Diagnostic, Observer, Topic, check_cancelled};
 use crate::{Error, Result};
 
-/// About 750 games: small enough that their index entries are sorted in the processor's cache.
-const BATCH_BYTES: usize = 512 << 10;
+/// About 400 games: small enough that they and their index entries stay in the processor's cache.
+const BATCH_BYTES: usize = 256 << 10;
 /// Bounds a batch of tiny games, whose number the index keeps in 16 bits.
 const BATCH_PIECES: usize = 4096;
 /// How much is kept of a game that is past the limit.
@@ -304,5 +305,17 @@ impl<'a> Batcher<'a> {
         warnings.try_for_each(|remark| self.warn(remark.topic, line_at(remark.offset), remark.message))?;
         window.advance(length);
         Ok(())
+    }
+}
+
+#[test]
+fn a_fingerprint_is_the_hash_of_the_text_with_line_feeds() {
+    let (mut rng, mut scratch) = (fastrand::Rng::with_seed(16), Vec::new());
+    for _ in 0..2000 {
+        let text: String = (0..rng.usize(..80))
+            .map(|_| rng.choice("\r\r\nabcdefghijk".as_bytes()).map(|&b| b as char).unwrap())
+            .collect();
+        let plain = text.trim().replace("\r\n", "\n").replace('\r', "\n");
+        assert_eq!(fingerprint(text.as_bytes(), &mut scratch), xxh3_64(plain.as_bytes()), "{text:?}");
     }
 }

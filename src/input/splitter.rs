@@ -4,8 +4,10 @@
 //! comments on that, or else at the next tag pair.
 
 use memchr::{memchr, memchr_iter, memchr2, memchr2_iter};
+use wide::u8x16;
 
-use crate::notation::pgn::{result, tag_pair};
+use crate::notation::pgn::result;
+use crate::notation::pgn::tag_pair::{self, is_paragraph_break};
 use crate::notation::starts_with_moves;
 
 /// How far past a place the splitter may look to judge it.
@@ -23,7 +25,9 @@ pub(super) enum Cut {
 /// The first piece of `text`. Unless the text is `complete`, `None` asks for more of it.
 pub(super) fn cut(text: &[u8], complete: bool) -> Option<Cut> {
     let piece = match blank_length(text) {
-        0 if tag_pair::starts_tag(text) || starts_tagless_game(text) => Cut::Game(game_length(text, complete)?),
+        0 if text.starts_with(b"[Event \"") || tag_pair::starts_tag(text) || starts_tagless_game(text) => {
+            Cut::Game(game_length(text, complete)?)
+        }
         0 => Cut::Stray(stray_length(text)),
         length => Cut::Blank(length),
     };
@@ -112,17 +116,41 @@ static NOTABLE: [bool; 256] = {
     table
 };
 
+/// The next notable byte. A line break is so only before `1.`, for `restarts`.
 #[inline]
-fn next_notable(text: &[u8], from: usize) -> Option<usize> {
-    // Eight at a time with one branch, since most of a game is letters and digits.
-    let (blocks, _) = text[from..].as_chunks::<8>();
-    let plain =
-        blocks.iter().take_while(|block| !block.iter().fold(false, |any, &b| any | NOTABLE[usize::from(b)])).count();
-    (from + 8 * plain..text.len()).find(|&at| NOTABLE[usize::from(text[at])])
+fn next_notable(text: &[u8], mut from: usize) -> Option<usize> {
+    let is_notable = |at: usize| {
+        NOTABLE[usize::from(text[at])] && (!matches!(text[at], b'\n' | b'\r') || text[at + 1..].starts_with(b"1."))
+    };
+    // Most of a game is letters, digits and spaces, which are passed over sixteen at a time.
+    while let Some(block) = text[from..].first_chunk::<18>() {
+        let [bytes, next, after] =
+            [0, 1, 2].map(|shift| u8x16::from_array(std::array::from_fn(|at| block[at + shift])));
+        let is = |bytes: u8x16, b: u8| bytes.simd_eq(u8x16::splat(b));
+        let within = |bytes: u8x16, first: u8, last: u8| {
+            is((bytes - u8x16::splat(first)).saturating_sub(u8x16::splat(last - first)), 0)
+        };
+        let plain = within(bytes | u8x16::splat(0x20), b'a', b'z')
+            | within(bytes, b'0', b'9')
+            | is(bytes, b' ')
+            | is(bytes, b'.')
+            | is(bytes, b'+')
+            | within(bytes, b'\n', b'\r') & !(is(next, b'1') & is(after, b'.'));
+        if plain.all() {
+            from += 16;
+            continue;
+        }
+        let at = from + plain.to_bitmask().trailing_ones() as usize;
+        if is_notable(at) {
+            return Some(at);
+        }
+        from = at + 1;
+    }
+    (from..text.len()).find(|&at| is_notable(at))
 }
 
 fn game_length(text: &[u8], complete: bool) -> Option<usize> {
-    let header = tag_pair::walk_section(text, |_| {});
+    let header = tag_pair::section_end(text);
     if header.next_game_follows {
         return Some(header.length);
     }
@@ -167,10 +195,6 @@ fn game_length(text: &[u8], complete: bool) -> Option<usize> {
 
 fn ends_with_marker(text: &[u8]) -> bool {
     [&b"1-0"[..], b"0-1", b"1/2", b" *", b"\n*"].iter().any(|marker| text.trim_ascii_end().ends_with(marker))
-}
-
-fn is_paragraph_break(space: &[u8]) -> bool {
-    [b'\n', b'\r'].iter().any(|b| space.iter().filter(|other| *other == b).count() > 1)
 }
 
 /// Whether the line at `at` starts again from White's first move, as a game with no tags does.

@@ -4,7 +4,7 @@ use super::algebraic::{self, Style};
 use super::lineage::{Lineage, Tracked};
 use super::{Notation, descriptive, read_moves, shatranj};
 use crate::rules::{File, Move, Position};
-use crate::{Error, Result};
+use crate::{Result, Topic};
 
 /// A position, and whatever a notation must remember of the moves that led to it.
 /// A copy serves for a variation.
@@ -42,6 +42,12 @@ impl Scribe {
         algebraic::write_move(out, &mut self.at.position, m, style);
     }
 
+    /// Writes and plays moves as `algebraic::write_run` does, if this notation and position allow it.
+    pub(super) fn write_run(&mut self, out: &mut String, moves: &[Move], column: usize, width: usize) -> Option<usize> {
+        (self.notation == Notation::San && algebraic::suits_run(self.position(), moves.len()))
+            .then(|| algebraic::write_run(out, &mut self.at.position, moves, column, width))
+    }
+
     #[inline(never)]
     fn describe(&mut self, out: &mut String, m: Move) {
         if let Some(style) = descriptive::Style::of(self.notation) {
@@ -72,31 +78,47 @@ impl Scribe {
 }
 
 impl Position {
+    /// A move in some notation, or `None` if it is not legal here.
+    ///
+    /// ```
+    /// use tabiya::{Notation, Position, Variant};
+    ///
+    /// let start = Position::start(Variant::Chess);
+    /// let m = start.parse_move("N-KB3")?;
+    /// assert_eq!(start.write_move(m, Notation::San).unwrap(), "Nf3");
+    /// assert_eq!(start.write_move(m, Notation::Uci).unwrap(), "g1f3");
+    /// assert_eq!(start.try_play(m).unwrap().write_move(m, Notation::San), None);
+    /// # Ok::<(), tabiya::Error>(())
+    /// ```
+    pub fn write_move(&self, m: Move, notation: Notation) -> Option<String> {
+        self.is_legal(m).then(|| Scribe::new(self, notation).play(m))
+    }
+
     /// A move that is legal here, in standard algebraic notation.
-    pub fn san(&self, m: Move) -> String {
+    pub(crate) fn san(&self, m: Move) -> String {
         Scribe::new(self, Notation::San).play(m)
     }
 
     /// A move that is legal here, as a UCI engine writes it.
-    pub fn uci(&self, m: Move) -> String {
+    pub(crate) fn uci(&self, m: Move) -> String {
         Scribe::new(self, Notation::Uci).play(m)
     }
 
     /// Reads one move, in any notation.
     ///
     /// # Errors
-    /// [`Error::Invalid`] if the text is not exactly one legal move.
+    /// [`Error::Move`](crate::Error::Move) if the text is not exactly one legal move.
     pub fn parse_move(&self, text: &str) -> Result<Move> {
         match read_moves(self, text)?.moves[..] {
             [m] => Ok(m),
-            _ => Err(Error::Invalid(format!("{text:?} is not one move"))),
+            _ => Err(super::move_error(Topic::UnreadableMove, format!("{text:?} is not one move"))),
         }
     }
 
     /// The position after a line of moves in any notation, with or without numbers.
     ///
     /// # Errors
-    /// [`Error::Invalid`], naming the move that is unreadable, illegal or ambiguous.
+    /// [`Error::Move`](crate::Error::Move), naming the move that is unreadable, illegal or ambiguous.
     pub fn after_moves(&self, text: &str) -> Result<Position> {
         Ok(read_moves(self, text)?.moves.iter().fold(*self, |position, &m| position.after(m)))
     }

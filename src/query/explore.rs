@@ -10,7 +10,7 @@ use super::{Filter, Hit, Selection};
 use crate::game::Date;
 use crate::openings::{Named, Opening};
 use crate::rules::{Move, Position};
-use crate::store::{Column, Columns, Database, Found, Id, Rated, Score, Segment, TOP_GAMES, Tally, Totals};
+use crate::store::{Column, Columns, Database, Found, Id, Posting, Rated, Score, Segment, TOP_GAMES, Tally, Totals};
 use crate::{Error, Result};
 
 /// The games that reach a position. Each counts once, under the move of its first visit; one that
@@ -59,7 +59,7 @@ pub struct MoveStats {
     pub black: u64,
     /// Its part of the position's games, from 0 to 1.
     pub share: f64,
-    /// The points a finished game that its players scored, from 0 to 1.
+    /// Its players' mean score in the finished games, from 0 to 1.
     pub score: Option<f64>,
     /// The mean rating of those of its players who were rated.
     pub average_rating: Option<u32>,
@@ -99,7 +99,7 @@ pub(crate) fn rounded(fraction: f64) -> f64 {
 }
 
 impl Tally {
-    /// The points a finished game of the side to move.
+    /// The mean score of the side to move in the finished games.
     pub(crate) fn score(&self, white_to_move: bool) -> Option<f64> {
         let [_, white, draws, black] = self.results;
         let (wins, finished) = (if white_to_move { white } else { black }, white + draws + black);
@@ -147,7 +147,7 @@ impl Database {
     /// other conditions. An `opening` with no position stands for that opening's position.
     ///
     /// # Errors
-    /// [`Error::Invalid`] if the filter's position cannot be read.
+    /// As for [`Database::search`], and [`Error::Invalid`] for an `opening` that names no position.
     pub fn explore(&self, filter: &Filter) -> Result<Exploration> {
         Selection::new(self, &filter.opening_as_position()?, &())?.explore(TOP_GAMES)
     }
@@ -167,35 +167,49 @@ impl Selection<'_> {
         moves.iter().fold(start, |position, &m| position.after(m))
     }
 
-    /// The selected games of a segment that reach a position: offset, move, and whether the
-    /// colours are reversed. The filter's own position plays no part.
-    fn arrivals(&self, index: usize, columns: &Columns, position: &Position) -> Result<Vec<(u32, Option<Move>, bool)>> {
-        let (mut seen, mut arrivals) = (Bits::default(), Vec::new());
-        for view in &self.conditions.views {
-            let postings = reach::postings(self.database, &self.segments[index], view.key(position), position_key)?;
-            let new = postings.into_iter().filter(|posting| seen.insert(posting.offset));
-            arrivals
-                .extend(new.map(|posting| (posting.offset, posting.next.map(|m| view.turn(m)), view.colours_swapped)));
+    /// Shows `visit` the selected games of a segment that reach a position, each with whether the colours
+    /// are reversed. The filter's own position plays no part.
+    fn arrivals(
+        &self,
+        index: usize,
+        columns: &Columns,
+        position: &Position,
+        mut visit: impl FnMut(Posting, bool) -> Result<()>,
+    ) -> Result<()> {
+        let (views, mut seen) = (&self.conditions.views, Bits::default());
+        for view in views {
+            let mut postings = reach::postings(self.database, &self.segments[index], view.key(position), position_key)?;
+            if views.len() > 1 {
+                postings.retain(|posting| seen.insert(posting.offset));
+            }
+            let mut offsets: Vec<_> = postings.iter().map(|posting| posting.offset).collect();
+            self.sift(index, columns, &mut offsets)?;
+            // Sifting keeps the order.
+            let mut postings = postings.into_iter();
+            for posting in offsets.into_iter().filter_map(|offset| postings.find(|posting| posting.offset == offset)) {
+                visit(Posting { next: posting.next.map(|m| view.turn(m)), ..posting }, view.colours_swapped)?;
+            }
         }
-        let mut offsets = seen.to_vec();
-        self.sift(index, columns, &mut offsets)?;
-        let selected: Bits = offsets.into_iter().collect();
-        arrivals.retain(|(offset, ..)| selected.contains(*offset));
-        Ok(arrivals)
+        Ok(())
     }
 
     /// Shows `visit` each game that reaches a position and meets the filter's other conditions.
     pub(crate) fn each_visit(&self, position: &Position, mut visit: impl FnMut(Visit)) -> Result<()> {
         for (index, segment) in self.segments.iter().enumerate() {
-            let columns = Columns::new(self.database, segment);
-            let arrivals = self.arrivals(index, &columns, position)?;
-            if !arrivals.is_empty() {
-                let score_of = columns.scores()?;
-                for (offset, next, swapped) in arrivals {
-                    let score = if swapped { score_of(offset).colours_swapped() } else { score_of(offset) };
-                    visit(Visit { id: segment.id_at(offset), next, score });
-                }
-            }
+            let (columns, mut scores) = (Columns::new(self.database, segment), None);
+            self.arrivals(index, &columns, position, |Posting { offset, next }, swapped| {
+                // The columns are read only if some game needs them.
+                let score = match &scores {
+                    Some(score_of) => score_of,
+                    None => scores.insert(columns.scores()?),
+                }(offset);
+                visit(Visit {
+                    id: segment.id_at(offset),
+                    next,
+                    score: if swapped { score.colours_swapped() } else { score },
+                });
+                Ok(())
+            })?;
         }
         Ok(())
     }
@@ -234,7 +248,7 @@ impl Selection<'_> {
             }
         } else {
             self.each_visit(position, |Visit { id, next, score }| {
-                _ = totals.add(id, next, score, position.white_to_move())
+                totals.add(id, next, score, position.white_to_move());
             })?;
         }
         totals.sort(position)?;
@@ -266,7 +280,10 @@ impl Selection<'_> {
             for (count, &m) in counts.iter_mut().zip(moves) {
                 let next = position.after(m);
                 let Some(part) = parts.get(index) else {
-                    *count += self.arrivals(index, &columns, &next)?.len() as u64;
+                    self.arrivals(index, &columns, &next, |_, _| {
+                        *count += 1;
+                        Ok(())
+                    })?;
                     continue;
                 };
                 let direct =

@@ -201,7 +201,7 @@ impl<'a> Selection<'a> {
         Ok(memo.get())
     }
 
-    /// Keeps those of some games of a segment that meet every condition but the position.
+    /// Keeps, in their order, those of some games of a segment that meet every condition but the position.
     pub(super) fn sift(&self, index: usize, columns: &Columns, offsets: &mut Vec<u32>) -> Result<()> {
         check_cancelled(self.observer)?;
         let segment = &self.segments[index];

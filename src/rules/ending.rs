@@ -1,5 +1,7 @@
 //! How the rules end a game.
 
+use std::fmt;
+
 use serde::{Serialize, Serializer};
 
 use super::{Bitboard, Color, Key, Position, Role, Variant};
@@ -36,8 +38,7 @@ impl Ending {
         Ending::BothKingsBare,
     ];
 
-    /// The name that `show` prints and `--ending` takes.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Ending::Checkmate => "checkmate",
             Ending::Stalemate => "stalemate",
@@ -57,6 +58,13 @@ impl Ending {
             Ending::BareKing => Color::ALL.into_iter().find(|&color| !position.is_bare(color)),
             _ => None,
         }
+    }
+}
+
+/// The name that `show` prints and `--ending` takes.
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }
 

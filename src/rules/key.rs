@@ -2,7 +2,7 @@
 
 use shakmaty::zobrist::{Zobrist64, ZobristValue};
 
-use super::{Bitboard, CastlingSide, Color, File, Piece, Position, Rank, Role, Square, Variant};
+use super::{Bitboard, CastlingSide, Color, File, Position, Rank, Role, Square, Variant};
 
 /// The Zobrist key of a position, or the key of a material balance.
 ///
@@ -21,9 +21,19 @@ fn mix(mut x: u64) -> u64 {
     x ^ x >> 31
 }
 
-#[inline]
-pub(super) fn of_man(square: Square, color: Color, role: Role) -> u64 {
-    Zobrist64::zobrist_for_piece(square, Piece { color, role }).0
+// `MEN` has shakmaty's numbers by colour, role and square, and zeros for role 0.
+include!(concat!(env!("OUT_DIR"), "/men.rs"));
+
+/// The number of a role, 0 for none: an index that needs no branch.
+#[inline(always)]
+pub(super) fn role_index(role: Option<Role>) -> usize {
+    role.map_or(0, |role| role as usize)
+}
+
+/// An empty square has the key 0.
+#[inline(always)]
+pub(super) fn of_man(square: Square, color: Color, role: Option<Role>) -> u64 {
+    MEN[color as usize][role_index(role)][square as usize]
 }
 
 #[inline]
@@ -56,7 +66,7 @@ fn of_rules(variant: Variant) -> u64 {
 impl Position {
     fn key_of_men_and_turn(&self) -> u64 {
         let turn = if self.turn().is_white() { of_turn() } else { 0 };
-        self.men().fold(turn, |key, (square, man)| key ^ of_man(square, man.color, man.role))
+        self.men().fold(turn, |key, (square, man)| key ^ of_man(square, man.color, Some(man.role)))
     }
 
     /// The key computed from nothing, where `play` keeps it up move by move.
@@ -86,22 +96,21 @@ impl Position {
 pub(crate) struct Material(u64);
 
 impl Material {
-    #[inline]
-    fn one(color: Color, role: Role) -> u64 {
-        const ONES: [[u64; 6]; 2] =
-            [[1, 1 << 6, 1 << 12, 1 << 18, 1 << 24, 0], [1 << 30, 1 << 36, 1 << 42, 1 << 48, 1 << 54, 0]];
-        ONES[color as usize][role as usize - 1]
+    #[inline(always)]
+    fn one(color: Color, role: Option<Role>) -> u64 {
+        static ONES: [[u64; 8]; 2] =
+            [[0, 1, 1 << 6, 1 << 12, 1 << 18, 1 << 24, 0, 0], [0, 1 << 30, 1 << 36, 1 << 42, 1 << 48, 1 << 54, 0, 0]];
+        ONES[color as usize][role_index(role)]
     }
 
     #[inline]
     pub(crate) fn add(&mut self, color: Color, role: Role) {
-        self.0 = self.0.wrapping_add(Material::one(color, role));
+        self.0 = self.0.wrapping_add(Material::one(color, Some(role)));
     }
 
-    /// `mask` is all ones or all zeros.
-    #[inline]
-    pub(super) fn remove_if(&mut self, color: Color, role: Role, mask: u64) {
-        self.0 = self.0.wrapping_sub(Material::one(color, role) & mask);
+    #[inline(always)]
+    pub(super) fn remove(&mut self, color: Color, role: Option<Role>) {
+        self.0 = self.0.wrapping_sub(Material::one(color, role));
     }
 
     pub(crate) fn colours_swapped(self) -> Material {

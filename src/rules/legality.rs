@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use shakmaty::attacks;
 
-use super::reach::Reach;
+use super::reach::{Geometry, Reach};
 use super::{Bitboard, CastlingSide, Color, Move, Position, Role, Square, Variant};
 
 impl Position {
@@ -13,29 +13,46 @@ impl Position {
         self.variant() == Variant::Shatranj
     }
 
-    #[inline]
-    fn reach(&self, square: Square) -> &'static Reach {
-        Reach::of(square, self.is_shatranj())
+    #[inline(always)]
+    fn geometry(&self) -> &'static Geometry {
+        Geometry::of(self.is_shatranj())
     }
 
     #[inline(always)]
-    pub(super) fn attackers(&self, square: Square, side: Color, occupied: Bitboard) -> Bitboard {
-        let reach = self.reach(square);
-        let able = |role: Role| reach.from(role, side, true) & self.by_role(role);
-        let [rooks, bishops, queens] = [Role::Rook, Role::Bishop, Role::Queen].map(|role| self.by_role(role));
-        let straight = attacks::rook_attacks(square, occupied);
-        let pieces = if self.is_shatranj() {
-            straight & rooks | able(Role::Bishop) | able(Role::Queen)
-        } else {
-            straight & (rooks | queens) | attacks::bishop_attacks(square, occupied) & (bishops | queens)
-        };
-        self.by_color(side) & (pieces | able(Role::Pawn) | able(Role::Knight) | able(Role::King))
+    fn reach(&self, square: Square) -> &'static Reach {
+        self.geometry().reach(square)
+    }
+
+    /// Whether a man of `side`, other than those on `taken`, bears on a square.
+    #[inline(always)]
+    pub(super) fn is_attacked(&self, square: Square, side: Color, taken: Bitboard, occupied: Bitboard) -> bool {
+        self.is_attacked_on(self.geometry(), square, side, taken, occupied)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_attacked_on(
+        &self,
+        geometry: &Geometry,
+        square: Square,
+        side: Color,
+        taken: Bitboard,
+        occupied: Bitboard,
+    ) -> bool {
+        let reach = geometry.reach(square);
+        let able =
+            Role::ALL.into_iter().fold(0, |men, role| men | (reach.from(role, side, true) & self.by_role(role)).0);
+        let able = able & (self.by_color(side) & !taken).0;
+        let has_way = |from| (geometry.path(square, from) & occupied).is_empty();
+        // No man in line is as likely as one, so the square itself stands in for none, and has no way.
+        let first = std::hint::select_unpredictable(able == 0, Bitboard::from(square).0, able);
+        has_way(Square::new(first.trailing_zeros() % 64))
+            || Bitboard(able & able.wrapping_sub(1)).into_iter().any(has_way)
     }
 
     /// Whether the side to move is in check.
-    #[inline]
+    #[inline(always)]
     pub fn is_check(&self) -> bool {
-        self.king(self.turn).is_some_and(|king| self.attackers(king, !self.turn, self.occupied()).any())
+        self.king(self.turn).is_some_and(|king| self.is_attacked(king, !self.turn, Bitboard::EMPTY, self.occupied()))
     }
 
     pub(crate) fn is_checkmate(&self) -> bool {
@@ -48,9 +65,9 @@ impl Position {
         let Some(king) = self.king(self.turn) else {
             return true;
         };
-        let king = if king == from { to } else { king };
+        let king = std::hint::select_unpredictable(king == from, to, king);
         let occupied = self.occupied().without(from).without(taken).with(to);
-        self.attackers(king, !self.turn, occupied).without(taken).is_empty()
+        !self.is_attacked(king, !self.turn, taken.into(), occupied)
     }
 
     pub(super) fn en_passant_is_safe(&self, from: Square, to: Square) -> bool {
@@ -68,7 +85,7 @@ impl Position {
         // Nearly always one man can go there. As the tests are predicted, the caller need not wait for them.
         if let Some(from) = able.single_square()
             && self.en_passant != Some(to)
-            && (attacks::between(from, to) & self.occupied() | self.by_color(us) & to).is_empty()
+            && (self.geometry().path(to, from) & self.occupied() | self.by_color(us) & to).is_empty()
             && self.is_safe(from, to, to)
         {
             return able;
@@ -83,10 +100,10 @@ impl Position {
         let able = self.reach(to).from(role, us, en_passant || self.by_color(!us).contains(to))
             & among
             & self.by_man(us, role);
-        let leaps = self.is_shatranj() && role == Role::Bishop;
+
         let legal = able.into_iter().filter(|&from| {
             !self.by_color(us).contains(to)
-                && (leaps || (attacks::between(from, to) & self.occupied()).is_empty())
+                && (self.geometry().path(to, from) & self.occupied()).is_empty()
                 && if en_passant { self.en_passant_is_safe(from, to) } else { self.is_safe(from, to, to) }
         });
         legal.collect()
@@ -112,11 +129,11 @@ impl Position {
         let king_path = attacks::between(king, king_to).with(king_to).with(king);
         let rook_path = attacks::between(rook, rook_to).with(rook_to);
         let others = self.occupied().without(king).without(rook);
-        let attacked = |square, occupied| self.attackers(square, !us, occupied).any();
+        let attacked = |square, occupied| self.is_attacked(square, !us, Bitboard::EMPTY, occupied);
         let barred = ((king_path | rook_path) & others).any()
-            || king_path.into_iter().any(|square| attacked(square, self.occupied().without(king)))
+            || king_path.into_iter().any(|square| attacked(square, self.occupied()))
             // In Chess960 the rook may have been the king's shield.
-            || attacked(king_to, others);
+            || attacked(king_to, others.with(king_to));
         (!barred).then(|| Move::castling(king, rook))
     }
 

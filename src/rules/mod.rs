@@ -8,12 +8,12 @@ mod ending;
 mod key;
 mod legality;
 mod moves;
+mod plain;
 mod position;
 mod reach;
 mod setup;
 #[cfg(test)]
 pub(crate) mod tests;
-
 mod trail;
 
 pub use ending::Ending;

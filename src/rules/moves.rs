@@ -64,6 +64,12 @@ impl Move {
         (self.0 & CASTLING != 0).then(|| CastlingSide::from_king_side(self.from() < self.to()))
     }
 
+    /// Whether it is neither castling, a promotion nor the null move.
+    #[inline(always)]
+    pub(crate) fn is_simple(self) -> bool {
+        (1..1 << 12).contains(&self.0)
+    }
+
     /// Whether this is [`Move::NULL`].
     #[inline]
     pub fn is_null(self) -> bool {

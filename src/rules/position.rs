@@ -1,5 +1,9 @@
 //! A position, and the playing of a move in it.
 
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::hint::select_unpredictable;
+
 use serde::Serialize;
 use shakmaty::attacks;
 
@@ -28,25 +32,52 @@ impl Variant {
     }
 }
 
+impl fmt::Display for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 /// A legal position, with the rules that it is played under.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+///
+/// Two are equal when they have the same rules and the same FEN, move counters included.
+#[derive(Clone, Copy, Debug)]
 pub struct Position {
-    /// Indexed by `Role as usize`; the first is unused.
+    /// Indexed by `Role as usize`; the first stays empty.
     by_role: [Bitboard; 7],
     by_color: [Bitboard; 2],
     roles: [Option<Role>; 64],
     /// The squares of the rooks that may castle. At rook odds such a square may be empty.
     pub(super) castling: Bitboard,
+    /// A move from or to one of these may change a right to castle or to take en passant.
+    watched: Bitboard,
     pub(super) key: u64,
     material: Material,
-    pub(super) halfmoves: u32,
-    pub(super) fullmoves: u32,
+    /// Wider than a FEN's counters, so that counting on from those cannot overflow.
+    pub(super) halfmoves: u64,
+    /// Twice the move's number, plus one for Black.
+    pub(super) ply: u64,
     pub(super) turn: Color,
     /// Set only where the capture is legal.
     pub(super) en_passant: Option<Square>,
     /// Set where an enemy pawn stands ready to capture, pinned or not.
     pub(super) pseudo_en_passant: Option<Square>,
     variant: Variant,
+}
+
+impl PartialEq for Position {
+    fn eq(&self, other: &Position) -> bool {
+        let brief = |p: &Position| (p.key, p.ply, p.halfmoves, p.variant, p.castling, p.en_passant);
+        brief(self) == brief(other) && (self.by_role, self.by_color) == (other.by_role, other.by_color)
+    }
+}
+
+impl Eq for Position {}
+
+impl Hash for Position {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key.hash(state);
+    }
 }
 
 impl Position {
@@ -56,10 +87,11 @@ impl Position {
             by_color: [Bitboard::EMPTY; 2],
             roles: [None; 64],
             castling: Bitboard::EMPTY,
+            watched: Bitboard::EMPTY,
             key: 0,
             material: Material::default(),
             halfmoves: 0,
-            fullmoves: 1,
+            ply: 2,
             turn: Color::White,
             en_passant: None,
             pseudo_en_passant: None,
@@ -79,8 +111,9 @@ impl Position {
     }
 
     /// The number of the move about to be played, from 1.
+    #[inline]
     pub fn move_number(&self) -> u32 {
-        self.fullmoves
+        (self.ply / 2).try_into().unwrap_or(u32::MAX)
     }
 
     #[inline]
@@ -100,7 +133,7 @@ impl Position {
 
     /// Plies since the last capture or pawn move.
     pub(crate) fn halfmoves(&self) -> u32 {
-        self.halfmoves
+        self.halfmoves.try_into().unwrap_or(u32::MAX)
     }
 
     #[inline]
@@ -177,7 +210,7 @@ impl Position {
     fn toggle(&mut self, square: Square, color: Color, role: Role) {
         self.by_role[role as usize].toggle(square);
         self.by_color[color as usize].toggle(square);
-        self.key ^= key::of_man(square, color, role);
+        self.key ^= key::of_man(square, color, Some(role));
     }
 
     #[inline]
@@ -191,7 +224,7 @@ impl Position {
     fn take(&mut self, square: Square, color: Color) -> Option<Role> {
         let role = self.roles[square as usize].take()?;
         self.toggle(square, color, role);
-        self.material.remove_if(color, role, u64::MAX);
+        self.material.remove(color, Some(role));
         Some(role)
     }
 
@@ -208,37 +241,55 @@ impl Position {
     }
 
     /// Plays a move that is known to be legal. Any other gives nonsense, but no panic.
-    // Which man moves and whether it takes cannot be predicted, so neither is a branch.
     #[inline(always)]
     pub(crate) fn play_unchecked(&mut self, m: Move) {
-        let (us, from, to) = (self.turn, m.from(), m.to());
-        let (mover, victim) = (self.role_at(from), self.role_at(to));
-        let (role, taken) = (mover.unwrap_or(Role::Pawn), victim.unwrap_or(Role::Pawn));
-        let both = Bitboard::from(from) | to;
-        let beside = Bitboard(Bitboard::from(to).0 << 1 | Bitboard::from(to).0 >> 1);
-        let offers_en_passant = (from as u8 ^ to as u8 == 16) & (beside & self.by_man(!us, Role::Pawn)).any();
-        let moves_castling_man =
-            (self.castling & both).any() | (role == Role::King) & (self.castling & us.backrank()).any();
-        let is_unusual = m.is_null() | (m.bits() >> 12 != 0) | self.pseudo_en_passant.is_some();
-        if is_unusual | moves_castling_man | (role == Role::Pawn) & offers_en_passant {
-            return self.play_any(m);
+        self.play_for(self.turn, m);
+    }
+
+    #[inline(always)]
+    pub(super) fn play_for(&mut self, us: Color, m: Move) {
+        if m.is_simple() && self.touches_rights(us, m.from().into(), m.to().into()).is_empty() {
+            self.move_man(us, m.from(), m.to(), self.role_at(m.from()));
+        } else {
+            self.play_any(m);
+            self.watch();
         }
-        let if_taken = u64::from(victim.is_some()).wrapping_neg();
-        self.by_role[taken as usize] &= !Bitboard::from(to);
-        self.by_color[!us as usize] &= !Bitboard::from(to);
-        self.by_role[role as usize] ^= both;
-        self.by_color[us as usize] ^= both;
+    }
+
+    /// Empty unless a move between two squares may end a right to castle, or make or end one to take
+    /// en passant.
+    #[inline(always)]
+    pub(super) fn touches_rights(&self, us: Color, origin: Bitboard, target: Bitboard) -> Bitboard {
+        let pawns = self.by_role(Role::Pawn);
+        let double_step = (origin & pawns).0.rotate_left(us.fold_wb(16, 48)) & target.0;
+        (origin | target) & self.watched | Bitboard(double_step.wrapping_mul(5) >> 1) & pawns & self.by_color(!us)
+    }
+
+    /// Which man moves and whether it takes cannot be predicted, so neither is a branch.
+    #[inline(always)]
+    pub(super) fn move_man(&mut self, us: Color, from: Square, to: Square, mover: Option<Role>) {
+        let (victim, target) = (self.role_at(to), Bitboard::from(to));
+        self.by_role[key::role_index(victim)] &= !target;
+        self.by_color[!us as usize] &= !target;
+        self.by_role[key::role_index(mover)] ^= target | from;
+        self.by_color[us as usize] ^= target | from;
         self.roles[from as usize] = None;
         self.roles[to as usize] = mover;
-        self.key ^= key::of_turn()
-            ^ key::of_man(from, us, role)
-            ^ key::of_man(to, us, role)
-            ^ key::of_man(to, !us, taken) & if_taken;
-        self.material.remove_if(!us, taken, if_taken);
-        self.halfmoves =
-            self.halfmoves.saturating_add(1) & u32::from((role == Role::Pawn) | victim.is_some()).wrapping_sub(1);
-        self.fullmoves = self.fullmoves.saturating_add(u32::from(us.is_black()));
+        self.key ^=
+            key::of_turn() ^ key::of_man(from, us, mover) ^ key::of_man(to, us, mover) ^ key::of_man(to, !us, victim);
+        self.material.remove(!us, victim);
+        self.halfmoves = select_unpredictable((mover == Some(Role::Pawn)) | victim.is_some(), 0, self.halfmoves + 1);
+        self.ply += 1;
         self.turn = !us;
+    }
+
+    /// Sets `watched` from the rights.
+    #[inline]
+    pub(super) fn watch(&mut self) {
+        let ranks = Color::ALL.into_iter().map(|color| Bitboard::from(color.backrank()));
+        let homes = ranks.filter(|&rank| (rank & self.castling).any()).fold(Bitboard::EMPTY, |all, rank| all | rank);
+        let men = self.castling | homes & self.by_role(Role::King);
+        self.watched = if self.pseudo_en_passant.is_some() { Bitboard::FULL } else { men };
     }
 
     /// The plain way to play a move, for the one in fifteen that does more than shift a man.
@@ -248,8 +299,8 @@ impl Position {
         let en_passant = self.en_passant.take();
         self.pseudo_en_passant = None;
         self.key ^= key::of_turn() ^ en_passant.map_or(0, key::of_en_passant);
-        self.halfmoves = self.halfmoves.saturating_add(1);
-        self.fullmoves = self.fullmoves.saturating_add(u32::from(us.is_black()));
+        self.halfmoves += 1;
+        self.ply += 1;
         self.turn = !us;
         let Some(role) = self.role_at(from).filter(|_| !m.is_null()) else {
             return;

@@ -1,7 +1,7 @@
 //! How the men move on an empty board.
 //!
 //! The rule set and the kind of man are indexes into one table. As branches they would be
-//! mispredicted on most moves.
+//! mispredicted on most moves. The table is 7 kB, where magic bitboards would miss the cache.
 
 use shakmaty::attacks;
 
@@ -46,21 +46,66 @@ impl Reach {
     }
 
     #[inline(always)]
-    pub(super) fn of(square: Square, shatranj: bool) -> &'static Reach {
-        static TABLE: [Reach; 128] = {
-            let (mut table, mut index) = ([Reach::new(0, false); 128], 0);
-            while index < 128 {
-                table[index] = Reach::new(index % 64, index >= 64);
-                index += 1;
-            }
-            table
-        };
-        &TABLE[usize::from(shatranj) * 64 + square as usize]
-    }
-
-    #[inline(always)]
     pub(super) fn from(&self, role: Role, color: Color, takes: bool) -> Bitboard {
         let pawn = 2 * color as usize + usize::from(takes);
         self.origins[std::hint::select_unpredictable(role == Role::Pawn, pawn, role as usize + 2)]
+    }
+}
+
+/// The board under one set of rules.
+pub(super) struct Geometry {
+    reaches: [Reach; 64],
+    /// By `displacement`: the squares that a man passes, turned so that it starts from a1.
+    paths: [u64; 256],
+}
+
+/// A number for the step from one square to another, the same wherever it is taken.
+#[inline(always)]
+const fn displacement(from: u32, to: u32) -> usize {
+    /// The squares' numbers on a board sixteen files wide, where no step wraps round.
+    const WIDE: &[u8; 64] = &{
+        let (mut wide, mut square) = ([0; 64], 0);
+        while square < 64 {
+            wide[square as usize] = square + (square & 56);
+            square += 1;
+        }
+        wide
+    };
+    WIDE[to as usize].wrapping_sub(WIDE[from as usize]) as usize
+}
+
+impl Geometry {
+    const fn new(shatranj: bool) -> Geometry {
+        let (mut geometry, mut pair) = (Geometry { reaches: [Reach::new(0, false); 64], paths: [0; 256] }, 0);
+        while pair < 64 * 64 {
+            let (from, to) = (pair / 64, pair % 64);
+            let path = attacks::between(Square::new(from), Square::new(to)).0;
+            if from == to {
+                geometry.reaches[from as usize] = Reach::new(from as usize, shatranj);
+                geometry.paths[0] = u64::MAX;
+            } else if !shatranj || from % 8 == to % 8 || from / 8 == to / 8 {
+                geometry.paths[displacement(from, to)] = path.rotate_right(from);
+            }
+            pair += 1;
+        }
+        geometry
+    }
+
+    #[inline(always)]
+    pub(super) fn of(shatranj: bool) -> &'static Geometry {
+        static BOTH: [Geometry; 2] = [Geometry::new(false), Geometry::new(true)];
+        &BOTH[usize::from(shatranj)]
+    }
+
+    #[inline(always)]
+    pub(super) fn reach(&self, square: Square) -> &Reach {
+        &self.reaches[square as usize]
+    }
+
+    /// The squares that must be empty for a man to go between two: none for a leap, and all for
+    /// a square and itself.
+    #[inline(always)]
+    pub(super) fn path(&self, from: Square, to: Square) -> Bitboard {
+        Bitboard(self.paths[displacement(from as u32, to as u32)].rotate_left(from as u32))
     }
 }

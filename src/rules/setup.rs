@@ -46,7 +46,7 @@ impl Setup {
     pub(crate) fn position(&self) -> Result<Position, SetupError> {
         let position = self.position_unchecked();
         let them = !self.turn;
-        let in_check = |king| position.attackers(king, self.turn, position.occupied()).any();
+        let in_check = |king| position.is_attacked(king, self.turn, Bitboard::EMPTY, position.occupied());
         if Color::ALL.iter().any(|&color| position.by_man(color, Role::King).more_than_one()) {
             Err(SetupError::TooManyKings)
         } else if (self.board.pawns() & Bitboard::BACKRANKS).any() {
@@ -64,8 +64,8 @@ impl Setup {
             position.put(square, man.color, man.role);
         }
         position.turn = self.turn;
-        position.halfmoves = self.halfmoves;
-        position.fullmoves = self.fullmoves.max(1);
+        position.halfmoves = self.halfmoves.into();
+        position.ply = 2 * u64::from(self.fullmoves.max(1)) + u64::from(self.turn.is_black());
         if self.variant != Variant::Shatranj {
             position.castling = self.usable_castling();
             if let Some(square) = self.en_passant.filter(|&square| self.was_stepped_over(square)) {
@@ -73,6 +73,7 @@ impl Setup {
             }
         }
         position.key = position.fresh_key();
+        position.watch();
         position
     }
 
@@ -106,6 +107,10 @@ impl Setup {
 impl Position {
     /// The usual array. In shatranj the kings stand on the d-file.
     pub fn start(variant: Variant) -> Position {
+        *Position::shared_start(variant)
+    }
+
+    fn shared_start(variant: Variant) -> &'static Position {
         static STARTS: LazyLock<[Position; 3]> = LazyLock::new(|| {
             Variant::ALL.map(|variant| {
                 let mut setup = Setup::new(variant, Board::new());
@@ -116,12 +121,12 @@ impl Position {
                 setup.position_unchecked()
             })
         });
-        STARTS[variant as usize]
+        &STARTS[variant as usize]
     }
 
     /// Whether this is the array that a game without a FEN starts from.
     pub(crate) fn is_start(&self) -> bool {
-        *self == Position::start(self.variant())
+        self == Position::shared_start(self.variant())
     }
 
     pub(crate) fn setup(&self) -> Setup {
@@ -131,8 +136,8 @@ impl Position {
             turn: self.turn,
             castling: self.castling,
             en_passant: self.pseudo_en_passant,
-            halfmoves: self.halfmoves,
-            fullmoves: self.fullmoves,
+            halfmoves: self.halfmoves(),
+            fullmoves: self.move_number(),
         }
     }
 

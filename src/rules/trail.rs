@@ -1,12 +1,13 @@
 //! What the store needs to know of each position of a line.
 
-use super::{Bitboard, Key, Material, Move, Position, Role};
+use super::{Bitboard, Color, Key, Material, Move, Position, Role};
 
-/// A position, and the man that moves from it.
+/// A position, and the move from it.
 #[derive(Clone, Copy)]
 pub(crate) struct Step {
     pub key: Key,
     pub material: Material,
+    pub played: Move,
     pub role: Role,
     /// All the mover's men of that kind.
     pub peers: Bitboard,
@@ -14,9 +15,14 @@ pub(crate) struct Step {
 
 impl Step {
     #[inline(always)]
-    pub(crate) fn new(position: &Position, m: Move) -> Step {
-        let role = position.role_at(m.from()).unwrap_or(Role::Pawn);
-        Step { key: position.key(), material: position.material(), role, peers: position.by_man(position.turn(), role) }
+    pub(crate) fn new(position: &Position, played: Move) -> Step {
+        Step::of(position, position.turn(), position.role_at(played.from()).unwrap_or(Role::Pawn), played)
+    }
+
+    /// For a caller that knows the man.
+    #[inline(always)]
+    pub(crate) fn of(position: &Position, color: Color, role: Role, played: Move) -> Step {
+        Step { key: position.key(), material: position.material(), played, role, peers: position.by_man(color, role) }
     }
 }
 

@@ -100,7 +100,7 @@ impl Database {
                 blocks.into_iter().try_for_each(|(id, data)| {
                     compare("SELECT data IS ?2 FROM index_blocks WHERE id = ?1", id, data)
                 })?;
-                common.into_iter().try_for_each(|(id, totals, games)| {
+                common.into_iter().try_for_each(|super::index::Row { id, totals, games }| {
                     compare("SELECT totals IS ?2 FROM common_positions WHERE id = ?1", id, totals)?;
                     compare("SELECT games IS ?2 FROM common_positions WHERE id = ?1", id, games)
                 })

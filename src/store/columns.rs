@@ -1,7 +1,7 @@
 //! Header columns: one number for each id of a segment, packed so that a filter reads only what it tests.
 //!
-//! A blob is the least value as a varint, a byte for the width (0 to 4), and each value's excess over
-//! the least in that many bytes, little-endian.
+//! A blob is the least value as a varint, a byte for the width (0 to 32), each value's excess over the
+//! least in that many bits, low bits first, and `PADDING`.
 
 use std::cell::OnceCell;
 use std::ops::{Index, IndexMut};
@@ -53,44 +53,61 @@ impl IndexMut<Column> for Facts {
     }
 }
 
+/// With the checksum, these let any value be read as a word of eight bytes.
+const PADDING: usize = 4;
+
 pub(super) fn encode(values: &[u32]) -> Vec<u8> {
     let least = values.iter().copied().min().unwrap_or(0);
     let spread = values.iter().copied().max().unwrap_or(0) - least;
-    let width = (32 - spread.leading_zeros()).div_ceil(8) as usize;
-    let mut blob = Vec::with_capacity(values.len() * width + 16);
+    let width = 32 - spread.leading_zeros();
+    let mut blob = Vec::with_capacity(values.len() * width as usize / 8 + 24);
     put_varint(&mut blob, least.into());
     blob.push(width as u8);
+    let (mut pending, mut count) = (0_u64, 0);
     for value in values {
-        blob.extend_from_slice(&(value - least).to_le_bytes());
-        blob.truncate(blob.len() - (4 - width));
+        pending |= u64::from(value - least) << count;
+        count += width;
+        if count >= 32 {
+            blob.extend((pending as u32).to_le_bytes());
+            (pending, count) = (pending >> 32, count - 32);
+        }
     }
+    blob.extend(&pending.to_le_bytes()[..count.div_ceil(8) as usize + PADDING]);
     blob
 }
 
 /// One column of one segment.
 pub(crate) struct Values {
-    /// With its checksum, whose four bytes let the last value be read as a whole word.
+    /// With its checksum.
     blob: Vec<u8>,
+    /// In bits, as the width is.
     start: usize,
-    least: u32,
     width: usize,
+    least: u32,
+    mask: u32,
 }
 
 impl Values {
     pub(super) fn decode(blob: Vec<u8>, seed: u64, span: u32) -> Option<Values> {
         let mut body = Cursor(unseal(&blob, seed)?);
-        let (least, width) = (body.varint()?, usize::from(body.byte()?));
-        let start = blob.len() - 4 - body.0.len();
-        (width <= 4 && body.0.len() == width * span as usize).then_some(Values { blob, start, least, width })
+        let (least, width) = (body.varint()?, usize::from(body.byte().filter(|&width| width <= 32)?));
+        let (start, mask) = (8 * (blob.len() - 4 - body.0.len()), ((1_u64 << width) - 1) as u32);
+        (body.0.len() == (width * span as usize).div_ceil(8) + PADDING).then_some(Values {
+            blob,
+            start,
+            width,
+            least,
+            mask,
+        })
     }
 
     /// The value of the game at an offset within the segment's span.
     #[inline]
     pub(crate) fn get(&self, offset: u32) -> u32 {
-        let word = self.blob[self.start + offset as usize * self.width..]
-            .first_chunk()
-            .map_or(0, |word| u32::from_le_bytes(*word));
-        self.least.wrapping_add(word & ((1_u64 << (8 * self.width)) - 1) as u32)
+        let bit = self.start + offset as usize * self.width;
+        let word =
+            self.blob.get(bit / 8..bit / 8 + 8).and_then(|word| word.try_into().ok()).map_or(0, u64::from_le_bytes);
+        self.least.wrapping_add((word >> (bit % 8)) as u32 & self.mask)
     }
 }
 
@@ -160,5 +177,17 @@ impl Score {
     #[inline]
     pub(crate) fn strength(self) -> u32 {
         u32::from(self.ratings[0]) + u32::from(self.ratings[1])
+    }
+}
+
+#[test]
+fn values_of_every_width_come_back() {
+    let mut rng = fastrand::Rng::with_seed(17);
+    for width in 0..=32 {
+        let spread = ((1_u64 << width) - 1) as u32;
+        let least = rng.u32(..=u32::MAX - spread);
+        let values: Vec<_> = (0..rng.u32(1..70)).map(|_| least + rng.u32(..=spread)).collect();
+        let column = Values::decode(super::bytes::seal(encode(&values), 1), 1, values.len() as u32).unwrap();
+        assert_eq!((0..values.len() as u32).map(|offset| column.get(offset)).collect::<Vec<_>>(), values);
     }
 }

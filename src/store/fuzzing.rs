@@ -21,7 +21,7 @@ pub(crate) fn fuzz_blobs(data: &[u8]) -> Option<()> {
             for _ in 0..size {
                 let Some(m) = moves::get_move(&mut blob, &position) else { break };
                 encoded.clear();
-                moves::put_move(&mut encoded, &crate::rules::Step::new(&position, m), m);
+                moves::put_moves(&mut encoded, &[crate::rules::Step::new(&position, m)]);
                 assert_eq!(moves::get_move(&mut Cursor(&encoded), &position), Some(m));
                 position = position.try_play(m).expect("a decoded move is legal");
                 assert_eq!(Ok(position.key()), position.setup().position().map(|fresh| fresh.key()));
@@ -55,7 +55,7 @@ pub(crate) fn fuzz_blobs(data: &[u8]) -> Option<()> {
                 span,
                 games: span,
                 positions: 0,
-                key_bits: 4 + u32::from(choice) % 24,
+                key_bits: 4 + u32::from(choice) % 12,
                 block_bits: 3,
             };
             let key = Key(u64::from_le_bytes(blob.array()?));

@@ -10,6 +10,7 @@ mod evaluations;
 pub(crate) mod fuzzing;
 mod index;
 mod info;
+mod insert;
 mod names;
 mod prepare;
 mod rows;
@@ -129,7 +130,9 @@ impl Database {
         // A query reads most pages once, and fresh memory for each would cost more than the read.
         connection.pragma_update(None, "cache_size", 32)?;
         let version = pragma("user_version")?;
-        if version != FORMAT_VERSION {
+        if version < FORMAT_VERSION {
+            return Err(foreign());
+        } else if version > FORMAT_VERSION {
             let cause = format!(
                 "the database has format {version}, and this tabiya reads format {FORMAT_VERSION}; use a newer tabiya"
             );

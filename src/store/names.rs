@@ -99,44 +99,60 @@ impl Database {
     }
 }
 
+/// Empty texts have no memory, and `memcmp` can be very slow with such addresses.
+fn is_same(one: &str, other: &str) -> bool {
+    one.len() == other.len() && (one.is_empty() || one == other)
+}
+
+/// A name's id, and for an event its site.
+type Interned = (u32, Box<str>);
+
 /// Gives names their ids, adding those that are new.
 pub(super) struct Interner {
-    ids: HashMap<Box<str>, u32>,
-    /// Whether `ids` is the whole table, so that a name that it lacks is new.
+    names: Names,
+    known: HashMap<Box<str>, Interned>,
+    /// Whether `known` is the whole table, so that a name that it lacks is new.
     complete: bool,
     bytes: usize,
     max_bytes: usize,
-    select: String,
-    insert: String,
 }
 
 impl Interner {
     pub(super) fn new(database: &Database, names: Names, max_bytes: usize) -> Result<Interner> {
-        let table = names.table();
-        Ok(Interner {
-            ids: HashMap::default(),
-            complete: database.select_one::<i64>(&format!("SELECT 1 FROM {table} LIMIT 1"), [])?.is_none(),
-            bytes: 0,
-            max_bytes,
-            select: format!("SELECT id FROM {table} WHERE name = ?"),
-            insert: format!("INSERT INTO {table} (name, checksum) VALUES (?, ?)"),
-        })
+        let first = database.select_one::<i64>(&format!("SELECT 1 FROM {} LIMIT 1", names.table()), [])?;
+        Ok(Interner { names, known: HashMap::default(), complete: first.is_none(), bytes: 0, max_bytes })
     }
 
+    /// A name's id, and whether `site` is the one stored with it. A player has none.
     #[inline]
-    pub(super) fn id(&mut self, database: &Database, name: &str) -> Result<u32> {
-        if let Some(&id) = self.ids.get(name) {
-            return Ok(id);
+    pub(super) fn id(&mut self, database: &Database, name: &str, site: &str) -> Result<(u32, bool)> {
+        match self.known.get(name) {
+            Some((id, stored)) => Ok((*id, is_same(stored, site))),
+            None => self.learn(database, name, site),
         }
-        let stored = if self.complete { None } else { database.select_one(&self.select, [name])? };
-        let id =
-            stored.map_or_else(|| database.execute(&self.insert, (name, checksum(&[name]))).map(|id| id as u32), Ok)?;
-        self.bytes += name.len() + 80;
+    }
+
+    fn learn(&mut self, database: &Database, name: &str, site: &str) -> Result<(u32, bool)> {
+        let select = match self.names {
+            Names::Players => "SELECT id, '' FROM players WHERE name = ?",
+            Names::Events => "SELECT id, site FROM events WHERE name = ?",
+        };
+        let read = |row: &rusqlite::Row| Ok((row.get(0)?, row.get(1)?));
+        let stored: Option<Interned> = if self.complete { None } else { database.select(select, [name], read)?.pop() };
+        let insert = || match self.names {
+            Names::Players => database.execute("INSERT INTO players VALUES (NULL, ?, ?)", (name, checksum(&[name]))),
+            Names::Events => {
+                database.execute("INSERT INTO events VALUES (NULL, ?, ?, ?)", (name, checksum(&[name]), site))
+            }
+        };
+        let (id, stored) = stored.map_or_else(|| insert().map(|id| (id as u32, site.into())), Ok)?;
+        self.bytes += name.len() + stored.len() + 112;
         if self.bytes > self.max_bytes {
-            (self.ids, self.bytes, self.complete) = (HashMap::default(), 0, false);
+            (self.known, self.bytes, self.complete) = (HashMap::default(), 0, false);
         }
-        self.ids.insert(name.into(), id);
-        Ok(id)
+        let is_same = is_same(&stored, site);
+        self.known.insert(name.into(), (id, stored));
+        Ok((id, is_same))
     }
 }
 

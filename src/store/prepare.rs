@@ -58,19 +58,21 @@ impl Preparer {
         let moves_start = bytes.len();
         moves::put_start(bytes, &game.start);
         let (steps, position) = trail.of(&game.start, &game.mainline.moves);
-        steps.iter().zip(&game.mainline.moves).for_each(|(step, &m)| moves::put_move(bytes, step, m));
+        moves::put_moves(bytes, steps);
         self.keys.clear();
         self.keys.extend(steps.iter().map(|step| step.key));
         self.keys.push(position.key());
-        self.balances.resize(steps.len() + 2, Material::default());
-        let (mut balances, mut last) = (1, game.start.material());
-        self.balances[0] = last;
-        for material in steps.iter().map(|step| step.material).chain([position.material()]) {
+        self.balances.resize(self.balances.len().max(steps.len() + 1), Material::default());
+        let (balances, mut count, mut last) = (&mut self.balances[..], 0, game.start.material());
+        for step in steps {
             // Always written and only sometimes kept, since captures cannot be predicted.
-            self.balances[balances] = material;
-            balances += usize::from(std::mem::replace(&mut last, material) != material);
+            balances[count] = last;
+            count += usize::from(std::mem::replace(&mut last, step.material) != step.material);
         }
-        self.run.add_game(slot, &game.start, &self.keys, &self.balances[..balances], &game.mainline.moves);
+        balances[count] = last;
+        count += usize::from(last != position.material());
+        balances[count] = position.material();
+        self.run.add_game(slot, &game.start, &self.keys, &balances[..=count], &game.mainline.moves);
 
         let tags_start = bytes.len();
         let headers = tags::put_tags(bytes, &game.tags);
@@ -81,6 +83,7 @@ impl Preparer {
             result: Outcome::from_pgn(headers.roster[6]).unwrap_or_default() as u8,
             ratings: headers.ratings,
             plies: game.mainline.moves.len() as u32,
+            date: game.date(),
             moves: moves_start..tags_start,
             tags: tags_start..notes_start,
             notes: notes_start..bytes.len(),
@@ -94,7 +97,7 @@ impl Preparer {
         facts[Column::Result] = head.result.into();
         facts[Column::WhiteElo] = head.ratings[0].unwrap_or(0).into();
         facts[Column::BlackElo] = head.ratings[1].unwrap_or(0).into();
-        facts[Column::Date] = game.date().bits();
+        facts[Column::Date] = head.date.bits();
         facts[Column::Plies] = head.plies;
         facts[Column::Ending] = position.ending(&self.keys, medinese).map_or(0, |ending| ending as u32);
         facts[Column::Speed] = Speed::of(&game.tags).map_or(0, |speed| speed as u32);

@@ -11,9 +11,17 @@ use super::bytes::Cursor;
 use super::codec::tags::Headers;
 use super::codec::{moves, notes, tags};
 use super::{Database, Id};
-use crate::game::{Game, GameId, Line, Outcome, Tags};
+use crate::game::{Date, Game, GameId, Line, Outcome, Tags};
 use crate::rules::{Move, Position, Variant};
 use crate::{Error, Result};
+
+/// The places of the roster's tags.
+pub(super) const EVENT: usize = 0;
+pub(super) const SITE: usize = 1;
+pub(super) const DATE: usize = 2;
+pub(super) const ROUND: usize = 3;
+pub(super) const WHITE: usize = 4;
+pub(super) const BLACK: usize = 5;
 
 /// The ranges of one game's parts in a buffer that many share.
 #[derive(Clone, Default)]
@@ -24,10 +32,13 @@ pub(super) struct Head {
     pub result: u8,
     pub ratings: [Option<u16>; 2],
     pub plies: u32,
+    pub date: Date,
     pub source: u32,
     pub opening: u32,
     /// The ids of White, Black and the event.
     pub names: [u32; 3],
+    /// For writing: whether the site is not the event's.
+    pub has_own_site: bool,
     pub moves: Range<usize>,
     pub tags: Range<usize>,
     pub notes: Range<usize>,
@@ -65,7 +76,7 @@ fn damaged(id: Id) -> Error {
 }
 
 impl Rows {
-    pub(crate) fn iter(&self) -> impl Iterator<Item = Row<'_>> {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
         self.heads.iter().map(|head| Row { head, rows: self })
     }
 
@@ -93,9 +104,13 @@ impl Rows {
         if whole {
             head.tags = blob(&mut self.bytes, 4);
             head.notes = blob(&mut self.bytes, 5);
-            head.texts = std::array::from_fn(|i| {
-                self.push_text(row.get_ref(6 + i).ok().and_then(|v| v.as_str().ok()).unwrap_or_default())
-            });
+            head.date = Date::from_bits(number(21) as u32);
+            let date = head.date.to_pgn();
+            head.texts =
+                std::array::from_fn(|place| match row.get_ref(6 + place).ok().and_then(|value| value.as_str().ok()) {
+                    None if place == DATE => self.push_text(str::from_utf8(&date).unwrap_or_default()),
+                    text => self.push_text(text.unwrap_or_default()),
+                });
             head.result = number(12).try_into().unwrap_or(u8::MAX);
             head.ratings = [13, 14].map(|column| u16::try_from(number(column)).ok().filter(|&rating| rating > 0));
             head.names = [15, 16, 17].map(|column| number(column) as u32);
@@ -139,12 +154,12 @@ impl<'a> Row<'a> {
     }
 
     pub(super) fn other_sum(self) -> u32 {
-        let Head { texts, tags, notes, ratings, result, plies, .. } = self.head;
+        let Head { texts, tags, notes, ratings, result, plies, date, .. } = self.head;
         let [white, black] = ratings.map(|rating| u64::from(rating.unwrap_or(0)));
         let numbers = white | black << 16 | u64::from(*result) << 32 | u64::from(*plies) << 40;
         // The texts are adjacent, and so are the two blobs.
         let sum = xxh3_64_with_seed(&self.rows.text.as_bytes()[texts[0].start..texts[5].end], numbers);
-        xxh3_64_with_seed(self.bytes(&(tags.start..notes.end)), sum) as u32
+        xxh3_64_with_seed(self.bytes(&(tags.start..notes.end)), sum ^ u64::from(date.bits())) as u32
     }
 
     pub(crate) fn mainline(self) -> Result<Mainline<'a>> {
@@ -213,8 +228,8 @@ impl Mainline<'_> {
 
 const MAINLINES: &str = "SELECT id, checksum, variant, moves FROM game_rows WHERE id BETWEEN ? AND ?";
 const WHOLE_ROWS: &str = "
-    SELECT g.id, g.checksum, variant, moves, tags, notes, e.name, site, date, round, w.name, b.name,
-        result, white_elo, black_elo, white, black, event, plies, source, opening
+    SELECT g.id, g.checksum, variant, moves, tags, notes, e.name, coalesce(g.site, e.site), date_tag, round, w.name, b.name,
+        result, white_elo, black_elo, white, black, event, plies, source, opening, date
     FROM game_rows g
     LEFT JOIN events e ON e.id = event LEFT JOIN players w ON w.id = white LEFT JOIN players b ON b.id = black
     WHERE g.id BETWEEN ? AND ?";

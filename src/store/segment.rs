@@ -12,8 +12,6 @@ use super::rows::{Row, Rows};
 use super::{Database, Id, Prepared};
 use crate::{Error, Result, pipeline};
 
-/// No segment is made with more ids than this, whatever the tuning.
-const SPAN_LIMIT: u32 = 1 << 24;
 /// The ids that one worker reads and replays at a time.
 const CHUNK: u64 = 512;
 
@@ -48,17 +46,13 @@ impl Segment {
         xxh3_64_with_seed(fields.map(u64::to_le_bytes).as_flattened(), row_id as u64)
     }
 
-    pub(super) fn game_bits(&self) -> u32 {
-        self.span.next_power_of_two().ilog2()
-    }
-
     fn is_sound(&self) -> bool {
         (0..1 << 22).contains(&self.id)
             && self.first < 1 << 62
-            && (1..=SPAN_LIMIT).contains(&self.span)
+            && (1..=index::MAX_SPAN).contains(&self.span)
             && self.games <= self.span
             && self.block_bits <= 20
-            && (self.block_bits + 1..=self.block_bits + 24).contains(&self.key_bits)
+            && (self.block_bits + 1..=self.block_bits + index::MAX_SHORT_BITS).contains(&self.key_bits)
     }
 }
 
@@ -236,7 +230,7 @@ impl Database {
                     let mut insert = link.prepare_cached("INSERT INTO index_blocks VALUES (?, ?)")?;
                     blocks.into_iter().try_for_each(|row| insert.execute(row).map(drop))?;
                     let mut insert = link.prepare_cached("INSERT INTO common_positions VALUES (?, ?, ?)")?;
-                    common.into_iter().try_for_each(|row| insert.execute(row).map(drop))?;
+                    common.into_iter().try_for_each(|row| insert.execute((row.id, row.totals, row.games)).map(drop))?;
                 }
             }
             Ok(())

@@ -9,6 +9,9 @@ use crate::input::Rejected;
 use crate::report::Topic;
 use crate::{Error, Result};
 
+/// A row of fingerprints grows to many pages, since it may waste most of one.
+const FINGERPRINT_BYTES: usize = 256 << 10;
+
 /// A game that an import set aside.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -191,9 +194,19 @@ impl Writer<'_> {
     }
 
     pub(crate) fn add_fingerprints(&mut self, source: u32, prints: &[u64]) -> Result<()> {
+        if self.fingerprints.0 != source || self.fingerprints.1.len() >= FINGERPRINT_BYTES {
+            self.write_fingerprints()?;
+        }
+        self.fingerprints.0 = source;
+        self.fingerprints.1.extend(prints.iter().flat_map(|print| print.to_le_bytes()));
+        Ok(())
+    }
+
+    pub(super) fn write_fingerprints(&mut self) -> Result<()> {
+        let (source, prints) = std::mem::take(&mut self.fingerprints);
         if !prints.is_empty() {
-            let blob = seal(prints.iter().flat_map(|print| print.to_le_bytes()).collect(), 0);
-            self.database().execute("INSERT INTO fingerprints (source, data) VALUES (?, ?)", (source, blob))?;
+            self.database()
+                .execute("INSERT INTO fingerprints (source, data) VALUES (?, ?)", (source, seal(prints, 0)))?;
         }
         Ok(())
     }

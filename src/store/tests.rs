@@ -48,7 +48,7 @@ fn move_bytes_are_pinned() {
     let mut blob = Vec::new();
     game.positions()
         .zip(game.mainline.moves())
-        .for_each(|(position, &m)| moves::put_move(&mut blob, &crate::rules::Step::new(&position, m), m));
+        .for_each(|(position, &m)| moves::put_moves(&mut blob, &[crate::rules::Step::new(&position, m)]));
     assert_eq!(blob, [35, 77, 106, 69, 173, 134, 75, 255, 0, 0, 253]);
 }
 
@@ -92,6 +92,7 @@ fn fingerprints_on_disk_answer_as_those_in_memory() {
     let mut writer = Writer::new(&scratch, DEFAULT_MEMORY, &()).unwrap();
     let source = writer.source(Some("feed")).unwrap();
     writer.add_fingerprints(source, &[7, u64::MAX, 7]).unwrap();
+    writer.commit().unwrap();
     for max_bytes in [0, 1 << 20] {
         let mut known = scratch.known(Some("feed"), max_bytes).unwrap();
         assert_eq!(matches!(known, sources::Known::OnDisk(_)), max_bytes == 0);
@@ -256,4 +257,14 @@ fn a_damaged_name_is_an_error_and_its_moves_are_saved() {
     assert_eq!(count("opening", "Queen's").unwrap(), 1);
     let texts: Vec<_> = scratch.rejects().map(|reject| reject.unwrap().text).collect();
     assert!(matches!(&texts[..], [text] if text.contains("Andersson") && text.contains("1. e4 e5 *")), "{texts:?}");
+}
+
+#[test]
+fn the_view_prints_dates_as_the_tags_have_them() {
+    let dates = ["2000.10.20", "0950.??.??", "1900.01.??", "????.??.??", "????.05.06", "2000.00.00", "c. 1620"];
+    let games = dates.map(|date| read_one(&format!("[Date \"{date}\"]\n1. e4 *")));
+    let scratch = Scratch::with_games(&games, 100);
+    let printed = scratch.select("SELECT date FROM games", [], |row| row.get::<_, String>(0)).unwrap();
+    assert_eq!(printed, games.each_ref().map(|game| game.tags.get("Date").unwrap()));
+    assert_eq!(exported(&scratch).unwrap(), to_pgn(&games));
 }

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::names::{Interner, OpeningInterner};
-use super::rows::{Row, id_mix};
+use super::rows::{BLACK, EVENT, SITE, WHITE, id_mix};
 use super::segment::SegmentBuilder;
 use super::{Database, Id, Names, Prepared, Segment, Snapshot, sibling};
 use crate::game::Game;
@@ -79,6 +79,8 @@ pub(crate) struct Writer<'a> {
     fresh: SegmentBuilder,
     /// Roughly what this transaction has written.
     pub(super) row_bytes: usize,
+    /// A source, and those of its fingerprints that wait to be written as one row.
+    pub(super) fingerprints: (u32, Vec<u8>),
     /// Games that this transaction has changed or deleted.
     stale: BTreeSet<Id>,
     _transaction: Snapshot<'a>,
@@ -94,7 +96,9 @@ impl<'a> Writer<'a> {
         }
         let lock = Lock::acquire(database, observer)?;
         let mut link = database.link();
-        link.execute_batch(&format!("PRAGMA cache_size = -{}; BEGIN IMMEDIATE", memory / 5 / 1024))?;
+        // Pages that have been committed give way to new ones, while changed ones may wait in greater number.
+        let (kept, changed) = (memory / 32 / 1024, memory / 5 / 1024);
+        link.execute_batch(&format!("PRAGMA cache_size = -{kept}; PRAGMA cache_spill = -{changed}; BEGIN IMMEDIATE"))?;
         link.snapshots += 1;
         drop(link);
         let transaction = Snapshot(database);
@@ -108,6 +112,7 @@ impl<'a> Writer<'a> {
             last_game: database.select_one::<i64>("SELECT last_game FROM counters", [])?.unwrap_or(0) as Id,
             fresh: SegmentBuilder::default(),
             row_bytes: 0,
+            fingerprints: Default::default(),
             stale: BTreeSet::new(),
             _transaction: transaction,
             _lock: lock,
@@ -160,26 +165,22 @@ impl<'a> Writer<'a> {
         for (id, ((head, facts), opening)) in
             (first..).zip(rows.heads.iter_mut().zip(&mut games.facts).zip(&games.openings))
         {
-            let [event, white, black] = [0, 4, 5].map(|place| &rows.text[head.texts[place].clone()]);
-            head.names = [
-                self.players.id(database, white)?,
-                self.players.id(database, black)?,
-                self.events.id(database, event)?,
-            ];
+            let text = |place: usize| &rows.text[head.texts[place].clone()];
+            let (white, _) = self.players.id(database, text(WHITE), "")?;
+            let (black, _) = self.players.id(database, text(BLACK), "")?;
+            let (event, at_its_site) = self.events.id(database, text(EVENT), text(SITE))?;
+            (head.names, head.has_own_site) = ([white, black, event], !at_its_site);
             head.opening = opening.map_or(Ok(0), |named| self.openings.id(database, named))?;
             (head.id, head.source) = (id, source);
             head.checksum ^= id_mix(id);
             facts.set_ids(head);
         }
         self.row_bytes += rows.bytes.len() + rows.text.len();
-        let link = database.link();
-        let mut insert =
-            link.prepare_cached("INSERT INTO game_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-        Ok(rows.iter().try_for_each(|row| insert_row(&mut insert, row))?)
+        database.insert_rows(rows)
     }
 
-    /// Brings the index up to date with the rows, commits, and begins the next transaction.
-    pub(crate) fn commit(&mut self) -> Result<()> {
+    /// Brings the index up to date with the rows.
+    pub(crate) fn index(&mut self) -> Result<()> {
         let fresh = std::mem::take(&mut self.fresh);
         if fresh.span() > 0 {
             self.database.write_segment(&fresh)?;
@@ -194,6 +195,13 @@ impl<'a> Writer<'a> {
                 self.reindex(&[*segment])?;
             }
         }
+        Ok(())
+    }
+
+    /// Brings the index up to date, commits, and begins the next transaction.
+    pub(crate) fn commit(&mut self) -> Result<()> {
+        self.index()?;
+        self.write_fingerprints()?;
         self.row_bytes = 0;
         Ok(self.database.link().execute_batch("COMMIT; BEGIN IMMEDIATE")?)
     }
@@ -254,30 +262,4 @@ impl<'a> Writer<'a> {
         self.database.write_segment(&segment)?;
         Ok(damaged)
     }
-}
-
-fn insert_row(insert: &mut rusqlite::Statement, row: Row) -> rusqlite::Result<()> {
-    let head = row.head;
-    let [white, black, event] = head.names;
-    let values = rusqlite::params![
-        head.id as i64,
-        head.checksum as i64,
-        head.variant,
-        row.bytes(&head.moves),
-        head.source,
-        white,
-        black,
-        event,
-        Some(head.opening).filter(|&opening| opening > 0),
-        head.result,
-        head.ratings[0],
-        head.ratings[1],
-        head.plies,
-        row.text(1),
-        row.text(2),
-        row.text(3),
-        row.bytes(&head.tags),
-        row.bytes(&head.notes),
-    ];
-    insert.execute(values).map(drop)
 }

@@ -32,7 +32,7 @@ fn a_game_set_aside_can_be_mended_and_brought_in() {
     folder.write("mended.pgn", folder.ok("rejects t.db --format pgn").replace("Ke3", "Ke2"));
     assert_eq!(
         folder.json("import t.db mended.pgn"),
-        json!({"imported": 1, "rejected": 1, "skipped": 0, "warnings": 0})
+        json!({"imported": 1, "rejected": 1, "skipped": 0, "duplicates": 0, "merged": 0, "warnings": 0})
     );
 }
 

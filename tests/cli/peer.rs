@@ -90,7 +90,7 @@ impl Visitor for Peer {
 
 fn our_events(line: &Line, mut position: Position, events: &mut Vec<String>) {
     for (ply, &m) in line.moves().iter().enumerate() {
-        events.push(position.san(m));
+        events.push(position.write_move(m, tabiya::Notation::San).unwrap());
         for note in line.notes_after(ply + 1) {
             match note {
                 Note::Nag(nag) => events.push(format!("${nag}")),

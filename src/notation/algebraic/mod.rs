@@ -2,10 +2,12 @@
 
 mod parse;
 mod plain;
+mod run;
 mod write;
 
 pub(super) use parse::parse_move;
 pub(super) use plain::{Plain, word_at};
+pub(super) use run::{suits_run, write_run};
 pub(super) use write::{Style, write_move};
 
 /// The letters that a language gives the men.

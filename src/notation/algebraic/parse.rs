@@ -21,10 +21,10 @@ const CAPTURES: &str = "x:×Xх";
 pub(in crate::notation) fn parse_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
     // A pawn's capture may be followed by a detached "e.p.", which the lexer passes over.
     match Plain::scan(word_at(text.as_bytes(), 0)).filter(|_| letters.reads_san) {
-        Some(Plain { length, role, from, to, takes, checks }) => {
+        Some(plain @ Plain { length, role, to, takes, checks, .. }) => {
             let marks =
                 Constraints { marked_capture: takes, marked_check: checks, ..Constraints::new(Action::Man(role)) };
-            Ok((&text[length..], Constraints { from, to: to.into(), ..marks }))
+            Ok((&text[length..], Constraints { from: plain.origins(), to: to.into(), ..marks }))
         }
         None => any_move(text, letters),
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::tag_pair::{self, Item};
+use super::tag_pair::{self, Item, offset_of};
 use crate::game::{ABSENT_ROOK, Tags, limits, roster_place};
 use crate::notation::{Remark, excerpt, fen};
 use crate::report::Topic;
@@ -14,7 +14,34 @@ pub(super) struct Header {
     pub comments: Vec<String>,
 }
 
+/// The commonest names, which need no search for a respelling.
+#[inline(always)]
+fn is_usual(name: &[u8]) -> bool {
+    matches!(name, b"WhiteElo" | b"BlackElo" | b"ECO") || roster_place(name).is_some()
+}
+
+/// The tags and their length, if there is nothing to decide or to say about them.
+fn read_plain(text: &str) -> Option<(Tags, usize)> {
+    let (mut spans, mut is_plain) = (Vec::with_capacity(20), true);
+    let length = tag_pair::walk_plain_section(text.as_bytes(), |name, value| {
+        if !is_usual(&text.as_bytes()[name.clone()]) {
+            let name = &text[name.clone()];
+            is_plain &= !matches!(name, "FEN" | "Variant") && tag_pair::usual_spelling(name).is_none();
+        }
+        spans.push([name, value]);
+    })?;
+    (is_plain && spans.len() <= limits::TAGS).then(|| (Tags::from_spans(&text[..length], spans), length))
+}
+
+/// Reads into `tags`, which are empty.
 pub(super) fn read(text: &str, tags: &mut Tags, warnings: &mut Vec<Remark>) -> Result<Header, Remark> {
+    let Some((plain, length)) = read_plain(text) else { return read_any(text, tags, warnings) };
+    *tags = plain;
+    Ok(Header { length, comments: Vec::new() })
+}
+
+fn read_any(text: &str, tags: &mut Tags, warnings: &mut Vec<Remark>) -> Result<Header, Remark> {
+    *tags = Tags::with_capacity(12, text.len().min(256));
     let (mut comments, mut seen) = (Vec::new(), 0_u16);
     // The syntax is found in bytes, and may cut a malformed tag inside a character.
     let part = |from: usize, to: usize| match text.get(from..to) {
@@ -27,15 +54,16 @@ pub(super) fn read(text: &str, tags: &mut Tags, warnings: &mut Vec<Remark>) -> R
             let name = part(at + pair.name.start, at + pair.name.end);
             let value = part(at + pair.value.start, at + pair.value.end);
             let value = unescape(&value);
-            let is_usual = matches!(
-                &*name,
-                "Event" | "Site" | "Date" | "Round" | "White" | "Black" | "Result" | "WhiteElo" | "BlackElo" | "ECO"
-            );
-            let respelled = if is_usual { None } else { tag_pair::usual_spelling(&name) };
+            let respelled = if is_usual(name.as_bytes()) { None } else { tag_pair::usual_spelling(&name) };
             let usual_name = respelled.unwrap_or(&name);
             let bit = roster_place(usual_name)
                 .or_else(|| ["FEN", "Variant"].iter().position(|n| *n == usual_name).map(|place| 7 + place))
                 .map_or(0, |place| 1 << place);
+            if usual_name == "Event" && tags.len() > 0 && seen & 0x7f == 0 && follows_empty_line(&text.as_bytes()[..at])
+            {
+                let message = "the tags above the empty line are taken for this game's, but may be the previous game's";
+                warnings.push(Remark::new(Topic::Tag, 0, message));
+            }
             let is_repeated = seen & bit != 0;
             seen |= bit;
             if is_repeated {
@@ -79,6 +107,10 @@ pub(super) fn read(text: &str, tags: &mut Tags, warnings: &mut Vec<Remark>) -> R
         return Err(Remark::new(Topic::Limit, 0, format!("the game has more than the limit of {} tags", limits::TAGS)));
     }
     Ok(Header { length: text.ceil_char_boundary(end.length), comments })
+}
+
+fn follows_empty_line(before: &[u8]) -> bool {
+    tag_pair::is_paragraph_break(&before[before.trim_ascii_end().len()..])
 }
 
 /// Section 7: a backslash escapes a quote or a backslash. Any other is text.
@@ -134,7 +166,7 @@ pub(super) fn with_absent_rooks(start: &Position) -> Option<Position> {
 }
 
 /// Rewrites the values of `Variant` and `FEN` that we understand and other programs would refuse.
-fn standardise(tags: &mut Tags, variant: Variant, warnings: &mut Vec<Remark>) -> Result<(), Remark> {
+fn standardise(tags: &mut Tags, section: &str, variant: Variant, warnings: &mut Vec<Remark>) -> Result<(), Remark> {
     const WIDELY_READ: [&str; 7] =
         ["standard", "chess", "normal", "from position", "chess960", "fischerandom", "shatranj"];
     const OTHER_RULES: [&str; 8] =
@@ -148,39 +180,85 @@ fn standardise(tags: &mut Tags, variant: Variant, warnings: &mut Vec<Remark>) ->
             }
             "FEN" if fen(tags).is_none() => Position::start(variant).to_fen(),
             "Rules" | "RuleVariants" if is_among(&OTHER_RULES, value) => {
-                return Err(Remark::new(Topic::Variant, 0, format!("unsupported variant {value:?}")));
+                return Err(Remark::new(
+                    Topic::Variant,
+                    offset_of(section, name),
+                    format!("unsupported variant {value:?}"),
+                ));
             }
             _ => continue,
         };
-        warnings.push(Remark::new(Topic::Tag, 0, format!("{name} {:?} read as {standard:?}", excerpt(value))));
+        warnings.push(Remark::new(
+            Topic::Tag,
+            offset_of(section, name),
+            format!("{name} {:?} read as {standard:?}", excerpt(value)),
+        ));
         changes.push((name.to_owned(), standard));
     }
     changes.iter().for_each(|(name, value)| tags.rewrite(name, value));
     Ok(())
 }
 
-/// The starting position that the tags describe. A loose FEN is tidied.
-pub(super) fn start(tags: &mut Tags, warnings: &mut Vec<Remark>) -> Result<Position, Remark> {
+/// The starting position that the tags of a `section` describe. A loose FEN is tidied.
+pub(super) fn start(tags: &mut Tags, section: &str, warnings: &mut Vec<Remark>) -> Result<Position, Remark> {
     let variant = match tags.get("Variant") {
         None | Some("Standard") => Variant::Chess,
-        Some(name) => variant(name)
-            .ok_or_else(|| Remark::new(Topic::Variant, 0, format!("unsupported variant {:?}", excerpt(name))))?,
+        Some(name) => variant(name).ok_or_else(|| {
+            Remark::new(
+                Topic::Variant,
+                offset_of(section, "Variant"),
+                format!("unsupported variant {:?}", excerpt(name)),
+            )
+        })?,
     };
-    standardise(tags, variant, warnings)?;
+    standardise(tags, section, variant, warnings)?;
     let Some(text) = fen(tags) else {
         return Ok(Position::start(variant));
     };
+    let about_fen = |message: String| Remark::new(Topic::Position, offset_of(section, "FEN"), message);
     let absent_rook = tags.has_rule(ABSENT_ROOK);
     let fen = fen::read(text, variant, absent_rook)
-        .map_err(|cause| Remark::new(Topic::Position, 0, format!("cannot read the FEN \"{text:.100}\": {cause}")))?;
+        .map_err(|cause| about_fen(format!("cannot read the FEN \"{text:.100}\": {cause}")))?;
     if fen.loose {
         let tidy = fen.position.to_fen();
-        warnings.push(Remark::new(Topic::Position, 0, format!("FEN \"{text:.100}\" read as {tidy:?}")));
+        warnings.push(about_fen(format!("FEN \"{text:.100}\" read as {tidy:?}")));
         tags.rewrite("FEN", &tidy);
     }
     if fen.position.variant() != variant {
-        warnings.push(Remark::new(Topic::Position, 0, "read as Chess960, which the FEN's castling rights need"));
+        warnings.push(about_fen("read as Chess960, which the FEN's castling rights need".to_owned()));
         tags.rewrite("Variant", "Chess960");
     }
     Ok(absent_rook.then(|| with_absent_rooks(&fen.position)).flatten().unwrap_or(fen.position))
+}
+
+#[test]
+fn the_short_cut_agrees_with_the_full_reader() {
+    let mut rng = fastrand::Rng::with_seed(15);
+    let lines = [
+        "[Event \"A\"]",
+        "[White \"Réti\"]",
+        "[white \"B\"]",
+        "[FEN \"?\"]",
+        "[Own \"\"]",
+        "[WhiteElo \"1\"]",
+        "[Site \"\\\\\"]",
+        "[Round \"1\"] ",
+        "",
+        "; note",
+        "1. e4",
+    ];
+    let mut taken = 0;
+    for _ in 0..5000 {
+        let end = rng.choice(["\n", "\r\n", "\r"]).unwrap();
+        let tags: String = (0..rng.usize(1..5)).flat_map(|_| [rng.choice(lines).unwrap(), end]).collect();
+        let text = format!("{tags}{end}1. d4 d5 *");
+        if let Some((quick, length)) = read_plain(&text) {
+            let (mut full, mut warnings) = (Tags::default(), Vec::new());
+            let header = read_any(&text, &mut full, &mut warnings).unwrap();
+            assert!(quick.iter().eq(full.iter()), "{text}");
+            assert_eq!((header.length, header.comments.len(), warnings.len()), (length, 0, 0), "{text}");
+            taken += 1;
+        }
+    }
+    assert!(taken > 500);
 }

@@ -34,7 +34,7 @@ pub(crate) fn read_game(text: &str, is_last: bool, options: &ReadOptions) -> Rea
 /// Reads the text of one game, and leaves in `trail` its positions or none. `is_last` says that
 /// nothing follows it in its file.
 pub(crate) fn read_with_trail(text: &str, is_last: bool, options: &ReadOptions, trail: &mut Trail) -> Reading {
-    let (mut tags, mut warnings) = (Tags::with_capacity(12, text.len().min(256)), Vec::new());
+    let (mut tags, mut warnings) = (Tags::default(), Vec::new());
     match read_into(&mut tags, &mut warnings, text, is_last, options, trail) {
         Ok(game) => Reading { game: Ok(game), warnings },
         Err(cause) => Reading { game: Err(SetAside { cause, title: tags.title() }), warnings: Vec::new() },
@@ -54,7 +54,7 @@ fn read_into(
     if options.notation.and_then(Spelling::of).is_some() && tags.get("Variant").is_none() {
         tags.push("Variant", Variant::Shatranj.name());
     }
-    let mut start = header::start(tags, warnings)?;
+    let mut start = header::start(tags, &text[..header.length], warnings)?;
     let tagged_result = tags.get("Result");
     let body = result::without_double_forfeit(text, header.length, tagged_result);
     let stops_short = is_last && tagged_result.is_some();
@@ -95,7 +95,7 @@ fn read_into(
     }
 
     let mut game = Game { tags: std::mem::take(tags), start, mainline: movetext.line };
-    date::tidy(&mut game.tags, warnings);
+    date::tidy(&mut game.tags, &text[..header.length], warnings);
     result::settle(&mut game, &movetext.end, movetext.marker, warnings);
     Ok(game)
 }

@@ -7,17 +7,65 @@ use super::movetext::Movetext;
 use super::token::tidy_comment;
 use crate::game::{Line, Note, Outcome, limits};
 use crate::notation::algebraic::{ENGLISH, Plain, parse_move, word_at};
-use crate::rules::{Move, Position, Step, Trail};
+use crate::rules::{CastlingSide, Color, Move, Position, Step, Trail};
+
+/// Plays a move by the rules' short cut, and moves `at` past it. `None` is for an illegal move or a
+/// false check, and `Some(false)` for text that is not such a move.
+#[inline(always)]
+fn shift<const WHITE: bool, const BLACK: bool>(
+    bytes: &[u8],
+    at: &mut usize,
+    position: &mut Position,
+    steps: &mut Vec<Step>,
+) -> Option<bool> {
+    let scanned = full_word(bytes, *at).and_then(Plain::scan);
+    let Some(Plain { length, role, from, to, takes, checks }) = scanned else { return Some(false) };
+    let Some(shift) = position.shift::<WHITE>(role, from, to, takes) else { return Some(false) };
+    steps.push(Step::of(position, Color::from_white(WHITE), role, shift.to_move()));
+    *at += length + 1;
+    (position.play_shift::<WHITE>(shift) && (!checks || position.king_is_attacked::<BLACK>())).then_some(true)
+}
 
 #[inline(always)]
+fn full_word(bytes: &[u8], at: usize) -> Option<u64> {
+    Some(u64::from_le_bytes(bytes.get(at..at + 8)?.try_into().ok()?))
+}
+
+/// Plays on while the moves are shifts, and returns where they end.
+#[inline(never)]
+fn shifts(bytes: &[u8], mut at: usize, position: &mut Position, steps: &mut Vec<Step>) -> Option<usize> {
+    if position.white_to_move() && !shift::<true, false>(bytes, &mut at, position, steps)? {
+        return Some(at);
+    }
+    while shift::<false, true>(bytes, &mut at, position, steps)? && steps.len() <= limits::PLIES {
+        at += usize::from(bytes.get(at) == Some(&b'\n'));
+        at += full_word(bytes, at).and_then(|word| number_length(word, position.move_number(), true)).unwrap_or(0);
+        if !shift::<true, false>(bytes, &mut at, position, steps)? {
+            break;
+        }
+    }
+    Some(at)
+}
+
+/// A move that has a rival, or that changes a right.
 fn plain_move(word: u64, position: &Position) -> Option<(usize, Move, bool)> {
-    let Plain { length, role, from, to, takes, checks } = Plain::scan(word)?;
-    let from = position.origins(role, from, to).single_square()?;
+    let plain @ Plain { length, role, to, takes, checks, .. } = Plain::scan(word)?;
+    let from = position.origins(role, plain.origins(), to).single_square()?;
     let false_capture = takes & position.role_at(to).is_none();
     (!(position.promotes(role, to) | false_capture)).then_some((length, Move::new(from, to, None), checks))
 }
 
-/// Castling, promotion, en passant, mate.
+/// The grammar takes twenty times as long over these.
+fn castling(word: u64, position: &Position) -> Option<(usize, Move, bool)> {
+    let (length, side) = match word.to_le_bytes() {
+        [b'O', b'-', b'O', 0..=b' ', ..] => (3, CastlingSide::KingSide),
+        [b'O', b'-', b'O', b'-', b'O', 0..=b' ', ..] => (5, CastlingSide::QueenSide),
+        _ => return None,
+    };
+    Some((length, position.castling_move(side)?, false))
+}
+
+/// Promotion, en passant, mate.
 #[inline(never)]
 fn other_move(text: &str, position: &Position) -> Option<(usize, Move, bool)> {
     // Murray's `Pe3` and `Kte2` may mean that the game is shatranj.
@@ -34,56 +82,70 @@ fn other_move(text: &str, position: &Position) -> Option<(usize, Move, bool)> {
 }
 
 /// Reads `text` from offset `at`, if it is clean, and notes its positions in `trail`.
+#[inline(never)]
 pub(super) fn read(start: &Position, text: &str, mut at: usize, trail: &mut Trail) -> Option<Movetext> {
     trail.clear();
     let bytes = text.as_bytes();
     let mut position = *start;
-    let mut line = Line::from_moves(Vec::with_capacity(((bytes.len() - at) / 4).min(512)));
-    let (mut first_number, mut marker) = (None, None);
-    while let Some(&first) = bytes.get(at) {
+    let (mut notes, mut first_number, mut marker) = (Vec::new(), None, None);
+    let (steps, has_short_cuts) = (&mut trail.steps, start.has_short_cuts());
+    while let Some(&first) = bytes.get(at).filter(|_| steps.len() <= limits::PLIES) {
         if first >= b'A' && first != b'{' {
-            let found = plain_move(word_at(bytes, at), &position);
-            let (length, m, checks) = found.or_else(|| other_move(text.get(at..)?, &position))?;
-            trail.steps.push(Step::new(&position, m));
-            position.play_unchecked(m);
-            if checks && !position.is_check() || line.moves.len() >= limits::PLIES {
-                return None;
+            if has_short_cuts {
+                at = shifts(bytes, at, &mut position, steps)?;
             }
-            line.moves.push(m);
-            at += length + 1;
+            let word = word_at(bytes, at);
+            if word as u8 >= b'A' && word as u8 != b'{' {
+                let found = castling(word, &position).or_else(|| plain_move(word, &position));
+                let (length, m, checks) = found.or_else(|| other_move(text.get(at..)?, &position))?;
+                steps.push(Step::new(&position, m));
+                position.play_unchecked(m);
+                at += length + 1;
+                if checks && !position.is_check() {
+                    return None;
+                }
+            }
         } else if first <= b' ' {
             at += 1;
-        } else if let Some(length) = number_length(word_at(bytes, at), &position) {
-            first_number = first_number.or(line.moves.is_empty().then_some(position.move_number()));
+        } else if let Some(length) = number_length(word_at(bytes, at), position.move_number(), position.white_to_move())
+        {
+            first_number = first_number.or(steps.is_empty().then_some(position.move_number()));
             at += length;
         } else if first == b'{' {
             let length =
                 memchr::memchr2(b'{', b'}', &bytes[at + 1..]).filter(|length| bytes[at + 1 + length] == b'}')?;
-            line.notes.push((line.moves.len(), Note::Comment(tidy_comment(&text[at + 1..at + 1 + length]))));
+            notes.push((steps.len(), Note::Comment(tidy_comment(&text[at + 1..at + 1 + length]))));
             at += length + 2;
         } else {
             marker = Some((Outcome::from_pgn(text.get(at..)?.trim_ascii_end())?, at));
             break;
         }
     }
+    if steps.len() > limits::PLIES {
+        return None;
+    }
+    let line = Line { moves: steps.iter().map(|step| step.played).collect(), notes };
     trail.end = Some(position);
     Some(Movetext { line, end: position, marker, first_number, warnings: Vec::new() })
 }
 
 /// The length of `12.` or `12...` with one space after it, if that is the right number.
 #[inline(always)]
-fn number_length(word: u64, position: &Position) -> Option<usize> {
-    let number = position.move_number();
-    let [hundreds, tens, units] =
-        [number / 100, number / 10 % 10, number % 10].map(|digit| u64::from(digit) + u64::from(b'0'));
-    let unused = u32::from(number < 100) + u32::from(number < 10);
-    let expected = (hundreds | tens << 8 | units << 16 | u64::from(b'.') << 24) >> (8 * unused);
-    let length = 4 - unused;
-    if number >= 1000 || word & !(u64::MAX << (8 * length)) != expected {
-        return None;
-    }
-    let dots =
-        if (word >> (8 * length)) as u16 == u16::from_le_bytes(*b"..") && !position.white_to_move() { 2 } else { 0 };
+fn number_length(word: u64, number: u32, white_to_move: bool) -> Option<usize> {
+    /// Each number with its dot, and a mask of their bytes.
+    static NUMBERS: [[u32; 2]; 1000] = {
+        let (mut numbers, mut number) = ([[0; 2]; 1000], 0);
+        while number < 1000 {
+            let text = u32::from_le_bytes(*b"000.") + ((number / 100) | (number / 10 % 10) << 8 | (number % 10) << 16);
+            let unused = 8 * ((number < 100) as u32 + (number < 10) as u32);
+            numbers[number as usize] = [text >> unused, u32::MAX >> unused];
+            number += 1;
+        }
+        numbers
+    };
+    let [_, mask] = *NUMBERS.get(number as usize).filter(|[text, mask]| word as u32 & mask == *text)?;
+    let length = 2 + (mask >> 16 & 1) + (mask >> 24 & 1);
+    let dots = if (word >> (8 * length)) as u16 == u16::from_le_bytes(*b"..") && !white_to_move { 2 } else { 0 };
     Some((length + dots + u32::from((word >> (8 * (length + dots))) as u8 == b' ')) as usize)
 }
 

@@ -179,7 +179,7 @@ fn malformed_tag_pair(text: &[u8], mut name: Range<usize>, mut start: usize) -> 
     Some(TagPair { name, value: start..start + value.len(), length: end, malformed: true })
 }
 
-#[inline]
+#[inline(always)]
 fn roster_bit(name: &[u8]) -> u8 {
     roster_place(name).map_or(0, |place| 1 << place)
 }
@@ -190,8 +190,16 @@ pub(super) fn usual_spelling(name: &str) -> Option<&'static str> {
     ROSTER.iter().map(|(name, _)| *name).chain(others).find(|usual| usual.eq_ignore_ascii_case(name) && *usual != name)
 }
 
+/// Where a tag stands in a section, for a message about it; 0 if it is not there.
+#[cold]
+pub(super) fn offset_of(section: &str, name: &str) -> usize {
+    let is_named =
+        |text: &[u8]| opening(text).is_some_and(|(span, _)| text[span].eq_ignore_ascii_case(name.as_bytes()));
+    section.match_indices('[').map(|(at, _)| at).find(|&at| is_named(&section.as_bytes()[at..])).unwrap_or(0)
+}
+
 /// Something in a tag section, and where it starts.
-pub(crate) enum Item {
+pub(super) enum Item {
     Tag(usize, TagPair),
     /// Text between two tags that is no tag.
     Other(Range<usize>),
@@ -204,19 +212,46 @@ pub(crate) struct SectionEnd {
     pub next_game_follows: bool,
 }
 
+/// The length of a section of plain tags, one to a line, with no name of the roster twice and the
+/// first move next. Where this gives up, `visit` may have seen some tags.
+#[inline(always)]
+pub(super) fn walk_plain_section(text: &[u8], mut visit: impl FnMut(Range<usize>, Range<usize>)) -> Option<usize> {
+    let (mut at, mut seen) = (0, 0);
+    loop {
+        let TagPair { name, value, length, .. } = plain_tag_pair(text.get(at..)?)?;
+        let bit = roster_bit(&text[at + 1..at + name.end]);
+        if seen & bit != 0 {
+            return None;
+        }
+        seen |= bit;
+        visit(at + 1..at + name.end, at + value.start..at + value.end);
+        let end = at + length;
+        at = end + 1 + usize::from(text[end..].starts_with(b"\r\n"));
+        if text.get(at) != Some(&b'[') {
+            return text[end..].trim_ascii_start().starts_with(b"1.").then_some(end);
+        }
+    }
+}
+
+/// Where the tag section at the start of `text` ends.
+#[inline]
+pub(crate) fn section_end(text: &[u8]) -> SectionEnd {
+    let plain = walk_plain_section(text, |_, _| {});
+    plain.map_or_else(|| walk_section(text, |_| {}), |length| SectionEnd { length, next_game_follows: false })
+}
+
 /// Walks the tag section at the start of `text`.
 ///
 /// Where the next game's tags follow, `visit` may have seen some of them.
-#[inline]
-pub(crate) fn walk_section(text: &[u8], mut visit: impl FnMut(Item)) -> SectionEnd {
+#[inline(never)]
+pub(super) fn walk_section(text: &[u8], mut visit: impl FnMut(Item)) -> SectionEnd {
     let (mut end, mut seen) = (0, 0);
     // The last empty line, and the roster tags before it.
     let mut gap = (0, 0);
     loop {
         let space = space_length(&text[end..]);
         let at = end + space;
-        let breaks = |b: u8| text[end..at].iter().filter(|&&other| other == b).count();
-        let after_gap = space > 1 && text[end..at] != *b"\r\n" && (breaks(b'\n') > 1 || breaks(b'\r') > 1);
+        let after_gap = space > 1 && text[end..at] != *b"\r\n" && is_paragraph_break(&text[end..at]);
         if after_gap {
             gap = (end, seen);
         }
@@ -243,6 +278,11 @@ pub(crate) fn walk_section(text: &[u8], mut visit: impl FnMut(Item)) -> SectionE
             return SectionEnd { length: end, next_game_follows: false };
         }
     }
+}
+
+/// Whether some white space holds an empty line.
+pub(crate) fn is_paragraph_break(space: &[u8]) -> bool {
+    [b'\n', b'\r'].iter().any(|b| space.iter().filter(|other| *other == b).count() > 1)
 }
 
 /// The length of the white space at the start, in UTF-8 or Windows-1252.

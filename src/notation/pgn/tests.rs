@@ -298,3 +298,18 @@ fn comments_with_braces_are_written_so_that_they_read_back() {
         assert_eq!(read_one(&pgn(&game)), game);
     }
 }
+
+#[test]
+fn a_fault_in_a_tag_is_reported_at_its_line() {
+    for tag in [r#"[Date "21.06.1851"]"#, r#"[FEN "8/8"]"#, r#"[Variant "Atomic"]"#, r#"[Variant "FRC"]"#] {
+        let (_, diagnostics) = read_all(format!("[Event \"?\"]\n[EventDate \"?\"]\n{tag}\n\n1. e4 *"));
+        assert_eq!(diagnostics.iter().map(|found| found.line).collect::<Vec<_>>(), [Some(3)], "{tag}");
+    }
+}
+
+#[test]
+fn a_tag_after_the_marker_goes_to_the_next_game_with_a_warning() {
+    let (games, diagnostics) = read_all("[Event \"A\"]\n\n1. e4 *\n[Annotator \"X\"]\n\n[Event \"B\"]\n\n1. d4 *");
+    assert_eq!(games.iter().map(|game| game.tags.get("Annotator")).collect::<Vec<_>>(), [None, Some("X")]);
+    assert_eq!(diagnostics.iter().map(|found| (found.topic, found.line)).collect::<Vec<_>>(), [(Topic::Tag, Some(4))]);
+}

@@ -3,10 +3,12 @@
 use super::token::ends_with_numbered_move;
 use crate::game::{Game, Line, Note};
 use crate::notation::{Notation, Scribe, Spelling};
-use crate::rules::Variant;
+use crate::rules::{Move, Variant};
 
 /// Section 8.2.1: a line has fewer than 80 characters.
 const WIDTH: usize = 79;
+/// Fewer moves are not worth the short cut.
+const MIN_RUN: usize = 4;
 
 /// Appends a game and the empty line after it.
 pub(crate) fn write_game(out: &mut String, game: &Game, notation: Notation) {
@@ -138,8 +140,8 @@ impl Page<'_> {
     fn line(&mut self, line: &Line, mut scribe: Scribe) {
         let mut notes = line.notes.iter().peekable();
         let mut before = scribe;
-        let mut needs_number = true;
-        for ply in 0..=line.moves.len() {
+        let (mut needs_number, mut ply) = (true, 0);
+        loop {
             while let Some((_, note)) = notes.next_if(|(at, _)| *at <= ply) {
                 needs_number |= !matches!(note, Note::Nag(_));
                 match note {
@@ -155,12 +157,18 @@ impl Page<'_> {
                     }
                 }
             }
+            // A run's last move is written by itself: a variation may start from its position, or a bracket join it.
+            let run = ply..notes.peek().map_or(line.moves.len(), |(at, _)| *at).saturating_sub(1);
+            if !needs_number && run.len() >= MIN_RUN && self.run(&line.moves[run.clone()], &mut scribe) {
+                ply = run.end;
+            }
             let Some(&m) = line.moves.get(ply) else { break };
             if notes.peek().is_some() {
                 before = scribe;
             }
+            ply += 1;
             if self.is_list {
-                self.listed_move(line, ply, &mut scribe);
+                self.listed_move(line, ply - 1, &mut scribe);
                 continue;
             }
             let (white, number) = (scribe.position().white_to_move(), scribe.position().move_number());
@@ -174,6 +182,17 @@ impl Page<'_> {
             });
             needs_number = false;
         }
+    }
+
+    /// Writes moves with no note between them by the short cut, if it applies.
+    fn run(&mut self, moves: &[Move], scribe: &mut Scribe) -> bool {
+        let start = self.out.len();
+        let column = if self.width == usize::MAX { 0 } else { self.out[self.line_start..].chars().count() };
+        let Some(column) = scribe.write_run(self.out, moves, column, self.width) else { return false };
+        if column < self.out.len() - start {
+            self.line_start = self.out.len() - column;
+        }
+        true
     }
 
     /// A pass between two moves of the other side is left out, since the numbers show it.
@@ -248,4 +267,20 @@ fn push_number(out: &mut String, number: u32) {
         push_number(out, number / 10);
     }
     out.push(char::from(b'0' + (number % 10) as u8));
+}
+
+#[test]
+fn the_short_cut_agrees_with_the_plain_writer() {
+    let mut rng = fastrand::Rng::with_seed(18);
+    for mut game in crate::testing::random_games(18, 150) {
+        for _ in 0..rng.usize(..4) {
+            let note = rng.choice([Note::Nag(1), Note::Comment("Réti’s idea".to_owned())]).unwrap();
+            game.mainline.annotate(rng.usize(..=game.mainline.moves.len()), note);
+        }
+        // Figurines never take the short cut, and are as wide as letters.
+        let [quick, plain] = [Notation::San, Notation::Figurine].map(|notation| game.to_pgn(notation));
+        let letter =
+            |c| "♘♗♖♕♔".chars().zip("NBRQK".chars()).find(|(sign, _)| *sign == c).map_or(c, |(_, letter)| letter);
+        assert_eq!(quick, plain.chars().map(letter).collect::<String>());
+    }
 }

@@ -94,18 +94,30 @@ pub(in crate::store) fn get_start(blob: &mut Cursor, variant: Variant) -> Option
 }
 
 #[inline(always)]
-pub(in crate::store) fn put_move(out: &mut Vec<u8>, before: &Step, m: Move) {
+fn code(&Step { played: m, role, peers, .. }: &Step) -> u8 {
+    if m.bits() >> 12 != 0 {
+        return m
+            .castling_side()
+            .map_or(ESCAPE, |side| if side.is_king_side() { SHORT_CASTLING } else { LONG_CASTLING });
+    }
     let (from, to) = (m.from() as usize, m.to() as usize);
-    let code = if m.bits() >> 12 == 0 {
-        let earlier = before.peers.0 & ((1 << from) - 1);
-        let step = (to & 56).wrapping_sub(from & 56) & 56 | to.wrapping_sub(from) & 7;
-        TABLES.codes[before.role as usize - 1][(earlier.count_ones() as usize).min(MOST_MEN)][step]
-    } else {
-        m.castling_side().map_or(ESCAPE, |side| if side.is_king_side() { SHORT_CASTLING } else { LONG_CASTLING })
-    };
-    out.push(code);
-    if code == ESCAPE {
-        out.extend(m.bits().to_le_bytes());
+    let earlier = (peers.0 << 1 << (63 - from)).count_ones() as usize;
+    let step = to.wrapping_sub(from & 56) & 56 | to.wrapping_sub(from) & 7;
+    TABLES.codes[role as usize - 1][earlier.min(MOST_MEN)][step]
+}
+
+pub(in crate::store) fn put_moves(out: &mut Vec<u8>, steps: &[Step]) {
+    let start = out.len();
+    out.extend(steps.iter().map(code));
+    // An escape is rare enough to start again for.
+    if memchr::memchr(ESCAPE, &out[start..]).is_some() {
+        out.truncate(start);
+        for step in steps {
+            match code(step) {
+                ESCAPE => out.extend([ESCAPE].into_iter().chain(step.played.bits().to_le_bytes())),
+                code => out.push(code),
+            }
+        }
     }
 }
 

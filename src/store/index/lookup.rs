@@ -1,8 +1,9 @@
 //! Finds a key in one segment's index.
 
+use super::rice::List;
 use super::{Totals, top};
 use crate::rules::{Key, Move};
-use crate::store::bytes::{BitReader, Cursor, rice_parameter, unseal};
+use crate::store::bytes::{Cursor, unseal};
 use crate::store::{Database, Segment};
 use crate::{Error, Result};
 
@@ -30,34 +31,18 @@ pub(in crate::store) fn search_block(block: &[u8], id: i64, segment: &Segment, k
     if let Some(place) = keys.iter().position(|bytes| u64::from_le_bytes(*bytes) == key.0) {
         return Some(Found::Common(CommonRow(id + place as i64)));
     }
-    let count = blob.varint()?;
-    let range = 1 << (segment.key_bits - segment.block_bits);
-    let (k, wanted) = (rice_parameter(range, count), top(key.0, segment.key_bits) & (range - 1));
-    let (mut bits, mut short, mut games) = (BitReader::new(blob.0), 0, Vec::new());
-    for _ in 0..count {
-        short += u64::from(bits.get_rice(k)?);
-        let game = bits.get(segment.game_bits()).filter(|&game| game < segment.span)?;
-        if short == wanted {
-            games.push(game);
-        } else if short > wanted {
-            break;
-        }
-    }
-    games.sort_unstable();
+    let list = List { length: blob.varint()?, span: segment.span, payload_bits: segment.short_bits() };
+    let (wanted, mut games) = (segment.short_key(key.0), Vec::new());
+    list.get(blob.0, |game, short| games.extend((short == wanted).then_some(game)))?;
     games.dedup();
     Some(Found::Candidates(games))
 }
 
-pub(in crate::store) fn decode_postings(blob: &[u8], totals: &Totals, span: u32) -> Option<Vec<Posting>> {
-    let mut bits = BitReader::new(blob);
+pub(in crate::store) fn decode_postings(mut blob: &[u8], totals: &Totals, span: u32) -> Option<Vec<Posting>> {
     let mut postings = Vec::with_capacity(totals.games() as usize);
     for &(next, tally) in &totals.moves {
-        let (k, mut least) = (rice_parameter(span.into(), tally.games() as usize), 0_u32);
-        for _ in 0..tally.games() {
-            let offset = least.checked_add(bits.get_rice(k)?).filter(|&offset| offset < span)?;
-            postings.push(Posting { offset, next });
-            least = offset + 1;
-        }
+        let list = List { length: tally.games() as usize, span, payload_bits: 0 };
+        blob = list.get(blob, |offset, _| postings.push(Posting { offset, next }))?;
     }
     Some(postings)
 }

@@ -6,20 +6,25 @@
 //! `key_bits` of its key, so a lookup yields candidates, which the caller confirms by replay.
 //!
 //! A block is: the number of common keys and 8 bytes for each; the number of other entries; and
-//! for each of those, in bits, the Rice-coded rise of its short key and the offset of its game.
+//! a list (see `rice`) of their games, each with its short key: the bits between those two counts.
 
 mod build;
+mod common;
 mod lookup;
+mod rice;
 mod run;
 mod totals;
 
 pub(super) use build::{Part, build_part, parts};
+pub(super) use common::Row;
 pub(crate) use lookup::{Found, Posting};
 #[cfg(any(test, fuzzing))]
 pub(super) use lookup::{decode_postings, search_block};
+
 pub(super) use run::{Run, RunBuilder};
 pub(crate) use totals::{Rated, TOP_GAMES, Tally, Totals};
 
+use super::Segment;
 use crate::rules::Move;
 
 /// Stands for the move of a game that ends in the position.
@@ -32,7 +37,11 @@ fn next_move(bits: u16) -> Option<Move> {
 }
 
 /// From this many games in a segment a key is common. About here a row becomes the smaller form.
-const COMMON: usize = 16;
+const COMMON: u8 = 16;
+
+/// The limits of the format. While a block is built, an offset and a short key share 32 bits.
+pub(super) const MAX_SPAN: u32 = 1 << 20;
+pub(super) const MAX_SHORT_BITS: u32 = 12;
 
 /// The sizes of new segments. A reader needs none of them.
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +63,20 @@ impl Tuning {
     pub(super) fn bits(self, entries: usize) -> (u32, u32) {
         let bits = entries.max(2).next_power_of_two().ilog2();
         let block_bits = bits.saturating_sub(9).min(20);
-        (bits.saturating_add_signed(self.spare_bits).max(block_bits + 1), block_bits)
+        (bits.saturating_add_signed(self.spare_bits).clamp(block_bits + 1, block_bits + MAX_SHORT_BITS), block_bits)
+    }
+}
+
+impl Segment {
+    #[inline]
+    fn short_bits(&self) -> u32 {
+        self.key_bits - self.block_bits
+    }
+
+    /// What a block keeps of a rare key.
+    #[inline]
+    fn short_key(&self, key: u64) -> u32 {
+        (key >> (64 - self.key_bits)) as u32 & ((1 << self.short_bits()) - 1)
     }
 }
 

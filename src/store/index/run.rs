@@ -11,8 +11,21 @@ use crate::rules::{Key, Material, Move, Position};
 pub(super) struct Entry {
     pub key: u64,
     /// Twice the game's place in its batch, plus one if White is to move.
-    pub game: u16,
+    game: u16,
     pub next: u16,
+}
+
+impl Entry {
+    /// The game's place in its batch.
+    #[inline]
+    pub(super) fn game(&self) -> u32 {
+        u32::from(self.game / 2)
+    }
+
+    #[inline]
+    pub(super) fn white_to_move(&self) -> bool {
+        self.game % 2 == 1
+    }
 }
 
 /// Entries grouped by the top byte of their keys, and otherwise in the order of play.
@@ -31,7 +44,7 @@ impl Run {
         self.len() * size_of::<Entry>()
     }
 
-    pub(super) fn with_top_bytes(&self, bytes: &std::ops::Range<usize>) -> &[Entry] {
+    pub(super) fn with_top_bytes(&self, bytes: std::ops::Range<usize>) -> &[Entry] {
         &self.entries[self.starts[bytes.start] as usize..self.starts[bytes.end] as usize]
     }
 }
@@ -74,7 +87,7 @@ impl RunBuilder {
         self.positions += keys.len() as u64;
     }
 
-    /// The first pass of the segment's radix sort, made while the entries are in cache.
+    /// Groups the entries, while they are still in cache.
     pub(in crate::store) fn finish(mut self) -> Run {
         let mut starts = Box::new([0_u32; 257]);
         for entry in &self.entries {

@@ -1,8 +1,7 @@
 //! The `totals` blob of a common position.
 //!
 //! It is the number of moves; for each, its two bytes and the varints of its [`Tally`]; the number of
-//! top games; and for each, its strength and its offset. The `games` blob has, for each move in the
-//! same order, the Rice-coded gaps between its games' offsets.
+//! top games; and for each, how far its strength falls short of the last one's (the first has its own), and its offset.
 
 use std::cmp::Reverse;
 
@@ -77,6 +76,13 @@ pub(crate) struct Rated {
     pub game: u64,
 }
 
+impl Rated {
+    #[inline]
+    pub(super) fn new(game: u64, score: Score) -> Rated {
+        Rated { strength: Reverse(score.strength()), game }
+    }
+}
+
 /// The moves played from a position, and its strongest games.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Totals {
@@ -107,13 +113,12 @@ impl Totals {
         }
     }
 
-    /// Counts a game, and returns the place of its move.
+    /// Counts a game.
     #[inline]
-    pub(crate) fn add(&mut self, game: u64, next: Option<Move>, score: Score, white_to_move: bool) -> usize {
+    pub(crate) fn add(&mut self, game: u64, next: Option<Move>, score: Score, white_to_move: bool) {
         let place = self.place(next);
         self.moves[place].1.add(score, white_to_move);
-        self.offer(Rated { strength: Reverse(score.strength()), game });
-        place
+        self.offer(Rated::new(game, score));
     }
 
     pub(super) fn encode(&self) -> Vec<u8> {
@@ -125,8 +130,10 @@ impl Totals {
             tally.sums().into_iter().for_each(|sum| put_varint(&mut blob, *sum));
         }
         put_varint(&mut blob, self.top.len() as u64);
+        let mut last = None;
         for rated in &self.top {
-            put_varint(&mut blob, rated.strength.0.into());
+            let Reverse(strength) = rated.strength;
+            put_varint(&mut blob, last.replace(strength).map_or(strength, |last| last - strength).into());
             put_varint(&mut blob, rated.game);
         }
         blob
@@ -144,8 +151,10 @@ impl Totals {
             totals.moves.push((next, tally));
         }
         for _ in 0..blob.varint::<u8>()? {
+            let number = blob.varint()?;
+            let strength = totals.top.last().map_or(Some(number), |last| last.strength.0.checked_sub(number))?;
             totals.top.push(Rated {
-                strength: Reverse(blob.varint()?),
+                strength: Reverse(strength),
                 game: blob.varint().filter(|&game| game < u64::from(span))?,
             });
         }
