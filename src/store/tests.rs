@@ -260,6 +260,23 @@ fn a_damaged_name_is_an_error_and_its_moves_are_saved() {
 }
 
 #[test]
+fn format_1_has_its_view_and_its_evaluations() {
+    let scratch = Scratch::new();
+    let copy = scratch.folder.path().join("old.db");
+    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1/games.db"), &copy).unwrap();
+    let database = Database::open(copy).unwrap();
+    let texts = |sql| database.select(sql, [], |row| row.get::<_, String>(0)).unwrap();
+    assert_eq!(
+        texts("SELECT concat_ws('|', date, year, site) FROM games WHERE id BETWEEN 21 AND 24"),
+        ["1999.12.??|1999|Zürich SUI", "2021.03.04|2021|https://example.org/game/2", "01/02/2024|?", "????.??.??|?"]
+    );
+    let before_mate = Position::start(Variant::Chess).after_moves("f3 e5 g4").unwrap();
+    let found = texts("SELECT search FROM evaluations").into_iter();
+    let lines = found.filter_map(|search| database.evaluation(&before_mate, &search).unwrap()).flatten();
+    assert_eq!(lines.map(|(_, _, moves)| before_mate.san(moves[0])).collect::<Vec<_>>(), ["Qh4#"]);
+}
+
+#[test]
 fn the_view_prints_dates_as_the_tags_have_them() {
     let dates = ["2000.10.20", "0950.??.??", "1900.01.??", "????.??.??", "????.05.06", "2000.00.00", "c. 1620"];
     let games = dates.map(|date| read_one(&format!("[Date \"{date}\"]\n1. e4 *")));

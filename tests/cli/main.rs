@@ -6,6 +6,7 @@ mod analyse;
 mod common;
 mod curate;
 mod descriptive;
+mod format;
 mod history;
 mod import;
 mod manual;
