@@ -252,6 +252,9 @@ impl Feeder<'_> {
 
 fn parse(unread: Unread, options: &ImportOptions, aliases: &HashMap<String, String>) -> Parsed {
     let (mut preparer, mut games, mut others) = (Prepared::builder(), Vec::new(), Vec::new());
+    if let Unread::Text(batch) = &unread {
+        preparer.reserve(batch.len());
+    }
     let mut add = |mut game: Game, trail: &mut Trail| {
         apply_aliases(&mut game.tags, aliases);
         preparer.add_with_trail(&game, trail);

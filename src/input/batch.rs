@@ -69,6 +69,11 @@ pub(super) fn count_lines(text: &[u8]) -> u64 {
 }
 
 impl Batch {
+    /// At least the number of games to be read.
+    pub(crate) fn len(&self) -> usize {
+        self.pieces.len()
+    }
+
     /// Drops the games whose fingerprints are `known`, and returns the others' and the number dropped.
     pub(crate) fn skip_known(&mut self, mut known: impl FnMut(u64) -> Result<bool>) -> Result<(Vec<u64>, u64)> {
         let (mut kept, mut skipped) = (Vec::with_capacity(self.pieces.len()), 0);

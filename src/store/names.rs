@@ -140,9 +140,11 @@ impl Interner {
         let read = |row: &rusqlite::Row| Ok((row.get(0)?, row.get(1)?));
         let stored: Option<Interned> = if self.complete { None } else { database.select(select, [name], read)?.pop() };
         let insert = || match self.names {
-            Names::Players => database.execute("INSERT INTO players VALUES (NULL, ?, ?)", (name, checksum(&[name]))),
+            Names::Players => {
+                database.execute("INSERT OR FAIL INTO players VALUES (NULL, ?, ?)", (name, checksum(&[name])))
+            }
             Names::Events => {
-                database.execute("INSERT INTO events VALUES (NULL, ?, ?, ?)", (name, checksum(&[name]), site))
+                database.execute("INSERT OR FAIL INTO events VALUES (NULL, ?, ?, ?)", (name, checksum(&[name]), site))
             }
         };
         let (id, stored) = stored.map_or_else(|| insert().map(|id| (id as u32, site.into())), Ok)?;

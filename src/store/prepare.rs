@@ -40,6 +40,14 @@ impl Prepared {
 }
 
 impl Preparer {
+    /// Makes room for so many games of ordinary length.
+    pub(crate) fn reserve(&mut self, games: usize) {
+        self.rows.heads.reserve(games);
+        self.rows.bytes.reserve(128 * games);
+        self.rows.text.reserve(96 * games);
+        self.facts.reserve(games);
+    }
+
     /// Leaves a place for an id that has no game.
     pub(super) fn skip(&mut self) {
         self.facts.push(Facts::default());

@@ -162,14 +162,23 @@ impl<'a> Writer<'a> {
 
     fn write_rows(&mut self, first: Id, source: u32, games: &mut Prepared) -> Result<()> {
         let (database, rows) = (self.database, &mut games.rows);
+        // Neighbours often share an event or a player, and comparing is quicker than looking up.
+        let (mut last_event, mut last_players) = (None, [None; 2]);
         for (id, ((head, facts), opening)) in
             (first..).zip(rows.heads.iter_mut().zip(&mut games.facts).zip(&games.openings))
         {
             let text = |place: usize| &rows.text[head.texts[place].clone()];
-            let (white, _) = self.players.id(database, text(WHITE), "")?;
-            let (black, _) = self.players.id(database, text(BLACK), "")?;
-            let (event, at_its_site) = self.events.id(database, text(EVENT), text(SITE))?;
-            (head.names, head.has_own_site) = ([white, black, event], !at_its_site);
+            let mut player = |name| match last_players.into_iter().flatten().find(|&(other, _)| other == name) {
+                Some(same) => Ok(same),
+                None => self.players.id(database, name, "").map(|(id, _)| (name, id)),
+            };
+            let (white, black, place) = (player(text(WHITE))?, player(text(BLACK))?, [text(EVENT), text(SITE)]);
+            let (event, at_its_site) = match last_event {
+                Some((other, found)) if other == place => found,
+                _ => self.events.id(database, place[0], place[1])?,
+            };
+            (last_event, last_players) = (Some((place, (event, at_its_site))), [Some(white), Some(black)]);
+            (head.names, head.has_own_site) = ([white.1, black.1, event], !at_its_site);
             head.opening = opening.map_or(Ok(0), |named| self.openings.id(database, named))?;
             (head.id, head.source) = (id, source);
             head.checksum ^= id_mix(id);
