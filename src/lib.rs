@@ -53,7 +53,7 @@
 //! - items that this documentation hides;
 //! - the text of messages and of `Debug`: match on [`Error`] and [`Topic`];
 //! - the type that [`Error::Storage`] holds;
-//! - the order in which [`Move`]s sort.
+//! - the order in which [`Move`]s and [`Topic`]s sort.
 //!
 //! `Serialize` gives the command's JSON, less the `text` that `--to` adds beside a move. It may
 //! gain fields.

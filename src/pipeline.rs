@@ -10,7 +10,7 @@ pub(crate) fn default_depth() -> usize {
     4 * rayon::current_num_threads()
 }
 
-/// The consumer's hold on the producer, which needs a permit for each item.
+/// The consumer's hold on the producer, which needs permits for each item.
 pub(crate) struct Lead {
     permits: mpsc::Sender<()>,
     /// Permits beyond the usual depth, which are not renewed.
@@ -29,11 +29,10 @@ impl Lead {
         self.lent = self.lent.max(items);
     }
 
-    fn renew(&mut self) {
-        match self.lent {
-            0 => self.grant(1),
-            _ => self.lent -= 1,
-        }
+    fn renew(&mut self, count: usize) {
+        let repaid = count.min(self.lent);
+        self.lent -= repaid;
+        self.grant(count - repaid);
     }
 }
 
@@ -47,12 +46,14 @@ pub(crate) fn ordered<T: Send, U: Send, R: Send>(
     work: impl Fn(T) -> U + Sync,
     mut consume: impl FnMut(U) -> Result<()>,
 ) -> Result<R> {
-    ordered_with_lead(depth, produce, work, |result, _| consume(result))
+    ordered_with_lead(depth, |_| 1, produce, work, |result, _| consume(result))
 }
 
 /// [`ordered`], for a consumer that pauses. A queue that was always deep would outgrow the cache.
+/// A large item counts as many as its `weight`.
 pub(crate) fn ordered_with_lead<T: Send, U: Send, R: Send>(
     depth: usize,
+    weight: impl Fn(&T) -> usize + Send,
     produce: impl FnOnce(&mut dyn FnMut(T) -> Result<()>) -> Result<R> + Send,
     work: impl Fn(T) -> U + Sync,
     mut consume: impl FnMut(U, &mut Lead) -> Result<()>,
@@ -62,7 +63,7 @@ pub(crate) fn ordered_with_lead<T: Send, U: Send, R: Send>(
         .num_threads(rayon::current_num_threads())
         .build()
         .map_err(|cause| Error::Invalid(format!("cannot start threads: {cause}")))?;
-    let (queue, results) = mpsc::channel::<mpsc::Receiver<U>>();
+    let (queue, results) = mpsc::channel::<(mpsc::Receiver<U>, usize)>();
     let (permits, granted) = mpsc::channel();
     thread::scope(|threads| {
         let mut lead = Lead { permits, lent: 0 };
@@ -71,17 +72,19 @@ pub(crate) fn ordered_with_lead<T: Send, U: Send, R: Send>(
         let producer = threads.spawn(move || {
             pool.in_place_scope_fifo(move |tasks| {
                 produce(&mut |item| {
-                    granted.recv().map_err(|_| Error::Cancelled)?;
+                    let permits = weight(&item).clamp(1, depth + 1);
+                    (0..permits).try_for_each(|_| granted.recv()).map_err(|_| Error::Cancelled)?;
                     let (done, result) = mpsc::sync_channel(1);
-                    queue.send(result).map_err(|_| Error::Cancelled)?;
+                    queue.send((result, permits)).map_err(|_| Error::Cancelled)?;
                     tasks.spawn_fifo(move |_| drop(done.send(work(item))));
                     Ok(())
                 })
             })
         });
         // A missing result means that `work` panicked, which joining the producer passes on.
-        let mut results = results.into_iter().map_while(|result| result.recv().ok());
-        let consumed = results.try_for_each(|result| consume(result, &mut lead).map(|()| lead.renew()));
+        let mut results = results.into_iter().map_while(|(result, permits)| Some((result.recv().ok()?, permits)));
+        let consumed =
+            results.try_for_each(|(result, permits)| consume(result, &mut lead).map(|()| lead.renew(permits)));
         drop((results, lead));
         let produced = producer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         consumed.and(produced)
@@ -98,4 +101,25 @@ pub(crate) fn map_ordered<T: Send, U: Send>(
         return items.into_iter().try_for_each(|item| consume(work(item)?));
     }
     ordered(default_depth(), |send| items.into_iter().try_for_each(send), work, |result| consume(result?))
+}
+
+#[test]
+fn the_weight_under_way_stays_within_the_depth_and_what_is_lent() {
+    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+    let weights: Vec<usize> = (0..300).map(|index| [1, 1, 3, 1, 50][index % 5]).collect();
+    for lent in [0, 6] {
+        let (under_way, mut seen) = (AtomicUsize::new(0), Vec::new());
+        let work = |weight: usize| (weight, under_way.fetch_add(weight.min(5), SeqCst) + weight.min(5));
+        let consume = |(weight, total): (usize, usize), lead: &mut Lead| {
+            assert!(total <= 5 + lent, "{total}");
+            seen.push(weight);
+            lead.lend(lent);
+            under_way.fetch_sub(weight.min(5), SeqCst);
+            Ok(())
+        };
+        ordered_with_lead(4, |&weight| weight, |send| weights.iter().copied().try_for_each(send), work, consume)
+            .unwrap();
+        assert_eq!(seen, weights);
+    }
 }

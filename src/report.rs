@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 /// What a [`Diagnostic`] is about.
+// The names are file format, since each reject keeps its topic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -47,6 +48,8 @@ pub enum Topic {
     Fragment,
     /// A file or a member of an archive that was passed over.
     File,
+    /// A stored game or record that failed its checksum.
+    Damage,
     /// A chess engine's failure on one game.
     #[doc(hidden)]
     Engine,
@@ -75,6 +78,7 @@ impl Topic {
             Topic::Doubt => "doubtful moves",
             Topic::Fragment => "skipped fragments",
             Topic::File => "files passed over",
+            Topic::Damage => "damaged records",
             Topic::Engine => "engine failures",
         }
     }

@@ -7,7 +7,7 @@
 mod database;
 mod duplicates;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use self::duplicates::{Duplicates, Sifted};
@@ -15,7 +15,7 @@ use crate::curate::names::apply_aliases;
 use crate::game::Game;
 use crate::input::{self, Batch, Entry, Input, Rejected, Source, Tally};
 use crate::notation::ReadOptions;
-use crate::report::{Observer, Progress};
+use crate::report::{Diagnostic, Observer, Progress, Topic};
 use crate::rules::Trail;
 use crate::store::{DEFAULT_MEMORY, Database, Prepared, Version, Writer};
 use crate::{Error, Result, pipeline};
@@ -34,7 +34,7 @@ pub struct ImportOptions {
     /// How to read the text.
     pub read: ReadOptions,
     /// A bound in bytes on the memory used, whatever the size of the input: 1 GiB by default, and
-    /// at least 64 MiB.
+    /// at least 64 MiB. A decompressor's window comes on top, and so does a game of many megabytes.
     pub memory: usize,
     /// Skip a game that the database has from any source: the same moves, with players, date, round and
     /// result that agree. Tags and notes that only the new copy has are added to the stored game.
@@ -115,7 +115,8 @@ impl Database {
     ///
     /// # Errors
     /// An input that cannot be read fails the import, but its games before the fault are kept, and the
-    /// other inputs are read.
+    /// other inputs are read. [`Error::Invalid`] is for options that make no sense or two streams of one
+    /// name, and [`Error::Busy`] for another writer that does not finish in ten minutes.
     pub fn import(
         &mut self,
         inputs: impl IntoIterator<Item = impl Into<Input>>,
@@ -141,6 +142,12 @@ impl Database {
             return Err(Error::Invalid(format!("{}: a database cannot be imported into itself", own.name)));
         }
         sources.retain(|source| !is_own(source));
+        let mut named = HashSet::default();
+        let mut streams =
+            sources.iter().filter(|source| source.path().is_none()).filter_map(|source| source.identity.as_ref());
+        if let Some(name) = streams.find(|name| !named.insert(*name)) {
+            return Err(Error::Invalid(format!("two streams of one import are both named {name:?}")));
+        }
         let database = &*self;
         let total_bytes = sources.iter().map(|source| source.size).sum();
         let tally = Tally::default();
@@ -158,9 +165,18 @@ impl Database {
         let reserve = (room - depth).min(MAX_RESERVE);
         let read = pipeline::ordered_with_lead(
             depth,
+            |step| if let Step::Games { games: Unread::Text(batch), .. } = step { batch.weight() } else { 1 },
             // The reader's fault is a value here, so that it is not taken for the writer's.
             |send| {
-                Ok(Feeder { database, options, observer, tally: &tally, versions: Vec::new() }.feed_all(sources, send))
+                Ok(Feeder {
+                    database,
+                    options,
+                    observer,
+                    tally: &tally,
+                    versions: Vec::new(),
+                    begun: HashSet::default(),
+                }
+                .feed_all(sources, send))
             },
             |step: Step<Unread>| step.map(|games| parse(games, options, &aliases)),
             |step, lead| {
@@ -204,6 +220,8 @@ struct Feeder<'a> {
     tally: &'a Tally,
     /// The files read in this import, which the writer may not have come to yet.
     versions: Vec<Version>,
+    /// The sources begun in this import. What they supplied may not be in the database yet.
+    begun: HashSet<String>,
 }
 
 impl Feeder<'_> {
@@ -215,6 +233,11 @@ impl Feeder<'_> {
         if let (Some(version), Some(identity)) = (self.imported_whole(&source)?, &source.identity) {
             self.tally.add(version.size);
             return send(Step::Copy(identity.clone(), version));
+        }
+        if source.identity.as_ref().is_some_and(|identity| !self.begun.insert(identity.clone())) {
+            let message = "passed over: this import has read it already".to_owned();
+            self.observer.diagnostic(&Diagnostic::about_file(Topic::File, &source.name, message));
+            return Ok(());
         }
         let mut known = self.database.known(source.identity.as_deref(), self.options.memory / 10)?;
         let (size, mut games) = (source.size, 0);

@@ -74,6 +74,11 @@ impl Batch {
         self.pieces.len()
     }
 
+    /// How many ordinary batches it is as large as.
+    pub(crate) fn weight(&self) -> usize {
+        self.text.len() / super::batcher::BATCH_BYTES
+    }
+
     /// Drops the games whose fingerprints are `known`, and returns the others' and the number dropped.
     pub(crate) fn skip_known(&mut self, mut known: impl FnMut(u64) -> Result<bool>) -> Result<(Vec<u64>, u64)> {
         let (mut kept, mut skipped) = (Vec::with_capacity(self.pieces.len()), 0);

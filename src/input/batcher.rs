@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 
 use encoding_rs::Encoding;
-
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::batch::{Batch, Content, Piece, count_lines};
@@ -16,7 +15,7 @@ use crate::report::{Diagnostic, Observer, Topic, check_cancelled};
 use crate::{Error, Result};
 
 /// About 400 games: small enough that they and their index entries stay in the processor's cache.
-const BATCH_BYTES: usize = 256 << 10;
+pub(super) const BATCH_BYTES: usize = 256 << 10;
 /// Bounds a batch of tiny games, whose number the index keeps in 16 bits.
 const BATCH_PIECES: usize = 4096;
 /// How much is kept of a game that is past the limit.

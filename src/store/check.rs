@@ -125,7 +125,7 @@ impl Database {
                 let message = format!("the row of game {id} was damaged");
                 let diagnostic = Diagnostic {
                     set_aside: true,
-                    ..Diagnostic::about_file(Topic::File, self.path().display(), message)
+                    ..Diagnostic::about_file(Topic::Damage, self.path().display(), message)
                 };
                 observer.diagnostic(&diagnostic);
                 writer.add_reject(row.source(), &Rejected { diagnostic, first_line: 0, text })?;
@@ -135,7 +135,7 @@ impl Database {
         for id in self.select("SELECT id FROM fingerprints", [], |row| row.get(0))? {
             if let Err(Error::Damaged(_)) = self.fingerprints(id) {
                 let message = "a damaged record of what has been imported is dropped; importing a changed source again may bring duplicates";
-                observer.diagnostic(&Diagnostic::about_file(Topic::File, self.path().display(), message.to_owned()));
+                observer.diagnostic(&Diagnostic::about_file(Topic::Damage, self.path().display(), message.to_owned()));
                 self.execute("DELETE FROM fingerprints WHERE id = ?", [id])?;
             }
         }

@@ -19,11 +19,22 @@ impl Names {
             Names::Events => "events",
         }
     }
+
+    /// SQL for the site of a row. A player's is empty.
+    fn site(self) -> &'static str {
+        match self {
+            Names::Players => "''",
+            Names::Events => "site",
+        }
+    }
 }
 
 /// The checksum of a row's texts.
 fn checksum(texts: &[&str]) -> i32 {
-    texts.iter().fold(0, |sum, text| xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), sum)) as i32
+    texts
+        .iter()
+        .filter(|text| !text.is_empty())
+        .fold(0, |sum, text| xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), sum)) as i32
 }
 
 /// An error of a kind that is reported as damage.
@@ -31,7 +42,7 @@ fn verify(texts: &[&str], stored: i32) -> rusqlite::Result<()> {
     let fault = || {
         rusqlite::Error::SqliteFailure(
             rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT),
-            Some(format!("the name {texts:?} fails its checksum")),
+            Some(format!("the name {:?} fails its checksum", texts.join(" ").trim_end())),
         )
     };
     if checksum(texts) == stored { Ok(()) } else { Err(fault()) }
@@ -49,14 +60,14 @@ impl Database {
             "DELETE FROM players WHERE id NOT IN (SELECT white FROM game_rows UNION SELECT black FROM game_rows);
              DELETE FROM events WHERE id NOT IN (SELECT event FROM game_rows)",
         )?;
-        for table in ["players", "events"] {
-            for (id, name) in self.select(&format!("SELECT id, name FROM {table}"), [], |row| {
-                Ok((row.get::<_, u32>(0)?, row.get::<_, String>(1)?))
-            })? {
-                self.execute(
-                    &format!("UPDATE {table} SET checksum = ?1 WHERE id = ?2 AND checksum IS NOT ?1"),
-                    (checksum(&[&name]), id),
-                )?;
+        for names in [Names::Players, Names::Events] {
+            let read =
+                |row: &rusqlite::Row| Ok((row.get::<_, u32>(0)?, row.get::<_, String>(1)?, row.get::<_, String>(2)?));
+            let update = format!("UPDATE {} SET checksum = ?1 WHERE id = ?2 AND checksum IS NOT ?1", names.table());
+            for (id, name, site) in
+                self.select(&format!("SELECT id, name, {} FROM {}", names.site(), names.table()), [], read)?
+            {
+                self.execute(&update, (checksum(&[&name, &site]), id))?;
             }
         }
         // No game vouches for an opening's name, but its checksum finds it in our own table.
@@ -70,11 +81,13 @@ impl Database {
     /// Shows `visit` every id and name. It must not use the database.
     pub(crate) fn each_name(&self, names: Names, mut visit: impl FnMut(u32, &str)) -> Result<()> {
         let link = self.link();
-        let mut statement = link.prepare_cached(&format!("SELECT id, name, checksum FROM {}", names.table()))?;
+        let mut statement =
+            link.prepare_cached(&format!("SELECT id, name, {}, checksum FROM {}", names.site(), names.table()))?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
-            let name = row.get_ref(1)?.as_str().map_err(rusqlite::Error::from)?;
-            verify(&[name], row.get(2)?)?;
+            let text = |column| row.get_ref(column)?.as_str().map_err(rusqlite::Error::from);
+            let name = text(1)?;
+            verify(&[name, text(2)?], row.get(3)?)?;
             visit(row.get(0)?, name);
         }
         Ok(())
@@ -141,11 +154,10 @@ impl Interner {
         let stored: Option<Interned> = if self.complete { None } else { database.select(select, [name], read)?.pop() };
         let insert = || match self.names {
             Names::Players => {
-                database.execute("INSERT OR FAIL INTO players VALUES (NULL, ?, ?)", (name, checksum(&[name])))
+                database.execute("INSERT OR FAIL INTO players VALUES (NULL, ?, ?)", (name, checksum(&[name, site])))
             }
-            Names::Events => {
-                database.execute("INSERT OR FAIL INTO events VALUES (NULL, ?, ?, ?)", (name, checksum(&[name]), site))
-            }
+            Names::Events => database
+                .execute("INSERT OR FAIL INTO events VALUES (NULL, ?, ?, ?)", (name, checksum(&[name, site]), site)),
         };
         let (id, stored) = stored.map_or_else(|| insert().map(|id| (id as u32, site.into())), Ok)?;
         self.bytes += name.len() + stored.len() + 112;

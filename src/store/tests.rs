@@ -285,3 +285,12 @@ fn the_view_prints_dates_as_the_tags_have_them() {
     assert_eq!(printed, games.each_ref().map(|game| game.tags.get("Date").unwrap()));
     assert_eq!(exported(&scratch).unwrap(), to_pgn(&games));
 }
+
+#[test]
+fn damage_to_the_site_of_an_event_names_the_event() {
+    let scratch = Scratch::with_games(&[read_one("[Event \"Open\"]\n[Site \"Bath\"]\n1. e4 *")], 100);
+    scratch.execute("UPDATE events SET site = 'Both'", []).unwrap();
+    assert!(scratch.check(&()).unwrap().faults.iter().any(|fault| fault.contains("Open Both")));
+    scratch.rebuild(&(), |game| game.to_pgn(crate::Notation::San)).unwrap();
+    assert_eq!(scratch.rejects().map(|reject| reject.unwrap().topic).collect::<Vec<_>>(), [crate::Topic::Damage]);
+}

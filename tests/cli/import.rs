@@ -90,6 +90,17 @@ fn a_truncated_archive_keeps_its_games_and_fails() {
 }
 
 #[test]
+fn a_source_named_twice_supplies_its_games_once() {
+    let folder = Folder::new();
+    let packed = [0..20, 20..40].map(|copies| zstd::encode_all(many_games(copies).as_bytes(), 1).unwrap()).concat();
+    folder.write("cut.zst", &packed[..packed.len() - 9]);
+    folder.fails(1, "import once.db cut.zst");
+    assert!(folder.fails(1, "import t.db cut.zst ./cut.zst").contains("read it already"));
+    assert_eq!(folder.ok("export t.db"), folder.ok("export once.db"));
+    assert!(folder.fails(2, "import t.db - - --source feed").contains("feed"));
+}
+
+#[test]
 fn threads_and_memory_change_no_result() {
     let folder = Folder::new();
     folder.write("in.pgn", many_games(0..200));

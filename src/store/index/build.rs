@@ -1,8 +1,8 @@
 //! Packs a segment's entries. The keys are cut into parts, each small enough to stay in cache, and
 //! each built on any thread.
 //!
-//! Entries come in the order of play, and a block keeps that order, so nothing is sorted: one pass
-//! counts the keys' leading bits, and a second deals the entries out.
+//! Entries come in the order of play, which is nearly the order of a block. So one pass counts the
+//! keys' leading bits, a second deals the entries out, and little is left to sort.
 
 use std::cell::Cell;
 use std::hint::black_box;
@@ -104,8 +104,8 @@ pub(in crate::store) fn build_part(segment: &Segment, runs: &[(u32, Run)], score
         keys.clear();
         merged.clear();
         merged.extend_from_slice(&rare[start..end]);
-        // A small segment's block spans several of a run's groups.
         if segment.block_bits < 8 {
+            // The block spans several of a run's groups.
             merged.sort_unstable();
         }
         while let Some((key, visits)) = gathered.next_if(|(key, _)| top(*key, segment.block_bits) == block as u64) {
@@ -113,19 +113,28 @@ pub(in crate::store) fn build_part(segment: &Segment, runs: &[(u32, Run)], score
                 built.common.push(Row::new(segment, id + keys.len() as i64, visits, scores));
                 keys.push(key);
             } else {
-                for visit in visits {
-                    let place = merged.partition_point(|&other| other >> short_bits <= visit.game);
-                    merged.insert(place, packed(key, visit.game));
-                }
+                merged.extend(visits.iter().map(|visit| packed(key, visit.game)));
             }
         }
-
+        settle(&mut merged);
         built.blocks.push((id, seal(encode_block(segment, &keys, &merged), segment.seed(id))));
     }
     drop(gathered);
     gatherer.clear();
     BUFFERS.set(buffers);
     built
+}
+
+/// Sorts entries of which few are out of place, and drops the repeated.
+fn settle(entries: &mut Vec<u32>) {
+    let mut from = 0;
+    while let Some(step) = entries[from..].windows(2).position(|pair| pair[0] >= pair[1]) {
+        from += step;
+        match entries[..=from].binary_search(&entries[from + 1]) {
+            Ok(_) => _ = entries.remove(from + 1),
+            Err(place) => entries[place..from + 2].rotate_right(1),
+        }
+    }
 }
 
 fn encode_block(segment: &Segment, common: &[u64], rare: &[u32]) -> Vec<u8> {

@@ -34,7 +34,7 @@ pub(in crate::store) fn search_block(block: &[u8], id: i64, segment: &Segment, k
     let list = List { length: blob.varint()?, span: segment.span, payload_bits: segment.short_bits() };
     let (wanted, mut games) = (segment.short_key(key.0), Vec::new());
     list.get(blob.0, |game, short| games.extend((short == wanted).then_some(game)))?;
-    games.dedup();
+
     Some(Found::Candidates(games))
 }
 

@@ -7,6 +7,7 @@
 //!
 //! A block is: the number of common keys and 8 bytes for each; the number of other entries; and
 //! a list (see `rice`) of their games, each with its short key: the bits between those two counts.
+//! Both are in ascending order with no repeats, so the bytes do not depend on how they were built.
 
 mod build;
 mod common;
@@ -20,7 +21,6 @@ pub(super) use common::Row;
 pub(crate) use lookup::{Found, Posting};
 #[cfg(any(test, fuzzing))]
 pub(super) use lookup::{decode_postings, search_block};
-
 pub(super) use run::{Run, RunBuilder};
 pub(crate) use totals::{Rated, TOP_GAMES, Tally, Totals};
 
@@ -84,4 +84,43 @@ impl Segment {
 #[inline]
 fn top(key: u64, bits: u32) -> u64 {
     key >> 1 >> (63 - bits)
+}
+
+#[test]
+fn a_large_segment_has_the_blocks_that_the_format_describes() {
+    use std::collections::{BTreeMap, BTreeSet};
+
+    use super::bytes::{Cursor, unseal};
+
+    let games = crate::testing::random_games(20, 1100);
+    let scratch = crate::testing::Scratch::with_games(&games, 2000);
+    let [segment] = scratch.segments().unwrap()[..] else { panic!("one segment") };
+    assert!(segment.block_bits >= 8);
+    let mut reached = BTreeMap::<u64, BTreeSet<u32>>::new();
+    for (offset, game) in (0..).zip(&games) {
+        for key in game.positions().flat_map(|at| [at.key(), at.material().key(at.variant())]) {
+            reached.entry(key.0).or_default().insert(offset);
+        }
+    }
+    let mut expected = vec![(Vec::new(), BTreeSet::new()); 1 << segment.block_bits];
+    for (key, games) in reached {
+        let (common, rare) = &mut expected[top(key, segment.block_bits) as usize];
+        if games.len() >= COMMON.into() {
+            common.push(key);
+        } else {
+            rare.extend(games.into_iter().map(|game| (game, segment.short_key(key))));
+        }
+    }
+    let blobs = scratch.select("SELECT id, data FROM index_blocks", [], |row| Ok((row.get(0)?, row.get(1)?))).unwrap();
+    assert_eq!(blobs.len(), expected.len());
+    for ((id, data), (common, rare)) in blobs.into_iter().zip(expected) {
+        let data: Vec<u8> = data;
+        let (mut blob, mut entries) = (Cursor(unseal(&data, segment.seed(id)).unwrap()), Vec::new());
+        let keys: Vec<_> =
+            (0..blob.varint().unwrap()).map(|_: u32| u64::from_le_bytes(blob.array().unwrap())).collect();
+        let list =
+            rice::List { length: blob.varint().unwrap(), span: segment.span, payload_bits: segment.short_bits() };
+        assert_eq!(list.get(blob.0, |game, short| entries.push((game, short))), Some(&[][..]));
+        assert_eq!((keys, entries), (common, Vec::from_iter(rare)));
+    }
 }
