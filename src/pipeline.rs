@@ -1,6 +1,6 @@
 //! Parallel work whose results arrive in the order of its input.
 
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use crate::{Error, Result};
@@ -15,6 +15,8 @@ pub(crate) struct Lead {
     permits: mpsc::Sender<()>,
     /// Permits beyond the usual depth, which are not renewed.
     lent: usize,
+    /// Whether the last item went to repay them.
+    repays: bool,
 }
 
 impl Lead {
@@ -29,8 +31,10 @@ impl Lead {
         self.lent = self.lent.max(items);
     }
 
+    /// Every other item repays the loan, so the workers do not stand still while the consumer catches up.
     fn renew(&mut self, count: usize) {
-        let repaid = count.min(self.lent);
+        self.repays = !self.repays;
+        let repaid = if self.repays { count.min(self.lent) } else { 0 };
         self.lent -= repaid;
         self.grant(count - repaid);
     }
@@ -66,17 +70,24 @@ pub(crate) fn ordered_with_lead<T: Send, U: Send, R: Send>(
     let (queue, results) = mpsc::channel::<(mpsc::Receiver<U>, usize)>();
     let (permits, granted) = mpsc::channel();
     thread::scope(|threads| {
-        let mut lead = Lead { permits, lent: 0 };
+        let mut lead = Lead { permits, lent: 0, repays: false };
         lead.grant(depth + 1);
         let (pool, work) = (&pool, &work);
         let producer = threads.spawn(move || {
+            // A place for each item that waits for a worker, so a loan is used only as fast as work is done.
+            let (wait, waiting) = mpsc::sync_channel(depth + 1);
+            let waiting = &Mutex::new(waiting);
             pool.in_place_scope_fifo(move |tasks| {
                 produce(&mut |item| {
                     let permits = weight(&item).clamp(1, depth + 1);
                     (0..permits).try_for_each(|_| granted.recv()).map_err(|_| Error::Cancelled)?;
                     let (done, result) = mpsc::sync_channel(1);
                     queue.send((result, permits)).map_err(|_| Error::Cancelled)?;
-                    tasks.spawn_fifo(move |_| drop(done.send(work(item))));
+                    wait.send(()).map_err(|_| Error::Cancelled)?;
+                    tasks.spawn_fifo(move |_| {
+                        _ = waiting.lock().map(|waiting| waiting.recv());
+                        _ = done.send(work(item));
+                    });
                     Ok(())
                 })
             })
@@ -122,4 +133,27 @@ fn the_weight_under_way_stays_within_the_depth_and_what_is_lent() {
             .unwrap();
         assert_eq!(seen, weights);
     }
+}
+
+#[test]
+fn a_loan_does_not_lengthen_the_queue_for_the_workers() {
+    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+    let (begun, mut consumed) = (AtomicUsize::new(0), 0);
+    let produce = |send: &mut dyn FnMut(()) -> Result<()>| {
+        (1..=400).try_fold(0, |longest, sent| send(()).map(|()| (sent - begun.load(SeqCst)).max(longest)))
+    };
+    let work = |()| {
+        begun.fetch_add(1, SeqCst);
+        thread::sleep(std::time::Duration::from_micros(50));
+    };
+    let consume = |(), lead: &mut Lead| {
+        lead.lend(1000);
+        consumed += 1;
+        Ok(())
+    };
+    // Each worker may have taken an item and not yet counted it.
+    let longest = ordered_with_lead(4, |()| 1, produce, work, consume).unwrap();
+    assert!(longest <= 5 + rayon::current_num_threads(), "{longest}");
+    assert_eq!(consumed, 400);
 }

@@ -24,8 +24,8 @@ use crate::{Error, Result, pipeline};
 const MIN_MEMORY: usize = 64 << 20;
 /// What a batch takes between the reader and the writer, with some to spare.
 const BATCH_MEMORY: usize = 1 << 20;
-/// About as many batches as are read in the time of a commit.
-const MAX_RESERVE: usize = 64;
+/// About as many batches as are read during a commit to a busy disk. A quick commit uses fewer.
+const MAX_RESERVE: usize = 192;
 
 /// How to import.
 #[derive(Clone, Debug)]
