@@ -25,7 +25,7 @@ impl Lead {
         (0..count).for_each(|_| _ = self.permits.send(()));
     }
 
-    /// Lets the other stages get `items` further ahead, once, while the consumer waits for something.
+    /// Lets the other stages get `items` further ahead while the consumer waits for something.
     pub(crate) fn lend(&mut self, items: usize) {
         self.grant(items.saturating_sub(self.lent));
         self.lent = self.lent.max(items);
@@ -79,8 +79,11 @@ pub(crate) fn ordered_with_lead<T: Send, U: Send, R: Send>(
             let waiting = &Mutex::new(waiting);
             pool.in_place_scope_fifo(move |tasks| {
                 produce(&mut |item| {
-                    let permits = weight(&item).clamp(1, depth + 1);
-                    (0..permits).try_for_each(|_| granted.recv()).map_err(|_| Error::Cancelled)?;
+                    let take = |count| (0..count).try_for_each(|_| granted.recv()).map_err(|_| Error::Cancelled);
+                    // An item may need more permits than there are. The next one then waits for the rest.
+                    let permits = weight(&item).max(1);
+                    let first = permits.min(depth + 1);
+                    take(first)?;
                     let (done, result) = mpsc::sync_channel(1);
                     queue.send((result, permits)).map_err(|_| Error::Cancelled)?;
                     wait.send(()).map_err(|_| Error::Cancelled)?;
@@ -88,7 +91,7 @@ pub(crate) fn ordered_with_lead<T: Send, U: Send, R: Send>(
                         _ = waiting.lock().map(|waiting| waiting.recv());
                         _ = done.send(work(item));
                     });
-                    Ok(())
+                    take(permits - first)
                 })
             })
         });
@@ -133,6 +136,25 @@ fn the_weight_under_way_stays_within_the_depth_and_what_is_lent() {
             .unwrap();
         assert_eq!(seen, weights);
     }
+}
+
+#[test]
+fn a_loan_lets_in_no_second_item_that_outweighs_it() {
+    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+    let (sent, mut consumed) = (AtomicUsize::new(0), 0);
+    let produce = |send: &mut dyn FnMut(()) -> Result<()>| {
+        (0..20).try_for_each(|_| send(()).map(|()| _ = sent.fetch_add(1, SeqCst)))
+    };
+    let consume = |(), lead: &mut Lead| {
+        lead.lend(30);
+        thread::sleep(std::time::Duration::from_millis(1));
+        assert!(sent.load(SeqCst) <= consumed, "{sent:?} sent, {consumed} consumed");
+        consumed += 1;
+        Ok(())
+    };
+    ordered_with_lead(4, |()| 50, produce, |()| (), consume).unwrap();
+    assert_eq!(consumed, 20);
 }
 
 #[test]

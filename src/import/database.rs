@@ -13,6 +13,8 @@ use crate::store::{Database, Reject};
 use crate::{Error, Result};
 
 const BATCH_GAMES: usize = 256;
+/// About what the rows of as many ordinary games take.
+const BATCH_BYTES: usize = 64 << 10;
 
 /// Sends the games and then the rejects whose fingerprints are not `known`, and returns how many
 /// there are in all. `progress` is told what part of the games each batch was.
@@ -35,15 +37,24 @@ pub(super) fn feed(
     let ids = Selection::new(&source, &Filter::default(), &()).and_then(|all| all.ids()).map_err(blame)?;
     for batch in ids.chunks(BATCH_GAMES) {
         check_cancelled(observer)?;
-        let (mut games, mut fingerprints) = (Vec::new(), Vec::new());
-        for row in source.rows(batch).map_err(blame)?.iter() {
-            if !known(row.fingerprint())? {
-                games.push(row.game().map_err(blame)?);
-                fingerprints.push(row.fingerprint());
+        let rows = source.rows(batch).map_err(blame)?;
+        let mut rows = rows.iter();
+        while rows.len() > 0 {
+            let (mut games, mut fingerprints, mut skipped, mut bytes) = (Vec::new(), Vec::new(), 0, 0);
+            while bytes < BATCH_BYTES
+                && let Some(row) = rows.next()
+            {
+                if known(row.fingerprint())? {
+                    skipped += 1;
+                } else {
+                    games.push(row.game().map_err(blame)?);
+                    fingerprints.push(row.fingerprint());
+                    bytes += row.size();
+                }
             }
+            send(Step::Games { games: Unread::Stored(games, bytes / BATCH_BYTES), fingerprints, skipped })?;
         }
         progress(batch.len() as f64 / ids.len() as f64);
-        send(Step::Games { skipped: (batch.len() - games.len()) as u64, games: Unread::Stored(games), fingerprints })?;
     }
     let mut count = ids.len() as u64;
     for reject in source.rejects() {
@@ -51,7 +62,7 @@ pub(super) fn feed(
         count += 1;
         let fingerprint = xxh3_64_with_seed(text.as_bytes(), line);
         if known(fingerprint)? {
-            send(Step::Games { games: Unread::Stored(Vec::new()), fingerprints: Vec::new(), skipped: 1 })?;
+            send(Step::Games { games: Unread::Stored(Vec::new(), 0), fingerprints: Vec::new(), skipped: 1 })?;
         } else {
             let diagnostic = Diagnostic { set_aside: true, topic, source, line: Some(line), game, message: reason };
             send(Step::Reject(Box::new(Rejected { diagnostic, first_line, text }), fingerprint))?;

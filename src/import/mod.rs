@@ -24,7 +24,7 @@ use crate::{Error, Result, pipeline};
 const MIN_MEMORY: usize = 64 << 20;
 /// What a batch takes between the reader and the writer, with some to spare.
 const BATCH_MEMORY: usize = 1 << 20;
-/// About as many batches as are read during a commit to a busy disk. A quick commit uses fewer.
+/// About as many batches as are read during a commit to a busy disk.
 const MAX_RESERVE: usize = 192;
 
 /// How to import.
@@ -34,7 +34,8 @@ pub struct ImportOptions {
     /// How to read the text.
     pub read: ReadOptions,
     /// A bound in bytes on the memory used, whatever the size of the input: 1 GiB by default, and
-    /// at least 64 MiB. A decompressor's window comes on top, and so does a game of many megabytes.
+    /// at least 64 MiB. A decompressor's window comes on top, and so does a game of many megabytes for
+    /// each thread.
     pub memory: usize,
     /// Skip a game that the database has from any source: the same moves, with players, date, round and
     /// result that agree. Tags and notes that only the new copy has are added to the stored game.
@@ -90,12 +91,13 @@ enum Step<T> {
     Close(Version),
     /// A file whose bytes were imported before.
     Copy(String, Version),
+    Warn(Box<Diagnostic>),
 }
 
 enum Unread {
     Text(Batch),
-    /// From another database.
-    Stored(Vec<Game>),
+    /// From another database, and how many ordinary batches they are as large as.
+    Stored(Vec<Game>, usize),
 }
 
 struct Parsed {
@@ -165,7 +167,7 @@ impl Database {
         let reserve = (room - depth).min(MAX_RESERVE);
         let read = pipeline::ordered_with_lead(
             depth,
-            |step| if let Step::Games { games: Unread::Text(batch), .. } = step { batch.weight() } else { 1 },
+            Step::weight,
             // The reader's fault is a value here, so that it is not taken for the writer's.
             |send| {
                 Ok(Feeder {
@@ -174,7 +176,7 @@ impl Database {
                     observer,
                     tally: &tally,
                     versions: Vec::new(),
-                    begun: HashSet::default(),
+                    supplied: HashSet::default(),
                 }
                 .feed_all(sources, send))
             },
@@ -208,6 +210,19 @@ impl<T> Step<T> {
             Step::Reject(rejected, fingerprint) => Step::Reject(rejected, fingerprint),
             Step::Close(version) => Step::Close(version),
             Step::Copy(identity, version) => Step::Copy(identity, version),
+            Step::Warn(warning) => Step::Warn(warning),
+        }
+    }
+}
+
+impl Step<Unread> {
+    /// How many ordinary batches it is as large as.
+    fn weight(&self) -> usize {
+        match self {
+            Step::Games { games: Unread::Text(batch), .. } => batch.weight(),
+            Step::Games { games: Unread::Stored(_, weight), .. } => *weight,
+            Step::Reject(rejected, _) => rejected.text.len() / BATCH_MEMORY,
+            _ => 1,
         }
     }
 }
@@ -220,8 +235,8 @@ struct Feeder<'a> {
     tally: &'a Tally,
     /// The files read in this import, which the writer may not have come to yet.
     versions: Vec<Version>,
-    /// The sources begun in this import. What they supplied may not be in the database yet.
-    begun: HashSet<String>,
+    /// The sources that have supplied games in this import, which may not be in the database yet.
+    supplied: HashSet<String>,
 }
 
 impl Feeder<'_> {
@@ -234,11 +249,22 @@ impl Feeder<'_> {
             self.tally.add(version.size);
             return send(Step::Copy(identity.clone(), version));
         }
-        if source.identity.as_ref().is_some_and(|identity| !self.begun.insert(identity.clone())) {
+        if source.identity.as_ref().is_some_and(|identity| self.supplied.contains(identity)) {
             let message = "passed over: this import has read it already".to_owned();
-            self.observer.diagnostic(&Diagnostic::about_file(Topic::File, &source.name, message));
-            return Ok(());
+            return send(Step::Warn(Box::new(Diagnostic::about_file(Topic::File, &source.name, message))));
         }
+        let (identity, mut supplies) = (source.identity.clone(), false);
+        let read = self.read(source, &mut |step| {
+            supplies |= matches!(&step, Step::Games { fingerprints, .. } if !fingerprints.is_empty());
+            supplies |= matches!(step, Step::Reject(..));
+            send(step)
+        });
+        // A file that was passed over in a folder is still to be read where it is named.
+        self.supplied.extend(identity.filter(|_| supplies));
+        read
+    }
+
+    fn read(&mut self, source: Source, send: &mut dyn FnMut(Step<Unread>) -> Result<()>) -> Result<()> {
         let mut known = self.database.known(source.identity.as_deref(), self.options.memory / 10)?;
         let (size, mut games) = (source.size, 0);
         send(Step::Open(source.identity.clone()))?;
@@ -286,7 +312,7 @@ fn parse(unread: Unread, options: &ImportOptions, aliases: &HashMap<String, Stri
         }
     };
     match unread {
-        Unread::Stored(games) => games.into_iter().for_each(|game| add(game, &mut Trail::default())),
+        Unread::Stored(games, _) => games.into_iter().for_each(|game| add(game, &mut Trail::default())),
         Unread::Text(batch) => batch.read_with_trails(&options.read, |entry, trail| match entry {
             Entry::Game(game) => add(game, trail),
             other => others.push(other),
@@ -309,6 +335,7 @@ impl Sink<'_> {
     fn take(&mut self, step: Step<Parsed>) -> Result<()> {
         match step {
             Step::Open(identity) => self.source = self.writer.source(identity.as_deref())?,
+            Step::Warn(warning) => self.report(&Entry::Warning(*warning))?,
             Step::Close(version) => self.writer.add_version(self.source, version)?,
             Step::Copy(identity, version) => {
                 self.counts.skipped += version.games;

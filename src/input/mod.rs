@@ -19,4 +19,4 @@ pub(crate) use container::is_database;
 pub(crate) use decode::given as given_encoding;
 pub use reader::{Reader, Record};
 pub use source::Input;
-pub(crate) use source::{Source, Tally, each_source, expand};
+pub(crate) use source::{Source, Tally, each_source, expand, identity_of};

@@ -120,14 +120,23 @@ pub(crate) fn expand(inputs: Vec<Input>) -> Result<Vec<Source>> {
     Ok(sources)
 }
 
+/// A path as text. A byte that is no UTF-8 leaves its number, so that two files never share a name.
+pub(crate) fn identity_of(path: &Path) -> String {
+    let mut text = String::new();
+    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|byte| format!("\u{fffd}{byte:02X}")));
+    }
+    text
+}
+
 impl Source {
     fn file(path: PathBuf, in_folder: bool) -> Result<Source> {
         let name = path.display().to_string();
         let metadata = path.metadata().map_err(|cause| Error::input(&name, cause))?;
         // A pipe such as /dev/fd/63 has a path, but is another stream each time.
         let size = metadata.is_file().then_some(metadata.len());
-        let identity =
-            size.map(|_| path.canonicalize().map_or_else(|_| name.clone(), |full| full.display().to_string()));
+        let identity = size.map(|_| identity_of(path.canonicalize().as_ref().unwrap_or(&path)));
         Ok(Source { name, identity, size, in_folder, origin: Origin::File(path) })
     }
 

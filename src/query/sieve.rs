@@ -10,6 +10,7 @@ use super::name::{Person, glob};
 use super::reach::Bits;
 use super::{Filter, Selection};
 use crate::game::{Date, Outcome};
+use crate::input::identity_of;
 use crate::rules::Color;
 use crate::store::{Column, Columns, Database, Id, Names, Score};
 use crate::{Error, Result};
@@ -269,7 +270,7 @@ impl Database {
                 .map(|(id, _)| *id)
                 .collect::<Vec<_>>()
         };
-        let full = Path::new(wanted).canonicalize().ok();
+        let full = Path::new(wanted).canonicalize().ok().map(|full| identity_of(&full));
         let exact =
             select(&|name| name == wanted || full.as_ref().is_some_and(|full| Path::new(name).starts_with(full)));
         if !exact.is_empty() || wanted.is_empty() {

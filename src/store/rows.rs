@@ -140,6 +140,11 @@ impl<'a> Row<'a> {
         self.head.plies
     }
 
+    /// The bytes of its moves, further tags and notes.
+    pub(crate) fn size(self) -> usize {
+        self.head.moves.len() + self.head.tags.len() + self.head.notes.len()
+    }
+
     pub(super) fn bytes(self, range: &Range<usize>) -> &'a [u8] {
         &self.rows.bytes[range.clone()]
     }

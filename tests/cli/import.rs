@@ -101,6 +101,41 @@ fn a_source_named_twice_supplies_its_games_once() {
 }
 
 #[test]
+fn a_database_that_a_folder_passes_over_is_read_where_it_is_named() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("dir")).unwrap();
+    folder.write("dir/a.pgn", "1. a4 *");
+    folder.pipe("import dir/other.db -", "1. b4 *\n\n1. c4 *");
+    assert_eq!(counts(&folder.json("import t.db dir dir/other.db")), [3, 0, 0]);
+}
+
+#[test]
+fn a_database_of_long_games_is_imported_whole_and_once() {
+    let folder = Folder::new();
+    let game = |round: usize| format!("[Round \"{round}\"]\n\n1. e4 {{{}}} *\n\n", "so ".repeat(round * 4000));
+    folder.pipe("import long.db -", (1..=8).map(game).collect::<String>());
+    assert_eq!(counts(&folder.json("import t.db long.db")), [8, 0, 0]);
+    folder.pipe("import long.db -", game(9));
+    assert_eq!(counts(&folder.json("import t.db long.db")), [1, 0, 8]);
+    assert_eq!(folder.ok("export t.db"), folder.ok("export long.db"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn file_names_that_are_no_utf8_stay_apart() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("dir")).unwrap();
+    for (name, text) in [(b"\xe8.pgn", "1. a4 *"), (b"\xe9.pgn", "1. a4 *\n\n1. b4 *")] {
+        std::fs::write(folder.path("dir").join(std::ffi::OsStr::from_bytes(name)), text).unwrap();
+    }
+    assert_eq!(counts(&folder.json("import t.db dir")), [3, 0, 0]);
+    assert_eq!(counts(&folder.json("import t.db dir")), [0, 0, 3]);
+    assert_eq!([folder.count("--source dir"), folder.count("--source *E9.pgn")], [3, 2]);
+}
+
+#[test]
 fn threads_and_memory_change_no_result() {
     let folder = Folder::new();
     folder.write("in.pgn", many_games(0..200));
