@@ -105,14 +105,17 @@ def compare_queries(label: str, base: Path, other: Path) -> None:
 
 def at_scale(pgn: Path, scratch: Path) -> None:
     games = pgn.read_bytes().count(b'[Event "')
-    text, one, ten, pieces = (scratch / name for name in ("generated.pgn", "one.db", "ten.db", "pieces.db"))
+    one, ten, pieces = (scratch / name for name in ("one.db", "ten.db", "pieces.db"))
     for db, count in ((ten, 10 * games), (one, games)):
-        timed([GENERATE, str(count)], text)
-        os.sync()
-        seconds, imported, peak = import_afresh(db, text)
-        print(f"import    {seconds:7.2f} s for {imported} games, peak memory {peak:.0f} MiB")
+        timed([GENERATE, str(count)], db.with_suffix(".pgn"))
+    os.sync()
+    turns = [[import_afresh(db, db.with_suffix(".pgn")) for db in (one, ten)] for _ in range(3)]
+    for runs in zip(*turns, strict=True):
+        seconds, imported, peaks = zip(*runs, strict=True)
+        print(f"import    {median(seconds):7.2f} s for {imported[0]} games, peak memory {max(peaks):.0f} MiB")
     compare_queries("ten times the games", one, ten)
 
+    text = one.with_suffix(".pgn")
     records = text.read_bytes().split(b"[Event ")[1:]
     for piece in range(500):
         some = b"".join(b"[Event " + record for record in records[piece * games // 500 : (piece + 1) * games // 500])
