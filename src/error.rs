@@ -5,8 +5,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::diagnostics::Topic;
 use crate::game::GameId;
-use crate::report::Topic;
 
 /// The result of a job.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -77,7 +77,7 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn input(name: impl Into<String>, cause: io::Error) -> Error {
+    pub fn input(name: impl Into<String>, cause: io::Error) -> Error {
         Error::Input { name: name.into(), cause }
     }
 

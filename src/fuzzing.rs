@@ -1,6 +1,6 @@
 //! The bodies of the targets in fuzz/, which need the crate's inside. Only `cargo fuzz` builds this.
 
-use crate::input::{Entry, Tally, expand};
+use crate::formats::read::{ByteCount, Entry, expand};
 use crate::notation::{book, pgn};
 use crate::{Game, Input, Notation, ReadOptions};
 
@@ -8,7 +8,7 @@ use crate::{Game, Input, Notation, ReadOptions};
 fn read(bytes: &[u8]) -> Vec<Game> {
     let (options, mut games) = (ReadOptions::default(), Vec::new());
     for source in expand(vec![Input::stream(std::io::Cursor::new(bytes.to_vec()))]).into_iter().flatten() {
-        let _ = source.read(&options, &Tally::default(), &(), &mut |batch| {
+        let _ = source.read(&options, &ByteCount::default(), &(), &mut |batch| {
             batch.read(&options, |entry| games.extend(if let Entry::Game(game) = entry { Some(game) } else { None }));
             Ok(())
         });

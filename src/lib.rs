@@ -60,47 +60,39 @@
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
-// Much of the crate serves only the command.
-#![cfg_attr(not(feature = "web"), allow(dead_code, unused_imports))]
 
-mod analysis;
-#[cfg(feature = "cli")]
-mod cli;
-mod curate;
-mod diagram;
+pub mod analysis;
+pub mod curate;
+mod diagnostics;
+pub mod diagram;
+pub mod engine;
 mod error;
-mod export;
+pub mod formats;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
-mod game;
-mod history;
+pub mod game;
+pub mod historical;
 mod import;
-mod input;
-mod notation;
+pub mod notation;
 mod openings;
 mod pipeline;
-mod query;
-mod report;
-mod rules;
-mod store;
-mod study;
+pub mod query;
+pub mod rules;
+pub mod stats;
+pub mod store;
 #[cfg(test)]
 mod testing;
-#[cfg(feature = "web")]
-mod web;
 
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use cli::run_command_line;
+pub use diagnostics::{Diagnostic, Observer, Progress, Topic, check_cancelled};
 pub use error::{Error, Result};
-pub use export::{Format, WriteOptions};
+pub use formats::read::{Input, Reader, Record};
+pub use formats::write::{Format, WriteOptions};
 pub use game::{Date, Game, GameId, Line, Note, Outcome, Tags};
 pub use import::{ImportOptions, Imported};
-pub use input::{Input, Reader, Record};
 pub use notation::{Notation, ReadOptions};
 pub use openings::Opening;
 pub use query::{Exploration, Filter, Hit, MoveStats, SearchOptions, Sort, TopGame};
-pub use report::{Diagnostic, Observer, Progress, Topic};
+
 pub use rules::{Ending, Move, Position, Variant};
 pub use store::{Database, Reject};

@@ -22,32 +22,32 @@ pub struct Opening {
 
 /// A line of the table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Named(u16);
+pub(crate) struct OpeningId(u16);
 
-impl Named {
-    pub(crate) fn all() -> impl Iterator<Item = Named> {
-        (0..KEYS.len() as u16).map(Named)
+impl OpeningId {
+    pub(crate) fn all() -> impl Iterator<Item = OpeningId> {
+        (0..KEYS.len() as u16).map(OpeningId)
     }
 
     #[inline(always)]
-    pub(crate) fn at(key: Key) -> Option<Named> {
+    pub(crate) fn at(key: Key) -> Option<OpeningId> {
         let word = FILTER[(key.0 / 64) as usize % FILTER.len()];
         if word >> (key.0 % 64) & word >> (key.0 >> 58) & 1 == 0 {
             return None;
         }
-        Named::search(key)
+        OpeningId::search(key)
     }
 
     #[inline(never)]
-    fn search(key: Key) -> Option<Named> {
+    fn search(key: Key) -> Option<OpeningId> {
         let start = STARTS[(key.0 >> (64 - STARTS.len().ilog2())) as usize];
         let (index, &found) = (start..).zip(&KEYS[start.into()..]).find(|(_, other)| **other >= key.0)?;
-        (found == key.0).then_some(Named(index))
+        (found == key.0).then_some(OpeningId(index))
     }
 
     /// The last named position among a game's.
-    pub(crate) fn deepest(keys: &[Key]) -> Option<Named> {
-        keys.iter().rev().find_map(|&key| Named::at(key))
+    pub(crate) fn deepest(keys: &[Key]) -> Option<OpeningId> {
+        keys.iter().rev().find_map(|&key| OpeningId::at(key))
     }
 
     fn field(self, index: usize) -> &'static str {
@@ -81,19 +81,19 @@ mod tests {
 
     #[test]
     fn every_line_is_found_under_our_own_key() {
-        for named in Named::all() {
+        for named in OpeningId::all() {
             assert_eq!(
-                Named::at(Position::start(Variant::Chess).after_moves(named.moves()).unwrap().key()),
+                OpeningId::at(Position::start(Variant::Chess).after_moves(named.moves()).unwrap().key()),
                 Some(named)
             );
         }
-        assert!(Named::all().count() > 3500);
+        assert!(OpeningId::all().count() > 3500);
     }
 
     #[test]
     fn a_game_takes_its_deepest_name_in_any_move_order() {
         let game = read_one("1. Nf3 d6 2. d4 c5 3. e4 cxd4 4. Nxd4 a6 5. Nc3 Nf6 6. Kd2 h6 *");
-        let named = Named::deepest(&game.positions().map(|position| position.key()).collect::<Vec<_>>()).unwrap();
+        let named = OpeningId::deepest(&game.positions().map(|position| position.key()).collect::<Vec<_>>()).unwrap();
         assert_eq!((named.eco(), named.name()), ("B90", "Sicilian Defense: Najdorf Variation"));
     }
 }

@@ -4,7 +4,7 @@ use std::io::{Cursor, Read};
 use std::ops::{Deref, DerefMut};
 use std::sync::Mutex;
 
-use crate::report::{Diagnostic, Observer, Topic};
+use crate::diagnostics::{Diagnostic, Observer, Topic};
 use crate::rules::tests::{chess960_start, random_moves};
 use crate::{Database, Game, ImportOptions, Imported, Input, Line, Notation, Position, ReadOptions, Reader, Variant};
 

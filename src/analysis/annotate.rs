@@ -200,8 +200,8 @@ fn add_judgement(notes: &mut Notes, judgement: Judgement, review: &Review, ply: 
 #[cfg(test)]
 mod tests {
     use super::super::judge::Evaluation;
-    use super::super::score::Score;
     use super::*;
+    use crate::engine::score::Score;
     use crate::notation::pgn::tests::read_one;
     use crate::notation::{Notation, pgn};
 

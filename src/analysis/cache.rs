@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::score::{BestLine, Score};
-use crate::report::{Diagnostic, Observer, Topic};
+use crate::diagnostics::{Diagnostic, Observer, Topic};
+use crate::engine::score::{BestLine, Score};
 use crate::rules::{Key, Move, Position};
 use crate::store::Database;
 use crate::{Error, Result};

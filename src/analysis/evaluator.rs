@@ -9,12 +9,12 @@ use std::time::Duration;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::cache::Cache;
-use super::engine::{Engine, Identity, Setting};
-use super::question::{Question, unfit, verdict};
-use super::score::{BestLine, Score};
-use super::search::Limit;
+use crate::diagnostics::Observer;
+use crate::engine::request::{EngineRequest, unfit, verdict};
+use crate::engine::score::{BestLine, Score};
+use crate::engine::search::Limit;
+use crate::engine::session::{Engine, Identity, Setting};
 use crate::game::{Game, Line};
-use crate::report::Observer;
 use crate::rules::{Ending, Move, Position, Variant};
 use crate::{Error, Result};
 
@@ -22,7 +22,7 @@ use crate::{Error, Result};
 const REMEMBERED: usize = 100_000;
 
 /// Which engine searches, and how.
-pub(crate) struct EngineOptions {
+pub struct EngineOptions {
     /// By default Stockfish, and Fairy-Stockfish for shatranj.
     pub program: Option<PathBuf>,
     pub settings: Vec<Setting>,
@@ -32,14 +32,14 @@ pub(crate) struct EngineOptions {
 }
 
 /// The processes of one program.
-struct Stable {
+struct EnginePool {
     program: PathBuf,
     /// With a hash of its fingerprint; or why the program cannot be used.
     identity: OnceLock<Result<(Identity, u64), String>>,
     idle: Mutex<Vec<Engine>>,
 }
 
-impl Drop for Stable {
+impl Drop for EnginePool {
     fn drop(&mut self) {
         Engine::dismiss(std::mem::take(&mut lock(&self.idle)));
     }
@@ -49,7 +49,7 @@ impl Drop for Stable {
 type Answer = Arc<Mutex<Option<Vec<BestLine>>>>;
 
 /// What is to be said of one position.
-pub(crate) struct Advice {
+pub struct Advice {
     pub position: Position,
     pub score: Score,
     /// The best first. There are none if the game is over.
@@ -58,11 +58,11 @@ pub(crate) struct Advice {
     pub engine: Option<String>,
 }
 
-pub(crate) struct Evaluator<'a> {
+pub struct Evaluator<'a> {
     options: &'a EngineOptions,
     pub(super) observer: &'a dyn Observer,
-    usual: Stable,
-    shatranj: Option<Stable>,
+    usual: EnginePool,
+    shatranj: Option<EnginePool>,
     answers: Mutex<HashMap<String, Answer>>,
     cache: Option<Cache<'a>>,
     stopped: AtomicBool,
@@ -76,8 +76,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl<'a> Evaluator<'a> {
     /// Engines start when they are first needed. `cache` is a database.
-    pub(crate) fn new(options: &'a EngineOptions, cache: Option<&Path>, observer: &'a dyn Observer) -> Result<Self> {
-        let stable = |program| Stable { program, identity: OnceLock::new(), idle: Mutex::default() };
+    pub fn new(options: &'a EngineOptions, cache: Option<&Path>, observer: &'a dyn Observer) -> Result<Self> {
+        let stable = |program| EnginePool { program, identity: OnceLock::new(), idle: Mutex::default() };
         Ok(Evaluator {
             options,
             observer,
@@ -92,7 +92,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// How many positions an engine has searched, and how many were known already.
-    pub(crate) fn counts(&self) -> (u64, u64) {
+    pub fn counts(&self) -> (u64, u64) {
         (self.searched.load(Relaxed), self.recalled.load(Relaxed))
     }
 
@@ -110,11 +110,11 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    fn stable(&self, variant: Variant) -> &Stable {
+    fn stable(&self, variant: Variant) -> &EnginePool {
         self.shatranj.as_ref().filter(|_| variant == Variant::Shatranj).unwrap_or(&self.usual)
     }
 
-    fn start(&self, stable: &Stable) -> Result<Engine> {
+    fn start(&self, stable: &EnginePool) -> Result<Engine> {
         Engine::start(&stable.program, &self.options.settings, self.options.timeout, &|| self.poll())
     }
 
@@ -149,7 +149,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// At least one line and at most `lines`. [`Error::Engine`] concerns this question alone.
-    pub(super) fn answer(&self, question: &Question, lines: usize) -> Result<Vec<BestLine>> {
+    pub(super) fn answer(&self, question: &EngineRequest, lines: usize) -> Result<Vec<BestLine>> {
         self.poll()?;
         let (position, variant) = (&question.position, question.position.variant());
         let asked = format!("{} {lines} {}", variant.name(), question.command);
@@ -183,7 +183,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The best lines of the position after some moves.
-    pub(crate) fn advise(&self, start: Position, moves: Vec<Move>, lines: usize) -> Result<Advice> {
+    pub fn advise(&self, start: Position, moves: Vec<Move>, lines: usize) -> Result<Advice> {
         unfit(&start).map_or(Ok(()), |cause| Err(Error::Invalid(cause)))?;
         let game = Game { mainline: Line::from_moves(moves), ..Game::new(start) };
         let position = game.end();
@@ -191,7 +191,7 @@ impl<'a> Evaluator<'a> {
         if let Some(over) = ending {
             return Ok(Advice { position, score: verdict(over, &position), lines: Vec::new(), ending, engine: None });
         }
-        let question = Question::new(&game.positions().collect::<Vec<_>>(), game.mainline.moves());
+        let question = EngineRequest::new(&game.positions().collect::<Vec<_>>(), game.mainline.moves());
         let lines = self.answer(&question, lines.min(question.position.legal_moves().len()))?;
         Ok(Advice { position, score: lines[0].score, lines, ending, engine: Some(self.describe(start.variant())?) })
     }

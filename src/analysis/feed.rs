@@ -9,11 +9,11 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use super::engine::Poll;
+use crate::diagnostics::Diagnostic;
+use crate::engine::session::Poll;
+use crate::formats::read::{ByteCount, Entry, Source};
 use crate::game::Game;
-use crate::input::{Entry, Source, Tally};
 use crate::notation::ReadOptions;
-use crate::report::Diagnostic;
 use crate::store::{Database, Id};
 use crate::{Error, Result};
 
@@ -21,7 +21,7 @@ use crate::{Error, Result};
 const READ_AHEAD: usize = 10_000;
 
 /// A game, and where it is from.
-pub(crate) struct Subject {
+pub(crate) struct InputGame {
     pub game: Game,
     pub source: String,
     /// Its id in a database, or its number in a file.
@@ -29,11 +29,11 @@ pub(crate) struct Subject {
 }
 
 pub(super) enum Fed {
-    Game(Box<Subject>),
+    Game(Box<InputGame>),
     Diagnostic(Diagnostic),
 }
 
-pub(crate) struct Feed {
+pub struct Feed {
     items: Receiver<Fed>,
     reader: JoinHandle<Result<()>>,
     /// The games in all, as far as is known.
@@ -51,18 +51,18 @@ impl Feed {
         Feed { items, reader, total }
     }
 
-    pub(crate) fn from_sources(sources: Vec<Source>, options: ReadOptions) -> Feed {
+    pub fn from_sources(sources: Vec<Source>, options: ReadOptions) -> Feed {
         Feed::new(READ_AHEAD, move |send, total| {
             for source in sources {
                 let (name, mut number) = (source.name.clone(), 0);
-                source.read(&options, &Tally::default(), &(), &mut |batch| {
+                source.read(&options, &ByteCount::default(), &(), &mut |batch| {
                     let mut items = Vec::new();
                     batch.read(&options, |entry| {
                         number += u64::from(!matches!(entry, Entry::Warning(_)));
                         items.push(match entry {
                             Entry::Game(game) => {
                                 total.fetch_add(1, Relaxed);
-                                Fed::Game(Box::new(Subject { game, source: name.clone(), number }))
+                                Fed::Game(Box::new(InputGame { game, source: name.clone(), number }))
                             }
                             Entry::Rejected(rejected) => Fed::Diagnostic(rejected.diagnostic),
                             Entry::Warning(warning) => Fed::Diagnostic(warning),
@@ -76,14 +76,14 @@ impl Feed {
     }
 
     /// Each game is read when its turn is near, so the database is free in between.
-    pub(crate) fn from_database(path: &Path, ids: Vec<Id>) -> Result<Feed> {
+    pub fn from_database(path: &Path, ids: Vec<Id>) -> Result<Feed> {
         let (database, name) = (Database::open(path)?, path.display().to_string());
         Ok(Feed::new(1, move |send, total| {
             total.store(ids.len() as u64, Relaxed);
             ids.into_iter().try_for_each(|id| match database.game_at(id) {
                 // Another program has deleted it since.
                 Err(Error::NoSuchGame(_)) => Ok(()),
-                game => send(Fed::Game(Box::new(Subject { game: game?, source: name.clone(), number: id }))),
+                game => send(Fed::Game(Box::new(InputGame { game: game?, source: name.clone(), number: id }))),
             })
         }))
     }

@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::annotate::annotate;
 use super::evaluator::Evaluator;
-use super::feed::{Fed, Feed, Subject};
+use super::feed::{Fed, Feed, InputGame};
 use super::judge::{Evaluation, Review};
 use super::novelty::{self, Novelty};
-use super::question::{self, Task};
+use crate::diagnostics::{Diagnostic, Topic};
+use crate::engine::request::{self, Task};
 use crate::game::Game;
 use crate::notation::move_label;
-use crate::report::{Diagnostic, Topic};
 use crate::store::{DEFAULT_MEMORY, Database, Writer};
 use crate::{Error, Result, pipeline};
 
@@ -19,7 +19,7 @@ use crate::{Error, Result, pipeline};
 const SAVE_GAMES: usize = 500;
 
 /// A game that is done with.
-pub(crate) struct Analysed {
+pub struct Analysed {
     /// Its id in a database, or its number in a file.
     pub number: u64,
     /// With its new notes, or as it was if it could not be analysed.
@@ -29,14 +29,14 @@ pub(crate) struct Analysed {
     pub novelty: Option<Novelty>,
 }
 
-pub(crate) enum Event<'a> {
+pub enum Event<'a> {
     /// The games done, with a fraction for the one under way, and the games known of.
     Progress(f64, u64),
     Game(&'a Analysed),
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Counts {
+pub struct Counts {
     pub analysed: u64,
     pub failed: u64,
     /// Games of a file that could not be read.
@@ -44,7 +44,7 @@ pub(crate) struct Counts {
     pub saved: u64,
 }
 
-pub(crate) struct Job<'a> {
+pub struct Job<'a> {
     pub evaluator: &'a Evaluator<'a>,
     /// Where to look for earlier games.
     pub reference: Option<&'a Database>,
@@ -54,7 +54,7 @@ pub(crate) struct Job<'a> {
 
 /// A game whose positions are with the workers.
 struct Open {
-    subject: Subject,
+    subject: InputGame,
     /// The first ply that an engine has failed at. Later ones are not tried.
     failed_at: AtomicUsize,
 }
@@ -63,10 +63,10 @@ enum Item<T> {
     Diagnostic(Diagnostic),
     Position(Arc<Open>, usize, T),
     /// A game with no position that can be searched, and why.
-    Unfit(Box<Subject>, String),
+    Unfit(Box<InputGame>, String),
 }
 
-impl Subject {
+impl InputGame {
     fn warning(&self, topic: Topic, message: String) -> Diagnostic {
         let title = self.game.tags.title().map(|title| format!(" ({title})")).unwrap_or_default();
         Diagnostic {
@@ -89,7 +89,7 @@ struct Gathered {
 
 impl Job<'_> {
     /// Analyses the games, and tells of each in order. An engine's failure on one is a diagnostic.
-    pub(crate) fn run(&self, feed: Feed, mut tell: impl FnMut(Event) -> Result<()>) -> Result<Counts> {
+    pub fn run(&self, feed: Feed, mut tell: impl FnMut(Event) -> Result<()>) -> Result<Counts> {
         if let Some(database) = self.save {
             // A database that cannot be written should say so now, and not after hours.
             Writer::new(database, DEFAULT_MEMORY, self.evaluator.observer)?;
@@ -118,11 +118,11 @@ impl Job<'_> {
         };
         self.evaluator.prepare(subject.game.variant())?;
         let lack = || self.evaluator.describe(subject.game.variant()).err().map(|cause| cause.to_string());
-        if let Some(cause) = question::unfit(&subject.game.start).or_else(lack) {
+        if let Some(cause) = request::unfit(&subject.game.start).or_else(lack) {
             return send(Item::Unfit(subject, cause));
         }
         let open = Arc::new(Open { subject: *subject, failed_at: AtomicUsize::new(usize::MAX) });
-        let mut tasks = question::tasks(&open.subject.game).enumerate();
+        let mut tasks = request::tasks(&open.subject.game).enumerate();
         tasks.try_for_each(|(ply, task)| send(Item::Position(Arc::clone(&open), ply, task)))
     }
 
@@ -181,7 +181,7 @@ impl Job<'_> {
         tell(Event::Game(&analysed)).map(|()| 0.0)
     }
 
-    fn fail(&self, subject: &Subject, cause: &str, counts: &mut Counts) -> Analysed {
+    fn fail(&self, subject: &InputGame, cause: &str, counts: &mut Counts) -> Analysed {
         counts.failed += 1;
         self.evaluator.observer.diagnostic(&subject.warning(Topic::Engine, format!("not analysed: {cause}")));
         Analysed { number: subject.number, game: subject.game.clone(), review: None, novelty: None }

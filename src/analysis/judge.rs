@@ -1,12 +1,12 @@
 //! From the scores of a game's positions to marks and statistics, by Lichess's formulas.
 //! docs/analysis.md states them, with their source.
 
-use super::score::Score;
+use crate::engine::score::Score;
 use crate::game::Game;
 use crate::rules::{Color, Move};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Judgement {
+pub enum Judgement {
     Inaccuracy,
     Mistake,
     Blunder,
@@ -35,7 +35,7 @@ impl Judgement {
 }
 
 /// What is known of one position.
-pub(crate) struct Evaluation {
+pub struct Evaluation {
     pub score: Score,
     /// The engine's line; empty where the game is over.
     pub best: Vec<Move>,
@@ -43,7 +43,7 @@ pub(crate) struct Evaluation {
 
 /// How someone has played, in one game or in many.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Performance {
+pub struct Performance {
     /// Those in which the player moved.
     pub games: u64,
     pub moves: u64,
@@ -54,7 +54,7 @@ pub(crate) struct Performance {
 }
 
 impl Performance {
-    pub(crate) fn add(&mut self, other: &Performance) {
+    pub fn add(&mut self, other: &Performance) {
         self.games += other.games;
         self.moves += other.moves;
         self.errors = std::array::from_fn(|kind| self.errors[kind] + other.errors[kind]);
@@ -63,18 +63,18 @@ impl Performance {
     }
 
     /// The mean over the games, from 0 to 100.
-    pub(crate) fn accuracy(&self) -> Option<f64> {
+    pub fn accuracy(&self) -> Option<f64> {
         (self.games > 0).then(|| self.accuracy_sum / self.games as f64)
     }
 
     /// The mean over the moves.
-    pub(crate) fn centipawn_loss(&self) -> Option<f64> {
+    pub fn centipawn_loss(&self) -> Option<f64> {
         (self.moves > 0).then(|| self.centipawns_lost as f64 / self.moves as f64)
     }
 }
 
 /// The engine's view of a whole game.
-pub(crate) struct Review {
+pub struct Review {
     /// One for each position, from the start.
     pub evaluations: Vec<Evaluation>,
     /// One for each move.

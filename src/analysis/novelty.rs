@@ -13,7 +13,7 @@ use crate::store::{Column, Database, Id, Tally, Totals};
 /// has met another game by chance, as happens in simple endings.
 const DETOUR: usize = 10;
 
-pub(crate) struct Novelty {
+pub struct Novelty {
     /// The number of moves before the new one.
     pub ply: usize,
     /// What earlier games played in its place, the most played first.

@@ -11,9 +11,9 @@ use rayon::prelude::*;
 use super::CHUNK;
 use super::likeness::{LONG, Trail, UNIQUE, with_players};
 use super::spelling::Spelling;
+use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::game::Date;
 use crate::query::{Filter, Selection};
-use crate::report::{Observer, Progress, check_cancelled};
 use crate::store::{Column, Database, Id, Names, Row};
 use crate::{Result, pipeline};
 
@@ -56,7 +56,7 @@ impl Census {
         self.headers[game as usize].players.map(|id| self.players.get(&id).copied().unwrap_or_default())
     }
 
-    /// A quick test that passes all that `Specimen::judge` would call duplicate or doubtful.
+    /// A quick test that passes all that `ComparableGame::judge` would call duplicate or doubtful.
     fn may_match(&self, a: u32, b: u32, ply: usize) -> bool {
         let [year, other] = [a, b].map(|game| self.headers[game as usize].date.year());
         (year.zip(other).is_none_or(|(year, other)| year == other) || ply >= UNIQUE)

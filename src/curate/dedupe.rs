@@ -5,13 +5,13 @@ use std::io::Write;
 
 use serde::Serialize;
 
-use super::likeness::{Reason, Specimen, Verdict};
+use super::likeness::{ComparableGame, Reason, Verdict};
 use super::merge::{absorb, is_unknown};
 use super::{CHUNK, candidates};
+use crate::diagnostics::{Observer, check_cancelled};
 use crate::game::{Game, Outcome};
 use crate::notation::Notation;
 use crate::query::Filter;
-use crate::report::{Observer, check_cancelled};
 use crate::store::{Database, Id, Writer};
 use crate::{Error, Result, pipeline};
 
@@ -21,7 +21,7 @@ const WINDOW: usize = 512;
 
 /// One copy, as a report shows it.
 #[derive(Debug, Serialize)]
-pub(crate) struct Member {
+pub struct Member {
     pub id: Id,
     pub white: String,
     pub black: String,
@@ -46,7 +46,7 @@ impl Member {
 /// A game that is kept, and those that are or may be copies of it.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Finding {
+pub struct Finding {
     pub keep: Member,
     pub remove: Vec<Member>,
     /// Look-alikes that stay.
@@ -58,7 +58,7 @@ pub(crate) struct Finding {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub(crate) struct Deduped {
+pub struct Deduped {
     /// The games that were compared.
     pub games: u64,
     /// The games that have copies.
@@ -68,9 +68,9 @@ pub(crate) struct Deduped {
 }
 
 struct Group {
-    kept: Specimen,
+    kept: ComparableGame,
     /// The copies whose tags differ from the kept game's. A later copy must not contradict them.
-    witnesses: Vec<Specimen>,
+    witnesses: Vec<ComparableGame>,
     merged: Game,
     finding: Finding,
     /// The copies as PGN, if they are to be saved.
@@ -86,7 +86,7 @@ fn completeness(game: &Game) -> impl Ord + use<> {
 }
 
 /// The group that a copy belongs to, or else one that it only looks like.
-fn place(groups: &[Group], copy: &Specimen) -> Option<(usize, Result<Reason, &'static str>)> {
+fn place(groups: &[Group], copy: &ComparableGame) -> Option<(usize, Result<Reason, &'static str>)> {
     let (mut fitting, mut doubt) = (Vec::new(), None);
     for (index, group) in groups.iter().enumerate().rev().take(WINDOW) {
         match group.kept.judge(copy) {
@@ -113,7 +113,7 @@ fn resolve(mut games: Vec<(Id, Game)>, save: bool) -> impl Iterator<Item = Group
     games.sort_by_cached_key(|(id, game)| (Reverse(completeness(game)), tags(game), *id));
     let mut groups: Vec<Group> = Vec::new();
     for (id, game) in games {
-        let copy = Specimen::new(game);
+        let copy = ComparableGame::new(game);
         if let Some((index, verdict)) = place(&groups, &copy) {
             let Group { kept, witnesses, merged, finding, removed } = &mut groups[index];
             let too_large = "the two together would pass the limits of a game";
@@ -149,7 +149,7 @@ fn resolve(mut games: Vec<(Id, Game)>, save: bool) -> impl Iterator<Item = Group
 
 /// Shows `visit` each game among those of `filter` that has copies or look-alikes, and writes the
 /// copies to `save`. With a `writer`, it also removes them and completes the game that is kept.
-pub(crate) fn dedupe(
+pub fn dedupe(
     database: &Database,
     filter: &Filter,
     mut writer: Option<&mut Writer>,

@@ -12,7 +12,7 @@ use crate::store::{Column, Database, Writer};
 /// What a deletion is aimed at, beyond the games selected. A source that is aimed at and loses all
 /// its games is forgotten, so that it can be imported again.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Scope<'a> {
+pub enum Scope<'a> {
     Games,
     /// Some of the games of these sources.
     Within(&'a str),
@@ -22,7 +22,7 @@ pub(crate) enum Scope<'a> {
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Deleted {
+pub struct Deleted {
     pub removed: u64,
     /// The games that stay.
     pub left: u64,
@@ -45,7 +45,7 @@ fn games_by_source(selection: &Selection) -> Result<HashMap<u32, u64>> {
 }
 
 /// Says what deleting the selected games comes to. With a `writer`, it deletes them.
-pub(crate) fn delete(
+pub fn delete(
     database: &Database,
     selection: &Selection,
     scope: Scope,

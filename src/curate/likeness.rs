@@ -38,7 +38,7 @@ impl From<Reason> for &str {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub enum Verdict {
     Different,
     /// Alike enough for a person to look, and why it is no more than that.
     Doubtful(&'static str),
@@ -75,15 +75,15 @@ pub(super) fn with_players(key: u64, surnames: [u64; 2]) -> u64 {
 }
 
 /// A game, ready to be compared.
-pub(crate) struct Specimen {
+pub(crate) struct ComparableGame {
     pub game: Game,
     players: OnceLock<[Spelling; 2]>,
     trail: OnceLock<Vec<u64>>,
 }
 
-impl Specimen {
-    pub(crate) fn new(game: Game) -> Specimen {
-        Specimen { game, players: OnceLock::new(), trail: OnceLock::new() }
+impl ComparableGame {
+    pub(crate) fn new(game: Game) -> ComparableGame {
+        ComparableGame { game, players: OnceLock::new(), trail: OnceLock::new() }
     }
 
     /// A hash that copies with the same moves share.
@@ -120,22 +120,22 @@ impl Specimen {
         self.game.tags.get(tag).filter(|value| !is_unknown(tag, value))
     }
 
-    fn both<'a>(&'a self, other: &'a Specimen, tag: &str) -> Option<(&'a str, &'a str)> {
+    fn both<'a>(&'a self, other: &'a ComparableGame, tag: &str) -> Option<(&'a str, &'a str)> {
         self.known(tag).zip(other.known(tag))
     }
 
     /// Whether the two differ at most in their notes.
-    pub(super) fn is_twin(&self, other: &Specimen) -> bool {
+    pub(super) fn is_twin(&self, other: &ComparableGame) -> bool {
         self.moves() == other.moves() && self.game.start == other.game.start && self.game.tags == other.game.tags
     }
 
     /// The rule of `import --skip-duplicates`.
-    pub(crate) fn is_exact_copy(&self, copy: &Specimen) -> bool {
+    pub(crate) fn is_exact_copy(&self, copy: &ComparableGame) -> bool {
         self.judge(copy) == Verdict::Duplicate(Reason::SameMoves)
     }
 
     /// Judges a `copy` that is no longer than this game.
-    pub(super) fn judge(&self, copy: &Specimen) -> Verdict {
+    pub(super) fn judge(&self, copy: &ComparableGame) -> Verdict {
         if self.is_twin(copy) {
             // With no moves and no names, as in the prose chapters of a study, the notes are all there is.
             let is_blank = self.moves().is_empty() && self.players().iter().all(Spelling::is_anonymous);
@@ -173,7 +173,7 @@ impl Specimen {
     }
 
     /// How the moves are related, and over how many plies.
-    fn relate(&self, copy: &Specimen) -> Option<(Reason, usize)> {
+    fn relate(&self, copy: &ComparableGame) -> Option<(Reason, usize)> {
         let plies = copy.moves().len();
         if self.game.start.key() != copy.game.start.key() {
             None
@@ -190,7 +190,7 @@ impl Specimen {
         }
     }
 
-    fn players_fit(&self, other: &Specimen, telling: bool, shared: usize) -> bool {
+    fn players_fit(&self, other: &ComparableGame, telling: bool, shared: usize) -> bool {
         let (ours, theirs) = (self.players(), other.players());
         // `None` where a name is not known.
         let fit = [(0, "WhiteFideId"), (1, "BlackFideId")].map(|(side, id)| {
@@ -217,12 +217,12 @@ impl Specimen {
     }
 
     /// Whether a copy that fits the same game as this one may be the same as this one too.
-    pub(super) fn allows(&self, other: &Specimen) -> bool {
+    pub(super) fn allows(&self, other: &ComparableGame) -> bool {
         let mut pairs = self.players().iter().zip(other.players());
         self.conflict(other).is_none() && pairs.all(|(a, b)| a.is_anonymous() || b.is_anonymous() || a.fits(b, true))
     }
 
-    fn conflict(&self, other: &Specimen) -> Option<&'static str> {
+    fn conflict(&self, other: &ComparableGame) -> Option<&'static str> {
         let differs = |tag: &&str| self.both(other, tag).is_some_and(|(a, b)| a != b);
         let other_page =
             |tag: &&str| self.both(other, tag).is_some_and(|(a, b)| a != b && host(a).is_some() && host(a) == host(b));

@@ -9,15 +9,15 @@ mod dedupe;
 mod delete;
 mod likeness;
 mod merge;
-pub(crate) mod names;
+pub mod names;
 mod spelling;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use dedupe::{Finding, Member, dedupe};
-pub(crate) use delete::{Scope, delete};
-pub(crate) use likeness::Specimen;
+pub use dedupe::{Finding, Member, dedupe};
+pub use delete::{Scope, delete};
+pub(crate) use likeness::ComparableGame;
 pub(crate) use merge::absorb;
 
 /// The rows that one worker takes at a time.
-pub(crate) const CHUNK: usize = 512;
+pub const CHUNK: usize = 512;

@@ -3,7 +3,7 @@
 use crate::rules::{Color, Move, Piece, Position, Role, Square, Variant};
 
 /// The men, as an SVG file of definitions. The browser's board draws from the same file.
-pub(crate) const PIECES: &str = include_str!("pieces.svg");
+pub const PIECES: &str = include_str!("pieces.svg");
 
 /// The side of a square, in the units of [`PIECES`].
 const SIDE: u32 = 100;
@@ -12,7 +12,7 @@ const DARK: &str = "#b18a63";
 
 /// A whole SVG file that shows a position, with the squares of the `last` move and a king in
 /// check marked. White is at the foot, unless `flip`.
-pub(crate) fn svg(position: &Position, last: Option<Move>, flip: bool) -> String {
+pub fn svg(position: &Position, last: Option<Move>, flip: bool) -> String {
     let corner = |square: Square| {
         let seen = if flip { square.flip_horizontal() } else { square.flip_vertical() };
         (u32::from(seen.file()) * SIDE, u32::from(seen.rank()) * SIDE)

@@ -56,7 +56,7 @@ impl Outcome {
     /// In the order of their numbers, which are file format.
     pub(crate) const ALL: [Outcome; 4] = [Outcome::Unknown, Outcome::WhiteWins, Outcome::Draw, Outcome::BlackWins];
 
-    pub(crate) fn as_str(self) -> &'static str {
+    pub fn as_str(self) -> &'static str {
         ["*", "1-0", "1/2-1/2", "0-1"][self as usize]
     }
 
@@ -145,7 +145,7 @@ impl Game {
         self.ending_at(self.mainline.moves.len())
     }
 
-    pub(crate) fn ending_at(&self, ply: usize) -> Option<Ending> {
+    pub fn ending_at(&self, ply: usize) -> Option<Ending> {
         let mut keys: Vec<Key> = Vec::with_capacity(ply + 1);
         let last = self.positions().take(ply + 1).inspect(|position| keys.push(position.key())).last()?;
         last.ending(&keys, self.tags.has_rule(MEDINESE))

@@ -147,7 +147,7 @@ impl Tags {
     }
 
     /// "White - Black", to name the game in a message.
-    pub(crate) fn title(&self) -> Option<String> {
+    pub fn title(&self) -> Option<String> {
         let [white, black] = ["White", "Black"].map(|name| self.get(name).filter(|&value| value != "?"));
         white.or(black).map(|_| format!("{:.60} - {:.60}", white.unwrap_or("?"), black.unwrap_or("?")))
     }

@@ -6,9 +6,9 @@ use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Step, Unread};
-use crate::input::Rejected;
+use crate::diagnostics::{Diagnostic, Observer, check_cancelled};
+use crate::formats::read::Rejected;
 use crate::query::{Filter, Selection};
-use crate::report::{Diagnostic, Observer, check_cancelled};
 use crate::store::{Database, Reject};
 use crate::{Error, Result};
 

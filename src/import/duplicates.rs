@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use crate::curate::{CHUNK, Specimen, absorb};
+use crate::curate::{CHUNK, ComparableGame, absorb};
+use crate::diagnostics::{Observer, check_cancelled};
 use crate::game::Game;
 use crate::query::{Filter, Selection};
-use crate::report::{Observer, check_cancelled};
 use crate::store::{Database, Id, Prepared, Writer};
 use crate::{Result, pipeline};
 
 /// A game is compared with this many games of the same moves at most, the last imported.
 const WINDOW: usize = 256;
 
-/// `Specimen::key` and id of every game, those of this import included.
+/// `ComparableGame::key` and id of every game, those of this import included.
 pub(super) struct Duplicates(BTreeSet<(u64, Id)>);
 
 /// What became of a batch.
@@ -24,7 +24,7 @@ pub(super) struct Sifted {
 }
 
 fn key(game: &Game) -> Result<u64> {
-    Specimen::key(&game.start, game.mainline.moves(), || Ok(game.tags.clone()))
+    ComparableGame::key(&game.start, game.mainline.moves(), || Ok(game.tags.clone()))
 }
 
 impl Duplicates {
@@ -34,7 +34,7 @@ impl Duplicates {
             let rows = database.mainlines(ids)?;
             let keyed = rows.iter().map(|row| {
                 let (mainline, tags) = (row.mainline()?, || Ok(database.game_at(row.id())?.tags));
-                Ok((Specimen::key(mainline.start(), &mainline.moves()?, tags)?, row.id()))
+                Ok((ComparableGame::key(mainline.start(), &mainline.moves()?, tags)?, row.id()))
             });
             keyed.collect::<Result<Vec<_>>>()
         };
@@ -56,12 +56,12 @@ impl Duplicates {
         mut prepared: Prepared,
     ) -> Result<Sifted> {
         let (database, mut sifted) = (writer.database(), Sifted::default());
-        let mut new: Vec<(u64, Specimen)> = Vec::with_capacity(games.len());
+        let mut new: Vec<(u64, ComparableGame)> = Vec::with_capacity(games.len());
         for game in games {
-            let (key, copy) = (key(&game)?, Specimen::new(game));
+            let (key, copy) = (key(&game)?, ComparableGame::new(game));
             let stored = self.0.range((key, 0)..=(key, Id::MAX)).rev().take(WINDOW);
             let mut stored: Vec<_> =
-                stored.map(|&(_, id)| Ok((id, Specimen::new(database.game_at(id)?)))).collect::<Result<_>>()?;
+                stored.map(|&(_, id)| Ok((id, ComparableGame::new(database.game_at(id)?)))).collect::<Result<_>>()?;
             let unwritten = new.iter_mut().filter(|(other, _)| *other == key).map(|(_, game)| (None, game));
             let mut originals: Vec<_> =
                 stored.iter_mut().map(|(id, game)| (Some(*id), game)).chain(unwritten).collect();
@@ -81,7 +81,7 @@ impl Duplicates {
             sifted.merged += u64::from(completed.is_some());
             match (id, completed) {
                 (Some(id), Some(game)) => writer.replace_game(id, &game)?,
-                (None, Some(game)) => *original = Specimen::new(game),
+                (None, Some(game)) => *original = ComparableGame::new(game),
                 (_, None) => {}
             }
         }

@@ -12,11 +12,11 @@ use serde::Serialize;
 
 use self::duplicates::{Duplicates, Sifted};
 use crate::curate::names::apply_aliases;
+use crate::diagnostics::{Diagnostic, Observer, Progress, Topic};
+use crate::formats::read::{self, Batch, ByteCount, Entry, Input, Rejected, Source};
 use crate::game::Game;
-use crate::input::{self, Batch, Entry, Input, Rejected, Source, Tally};
 use crate::notation::ReadOptions;
-use crate::report::{Diagnostic, Observer, Progress, Topic};
-use crate::rules::Trail;
+use crate::rules::ReplayLog;
 use crate::store::{DEFAULT_MEMORY, Database, Prepared, Version, Writer};
 use crate::{Error, Result, pipeline};
 
@@ -50,11 +50,11 @@ impl Default for ImportOptions {
 }
 
 impl ImportOptions {
-    pub(crate) fn validate(&self) -> Result<()> {
+    pub fn validate(&self) -> Result<()> {
         if self.memory < MIN_MEMORY {
             return Err(Error::Invalid(format!("an import needs at least {} MiB of memory", MIN_MEMORY >> 20)));
         }
-        input::given_encoding(&self.read).map(drop)
+        read::given_encoding(&self.read).map(drop)
     }
 }
 
@@ -125,13 +125,13 @@ impl Database {
         options: &ImportOptions,
         observer: &dyn Observer,
     ) -> Result<Imported> {
-        let sources = input::expand(inputs.into_iter().map(Into::into).collect())?;
+        let sources = read::expand(inputs.into_iter().map(Into::into).collect())?;
         let mut counts = Imported::default();
         self.import_sources(sources, options, observer, &mut counts).map(|()| counts)
     }
 
     /// As [`Database::import`], with `counts` of what was committed even after an error.
-    pub(crate) fn import_sources(
+    pub fn import_sources(
         &mut self,
         mut sources: Vec<Source>,
         options: &ImportOptions,
@@ -152,7 +152,7 @@ impl Database {
         }
         let database = &*self;
         let total_bytes = sources.iter().map(|source| source.size).sum();
-        let tally = Tally::default();
+        let tally = ByteCount::default();
         let mut sink = Sink {
             writer: Writer::new(database, options.memory, observer)?,
             observer,
@@ -232,7 +232,7 @@ struct Feeder<'a> {
     database: &'a Database,
     options: &'a ImportOptions,
     observer: &'a dyn Observer,
-    tally: &'a Tally,
+    tally: &'a ByteCount,
     /// The files read in this import, which the writer may not have come to yet.
     versions: Vec<Version>,
     /// The sources that have supplied games in this import, which may not be in the database yet.
@@ -241,7 +241,7 @@ struct Feeder<'a> {
 
 impl Feeder<'_> {
     fn feed_all(mut self, sources: Vec<Source>, send: &mut dyn FnMut(Step<Unread>) -> Result<()>) -> Result<()> {
-        input::each_source(sources, self.observer, |source| self.feed(source, send))
+        read::each_source(sources, self.observer, |source| self.feed(source, send))
     }
 
     fn feed(&mut self, source: Source, send: &mut dyn FnMut(Step<Unread>) -> Result<()>) -> Result<()> {
@@ -269,7 +269,7 @@ impl Feeder<'_> {
         let (size, mut games) = (source.size, 0);
         send(Step::Open(source.identity.clone()))?;
         // A database that lies in a folder of games may well be a backup, so it must be named.
-        let digest = if let Some(path) = source.path().filter(|path| !source.in_folder && input::is_database(path)) {
+        let digest = if let Some(path) = source.path().filter(|path| !source.in_folder && read::is_database(path)) {
             // The hash comes first: closing the file later would drop SQLite's lock on it.
             let digest = source.digest()?;
             let progress = |part: f64| self.tally.add((part * size.unwrap_or(0) as f64) as u64);
@@ -304,17 +304,17 @@ fn parse(unread: Unread, options: &ImportOptions, aliases: &HashMap<String, Stri
     if let Unread::Text(batch) = &unread {
         preparer.reserve(batch.len());
     }
-    let mut add = |mut game: Game, trail: &mut Trail| {
+    let mut add = |mut game: Game, log: &mut ReplayLog| {
         apply_aliases(&mut game.tags, aliases);
-        preparer.add_with_trail(&game, trail);
+        preparer.add_with_log(&game, log);
         if options.skip_duplicates {
             games.push(game);
         }
     };
     match unread {
-        Unread::Stored(games, _) => games.into_iter().for_each(|game| add(game, &mut Trail::default())),
-        Unread::Text(batch) => batch.read_with_trails(&options.read, |entry, trail| match entry {
-            Entry::Game(game) => add(game, trail),
+        Unread::Stored(games, _) => games.into_iter().for_each(|game| add(game, &mut ReplayLog::default())),
+        Unread::Text(batch) => batch.read_with_logs(&options.read, |entry, log| match entry {
+            Entry::Game(game) => add(game, log),
             other => others.push(other),
         }),
     }

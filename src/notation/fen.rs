@@ -109,7 +109,7 @@ fn castling_rook(setup: &Setup, letter: char, absent_rook: bool) -> Result<Optio
 /// Reads the position of a query. Its castling rights are meant, so with no variant given it is
 /// Chess960 if they need that. Editors leave `KQkq` on any position, so only a right that is named
 /// by its file is kept for an absent rook.
-pub(crate) fn read_query(text: &str, variant: Option<Variant>) -> Result<Position> {
+pub fn read_query(text: &str, variant: Option<Variant>) -> Result<Position> {
     let names_corner = |rights: &str| rights.contains(['A', 'H', 'a', 'h']) && rights.parse::<Square>().is_err();
     let absent_rook = fields(text).nth(2).is_some_and(names_corner);
     let read = |variant| position(text, variant, absent_rook && variant == Variant::Chess);

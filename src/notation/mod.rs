@@ -1,6 +1,6 @@
 //! Chess as text, read and written. Nothing here knows of files or SQL.
 //!
-//! Reading has two steps. A [`Dialect`] parses text into a [`Script`](script::Script): printed moves, each a set
+//! Reading has two steps. A [`Dialect`] parses text into a [`ParsedLine`](parsed_line::ParsedLine): printed moves, each a set
 //! of [`Constraints`], and the notes between them. The resolver then matches the constraints
 //! against the position. Notations differ only in the first step.
 
@@ -9,12 +9,12 @@ pub(crate) mod book;
 mod constraints;
 mod descriptive;
 mod dialect;
-pub(crate) mod fen;
+pub mod fen;
 mod lineage;
+mod move_writer;
+mod parsed_line;
 pub(crate) mod pgn;
 mod resolver;
-mod scribe;
-mod script;
 mod shatranj;
 
 use std::fmt;
@@ -23,12 +23,12 @@ use std::str::FromStr;
 use constraints::Constraints;
 use dialect::Dialect;
 pub(crate) use dialect::starts_with_moves;
-pub(crate) use scribe::Scribe;
+pub use move_writer::MoveWriter;
 use shatranj::Spelling;
 pub(crate) use shatranj::{old_name, role_named};
 
+use crate::diagnostics::Topic;
 use crate::game::{Game, Line};
-use crate::report::Topic;
 use crate::rules::{Position, Variant};
 use crate::{Error, Result};
 
@@ -73,7 +73,7 @@ pub enum Notation {
 
 impl Notation {
     /// Each notation under the name that `--from` and `--to` take.
-    pub(crate) const NAMES: &[(&str, Notation)] = &[
+    pub const NAMES: &[(&str, Notation)] = &[
         ("san", Notation::San),
         ("lan", Notation::Lan),
         ("uci", Notation::Uci),
@@ -132,16 +132,16 @@ impl Default for ReadOptions {
 
 /// Something to tell about a place in the text being read.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Remark {
+pub(crate) struct ParseWarning {
     pub topic: Topic,
     /// Bytes from the start of the text.
     pub offset: usize,
     pub message: String,
 }
 
-impl Remark {
-    pub(crate) fn new(topic: Topic, offset: usize, message: impl Into<String>) -> Remark {
-        Remark { topic, offset, message: message.into() }
+impl ParseWarning {
+    pub(crate) fn new(topic: Topic, offset: usize, message: impl Into<String>) -> ParseWarning {
+        ParseWarning { topic, offset, message: message.into() }
     }
 }
 
@@ -149,13 +149,13 @@ impl Remark {
 #[derive(Debug)]
 pub(crate) struct Reading {
     pub game: Result<Game, SetAside>,
-    pub warnings: Vec<Remark>,
+    pub warnings: Vec<ParseWarning>,
 }
 
 /// Why a game cannot be taken.
 #[derive(Debug)]
 pub(crate) struct SetAside {
-    pub cause: Remark,
+    pub cause: ParseWarning,
     /// The players, as far as they were read.
     pub title: Option<String>,
 }
@@ -197,7 +197,7 @@ fn move_error(topic: Topic, message: String) -> Error {
 }
 
 /// `12.` before White's move and `12...` before Black's.
-pub(crate) fn move_label(position: &Position) -> String {
+pub fn move_label(position: &Position) -> String {
     format!("{}{}", position.move_number(), if position.white_to_move() { "." } else { "..." })
 }
 

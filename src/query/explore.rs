@@ -8,7 +8,7 @@ use super::reach::{self, Bits, position_key};
 use super::selection::every_game;
 use super::{Filter, Hit, Selection};
 use crate::game::Date;
-use crate::openings::{Named, Opening};
+use crate::openings::{Opening, OpeningId};
 use crate::rules::{Move, Position};
 use crate::store::{Column, Columns, Database, Found, Id, Posting, Rated, Score, Segment, TOP_GAMES, Tally, Totals};
 use crate::{Error, Result};
@@ -87,7 +87,7 @@ pub struct TopGame {
 }
 
 /// A selected game at a position, turned to the view that was asked for.
-pub(crate) struct Visit {
+pub struct Visit {
     pub id: Id,
     pub next: Option<Move>,
     pub score: Score,
@@ -155,14 +155,14 @@ impl Database {
 
 impl Selection<'_> {
     /// The position asked for, as a start and the moves from there; by default the usual array.
-    pub(crate) fn line(&self) -> (Position, &[Move]) {
+    pub fn line(&self) -> (Position, &[Move]) {
         self.conditions
             .line
             .as_ref()
             .map_or((self.conditions.filter.usual_start(), &[]), |(start, moves)| (*start, moves))
     }
 
-    pub(crate) fn position(&self) -> Position {
+    pub fn position(&self) -> Position {
         let (start, moves) = self.line();
         moves.iter().fold(start, |position, &m| position.after(m))
     }
@@ -194,7 +194,7 @@ impl Selection<'_> {
     }
 
     /// Shows `visit` each game that reaches a position and meets the filter's other conditions.
-    pub(crate) fn each_visit(&self, position: &Position, mut visit: impl FnMut(Visit)) -> Result<()> {
+    pub fn each_visit(&self, position: &Position, mut visit: impl FnMut(Visit)) -> Result<()> {
         for (index, segment) in self.segments.iter().enumerate() {
             let (columns, mut scores) = (Columns::new(self.database, segment), None);
             self.arrivals(index, &columns, position, |Posting { offset, next }, swapped| {
@@ -302,7 +302,7 @@ impl Selection<'_> {
     }
 
     /// Explores the filter's position, with at most `top_games` of its strongest games.
-    pub(crate) fn explore(&self, top_games: usize) -> Result<Exploration> {
+    pub fn explore(&self, top_games: usize) -> Result<Exploration> {
         let position = self.position();
         let (totals, parts) = self.totals_and_parts(&position)?;
         let sum = totals.sum();
@@ -322,7 +322,7 @@ impl Selection<'_> {
             performance: tally.performance(),
             last_year: tally.last_year(),
             reached,
-            opening: Named::at(position.after(m).key()).map(Named::opening),
+            opening: OpeningId::at(position.after(m).key()).map(OpeningId::opening),
         };
         let (mut on_the_way, moves) = self.line();
         let mut keys = vec![on_the_way.key()];
@@ -337,7 +337,7 @@ impl Selection<'_> {
             white,
             draws,
             black,
-            opening: Named::deepest(&keys).map(Named::opening),
+            opening: OpeningId::deepest(&keys).map(OpeningId::opening),
             moves: played.iter().zip(reached).map(stats).collect(),
             top_games: self.top_games(&position, &totals.top[..top_games.min(totals.top.len())])?,
         })

@@ -5,14 +5,14 @@ use std::ops::RangeInclusive;
 use super::name::{Person, Words};
 use super::pattern::{self, Pattern};
 use crate::game::{Date, Outcome, Speed};
-use crate::history::WantedOdds;
+use crate::historical::WantedOdds;
 use crate::notation::{fen, pgn, read_moves, read_opening};
 use crate::rules::{Color, Ending, Material, Move, Position, Variant};
 use crate::store::Id;
 use crate::{Error, Result};
 
 /// A filter's name, on the command line and in a URL.
-pub(crate) struct FilterSpec {
+pub struct FilterSpec {
     pub name: &'static str,
     /// What its value is called; `None` for a switch.
     pub value: Option<&'static str>,
@@ -21,12 +21,12 @@ pub(crate) struct FilterSpec {
 
 impl FilterSpec {
     /// Whether it may be given again, to add a further condition.
-    pub(crate) fn repeats(&self) -> bool {
+    pub fn repeats(&self) -> bool {
         matches!(self.name, "player" | "tag" | "pattern" | "pawns")
     }
 
     /// Its American spelling.
-    pub(crate) fn alias(&self) -> Option<&'static str> {
+    pub fn alias(&self) -> Option<&'static str> {
         match self.name {
             "colour" => Some("color"),
             "either-colour" => Some("either-color"),
@@ -40,7 +40,7 @@ const fn spec(name: &'static str, value: &'static str, help: &'static str) -> Fi
 }
 
 #[rustfmt::skip]
-pub(crate) const FILTERS: &[FilterSpec] = &[
+pub const FILTERS: &[FilterSpec] = &[
     spec("fen", "FEN", "The mainline reaches this position, in any move order"),
     spec("moves", "TEXT", "The position after these moves, in any notation; from --fen if that is given"),
     spec("player", "NAME", "Either player: whole words in any order; * is a wildcard, | parts spellings, =NAME is exact"),
@@ -188,7 +188,7 @@ impl Filter {
     }
 
     /// Puts a player before any other, as the one that `opponent`, `colour`, `win` and `loss` refer to.
-    pub(crate) fn about(self, player: &str) -> Result<Filter> {
+    pub fn about(self, player: &str) -> Result<Filter> {
         let mut filter = self.with("player", player)?;
         filter.players.rotate_right(1);
         Ok(filter)
@@ -250,7 +250,7 @@ impl Filter {
     }
 
     /// The position asked for, as a start and the moves from there.
-    pub(crate) fn line(&self) -> Result<Option<(Position, Vec<Move>)>> {
+    pub fn line(&self) -> Result<Option<(Position, Vec<Move>)>> {
         let start = match (&self.position, &self.fen, &self.moves) {
             (Some(position), ..) => *position,
             (_, Some(text), _) => fen::read_query(text, self.variant)?,
@@ -266,7 +266,7 @@ impl Filter {
     }
 
     /// The filter as `explore` reads it: an opening given without a position names the position.
-    pub(crate) fn opening_as_position(&self) -> Result<Filter> {
+    pub fn opening_as_position(&self) -> Result<Filter> {
         let (Some(words), None, None, None) = (&self.opening, &self.position, &self.fen, &self.moves) else {
             return Ok(self.clone());
         };

@@ -5,20 +5,20 @@
 
 mod explore;
 mod filter;
-pub(crate) mod name;
+mod header_filter;
+pub mod name;
 mod opening;
 mod pattern;
 mod reach;
 mod search;
 mod selection;
-mod sieve;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use explore::rounded;
 pub use explore::{Exploration, MoveStats, TopGame};
 pub use filter::Filter;
-pub(crate) use filter::{FILTERS, FilterSpec};
+pub use filter::{FILTERS, FilterSpec};
+pub use header_filter::{NameMatch, PlayerGame};
 pub use search::{Hit, SearchOptions, Sort};
-pub(crate) use selection::{CHUNK, Selection};
-pub(crate) use sieve::{Appearance, NameMatch};
+pub use selection::{CHUNK, Selection};

@@ -62,14 +62,14 @@ pub(super) fn glob(pattern: &str, text: &str) -> bool {
 
 /// The words that someone asked for.
 #[derive(Clone, Debug)]
-pub(crate) struct Words {
+pub struct Words {
     text: String,
     /// Each word's spellings: files write `Hübner` as `Hubner` and as `Huebner`.
     words: Vec<[String; 2]>,
 }
 
 impl Words {
-    pub(crate) fn new(text: &str) -> Result<Words, String> {
+    pub fn new(text: &str) -> Result<Words, String> {
         let lower = text.to_lowercase();
         let german = fold(&lower.replace('ä', "ae").replace(['ö', 'ø'], "oe").replace('ü', "ue").replace('å', "aa"));
         let spell = |word: &str| word.replace('\'', "").replace("defence", "defense");
@@ -103,7 +103,7 @@ impl Words {
     }
 
     /// Whether each word is among those of an event, a site or an opening.
-    pub(crate) fn fit_text(&self, text: &str) -> bool {
+    pub fn fit_text(&self, text: &str) -> bool {
         let folded = fold(text);
         match self.words[..] {
             [] => text == self.text,

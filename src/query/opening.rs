@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::name::Words;
 use crate::game::Game;
-use crate::openings::{Named, Opening};
+use crate::openings::{Opening, OpeningId};
 use crate::{Error, Result};
 
 /// Words that people leave out of a name.
@@ -14,9 +14,9 @@ const KINDS: [&str; 7] = ["Attack", "Defense", "Gambit", "Game", "Opening", "Sys
 /// Several openings have a Berlin Defense, and the Accelerated Dragon is not the Dragon. So names
 /// are cut after the part that completes the words. A part with no other words is preferred, and
 /// then the stem with the most named lines. The position is the first under that stem.
-pub(super) fn meant_by(words: &Words) -> Result<Named> {
+pub(super) fn meant_by(words: &Words) -> Result<OpeningId> {
     let mut stems = BTreeMap::<_, Vec<_>>::new();
-    for named in Named::all().filter(|named| words.fit_text(named.name())) {
+    for named in OpeningId::all().filter(|named| words.fit_text(named.name())) {
         let name = named.name();
         let stem = name.match_indices([':', ',']).map(|(end, _)| &name[..end]).find(|stem| words.fit_text(stem));
         stems.entry(stem.unwrap_or(name)).or_default().push(named);
@@ -30,7 +30,7 @@ pub(super) fn meant_by(words: &Words) -> Result<Named> {
         lines.into_iter().min_by_key(|named| (named.name() != stem, named.moves().split(' ').count(), named.moves()))
     });
     first.ok_or_else(|| {
-        let near = words.suggestions(Named::all().map(Named::name));
+        let near = words.suggestions(OpeningId::all().map(OpeningId::name));
         let hint = near.first().map(|name| format!("; is it {name:?}?")).unwrap_or_default();
         Error::Invalid(format!("no opening is named {:?}{hint}", words.text()))
     })
@@ -40,7 +40,7 @@ impl Game {
     /// The last named position of the mainline, in any move order. The `ECO` and `Opening` tags
     /// play no part.
     pub fn opening(&self) -> Option<Opening> {
-        self.positions().filter_map(|position| Named::at(position.key())).last().map(Named::opening)
+        self.positions().filter_map(|position| OpeningId::at(position.key())).last().map(OpeningId::opening)
     }
 }
 

@@ -9,17 +9,17 @@ use crate::store::{Database, Found, Posting, Row, Segment};
 
 /// A position asked for, or one of its reflections.
 #[derive(Clone, Copy)]
-pub(super) struct View {
+pub(super) struct Symmetry {
     pub colours_swapped: bool,
     pub mirrored: bool,
 }
 
-impl View {
+impl Symmetry {
     /// The plain view first.
-    pub(super) fn all(either_colour: bool, mirror: bool) -> Vec<View> {
+    pub(super) fn all(either_colour: bool, mirror: bool) -> Vec<Symmetry> {
         let views = [(false, false), (true, false), (false, true), (true, true)].into_iter();
         let wanted = views.filter(|&(swapped, mirrored)| (either_colour || !swapped) && (mirror || !mirrored));
-        wanted.map(|(colours_swapped, mirrored)| View { colours_swapped, mirrored }).collect()
+        wanted.map(|(colours_swapped, mirrored)| Symmetry { colours_swapped, mirrored }).collect()
     }
 
     pub(super) fn key(self, position: &Position) -> Key {

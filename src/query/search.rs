@@ -28,7 +28,7 @@ pub enum Sort {
 }
 
 impl Sort {
-    pub(crate) const NAMES: [(&str, Sort); 4] =
+    pub const NAMES: [(&str, Sort); 4] =
         [("id", Sort::Id), ("date", Sort::Date), ("rating", Sort::Rating), ("length", Sort::Length)];
 }
 
@@ -137,7 +137,7 @@ impl Database {
 impl Selection<'_> {
     /// The ids of one page of the list, and the number of games in all. Unless that `total` is
     /// wanted, the search may stop when the page is full and count short.
-    pub(crate) fn page(&self, options: &SearchOptions, total: bool) -> Result<(Vec<Id>, u64)> {
+    pub fn page(&self, options: &SearchOptions, total: bool) -> Result<(Vec<Id>, u64)> {
         let wanted = options.limit.map_or(usize::MAX, |limit| limit.saturating_add(options.offset));
         let in_order = options.sort == Sort::Id && !options.reverse;
         let sorted_by: &[Column] = match options.sort {
@@ -183,7 +183,7 @@ impl Selection<'_> {
     }
 
     /// Describes selected games, and hands them over in runs, in the order given.
-    pub(crate) fn hits(&self, ids: &[Id], consume: impl FnMut(Vec<Hit>) -> Result<()>) -> Result<()> {
+    pub fn hits(&self, ids: &[Id], consume: impl FnMut(Vec<Hit>) -> Result<()>) -> Result<()> {
         let (database, conditions) = (self.database, &self.conditions);
         let describe =
             |ids| database.rows(ids)?.iter().map(|row| Hit::new(database, row, conditions.ply(row)?)).collect();

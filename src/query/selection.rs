@@ -4,28 +4,28 @@
 use std::cell::{OnceCell, RefCell};
 use std::ops::ControlFlow;
 
+use super::header_filter::HeaderFilter;
 use super::name::{fold, glob};
 use super::pattern::Pattern;
-use super::reach::{self, Bits, View, material_key, position_key};
-use super::sieve::Sieve;
+use super::reach::{self, Bits, Symmetry, material_key, position_key};
 use super::{Filter, NameMatch};
+use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::game::Game;
-use crate::report::{Observer, Progress, check_cancelled};
 use crate::rules::{Key, Move, Position, Variant};
 use crate::store::{Column, Columns, Database, Id, Row, Segment, Snapshot};
 use crate::{Result, pipeline};
 
 /// The rows that one worker takes at a time.
-pub(crate) const CHUNK: usize = 512;
+pub const CHUNK: usize = 512;
 
 /// The games that a filter selects. While it lives the database stands still and no other
 /// program can commit, so do not keep one through a long wait.
-pub(crate) struct Selection<'a> {
+pub struct Selection<'a> {
     pub(super) database: &'a Database,
     pub(super) observer: &'a dyn Observer,
     pub(super) segments: Vec<Segment>,
     pub(super) conditions: Conditions<'a>,
-    pub(super) sieve: Sieve,
+    pub(super) header_filter: HeaderFilter,
     /// What has been learnt of each segment, for queries that ask about many positions.
     memos: Vec<Memo>,
     _snapshot: Snapshot<'a>,
@@ -36,7 +36,7 @@ pub(super) struct Conditions<'a> {
     pub filter: &'a Filter,
     /// The position asked for, as a start and the moves from there.
     pub line: Option<(Position, Vec<Move>)>,
-    pub views: Vec<View>,
+    pub views: Vec<Symmetry>,
     position_keys: Vec<Key>,
     material_keys: Vec<Key>,
     /// Each pattern in each view.
@@ -52,7 +52,7 @@ struct Memo {
 
 impl<'a> Conditions<'a> {
     fn new(filter: &'a Filter) -> Result<Conditions<'a>> {
-        let (line, views) = (filter.line()?, View::all(filter.either_colour, filter.mirror));
+        let (line, views) = (filter.line()?, Symmetry::all(filter.either_colour, filter.mirror));
         let end = line.as_ref().map(|(start, moves)| moves.iter().fold(*start, |position, &m| position.after(m)));
         let variants = filter
             .variant
@@ -142,7 +142,7 @@ pub(super) fn every_game(segment: &Segment, columns: &Columns) -> Result<Vec<u32
 }
 
 impl<'a> Selection<'a> {
-    pub(crate) fn new(database: &'a Database, filter: &'a Filter, observer: &'a dyn Observer) -> Result<Selection<'a>> {
+    pub fn new(database: &'a Database, filter: &'a Filter, observer: &'a dyn Observer) -> Result<Selection<'a>> {
         let conditions = Conditions::new(filter)?;
         let snapshot = database.snapshot()?;
         let segments = database.segments()?;
@@ -152,7 +152,7 @@ impl<'a> Selection<'a> {
             observer,
             segments,
             conditions,
-            sieve: Sieve::new(database, filter)?,
+            header_filter: HeaderFilter::new(database, filter)?,
             memos,
             _snapshot: snapshot,
         })
@@ -167,14 +167,14 @@ impl<'a> Selection<'a> {
     }
 
     /// What the players' names in the filter were taken to mean.
-    pub(crate) fn names(&self) -> &[NameMatch] {
-        &self.sieve.names
+    pub fn names(&self) -> &[NameMatch] {
+        &self.header_filter.names
     }
 
     /// Whether the filter asks for nothing but perhaps a position.
     pub(super) fn is_plain(&self) -> bool {
         let Conditions { filter, material_keys, views, .. } = &self.conditions;
-        self.sieve.is_empty()
+        self.header_filter.is_empty()
             && !self.conditions.needs_rows()
             && material_keys.is_empty()
             && filter.ids.is_none()
@@ -208,7 +208,7 @@ impl<'a> Selection<'a> {
         if let Some(ranges) = &self.conditions.filter.ids {
             offsets.retain(|&offset| ranges.iter().any(|range| range.contains(&segment.id_at(offset))));
         }
-        self.sieve.sift(columns, offsets)?;
+        self.header_filter.sift(columns, offsets)?;
         if !offsets.is_empty()
             && let Some(games) = self.with_material(index)?
         {
@@ -266,7 +266,7 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
-    pub(crate) fn count(&self) -> Result<u64> {
+    pub fn count(&self) -> Result<u64> {
         let mut count = 0;
         self.each_segment(|_, _, offsets| {
             count += offsets.len() as u64;
@@ -276,7 +276,7 @@ impl<'a> Selection<'a> {
     }
 
     /// In import order.
-    pub(crate) fn ids(&self) -> Result<Vec<Id>> {
+    pub fn ids(&self) -> Result<Vec<Id>> {
         let mut ids = Vec::new();
         self.each_segment(|segment, _, offsets| {
             ids.extend(offsets.iter().map(|&offset| segment.id_at(offset)));

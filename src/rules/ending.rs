@@ -38,7 +38,7 @@ impl Ending {
         Ending::BothKingsBare,
     ];
 
-    pub(crate) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Ending::Checkmate => "checkmate",
             Ending::Stalemate => "stalemate",
@@ -78,7 +78,7 @@ impl Position {
     /// How this position ends the game, given the keys of all its positions, this one last.
     ///
     /// Under the `medinese` rule a bared king has no last reply.
-    pub(crate) fn ending(&self, keys: &[Key], medinese: bool) -> Option<Ending> {
+    pub fn ending(&self, keys: &[Key], medinese: bool) -> Option<Ending> {
         self.king(self.turn())?;
         if !self.has_legal_move() {
             return Some(if self.is_check() { Ending::Checkmate } else { Ending::Stalemate });

@@ -8,7 +8,7 @@ use super::{Bitboard, CastlingSide, Color, File, Position, Rank, Role, Square, V
 ///
 /// An ordinary chess position has its Polyglot key, with en passant only where it is legal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Key(pub u64);
+pub struct Key(pub u64);
 
 const SHATRANJ_SALT: u64 = 0x5348_4154_5241_4e4a;
 const CASTLING_SALT: u64 = 0x4341_5354_4c49_4e47;

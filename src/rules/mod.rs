@@ -5,21 +5,21 @@
 //! lists every legal move.
 
 mod ending;
+mod fast_path;
 mod key;
 mod legality;
 mod moves;
-mod plain;
 mod position;
 mod reach;
+mod replay_log;
 mod setup;
 #[cfg(test)]
 pub(crate) mod tests;
-mod trail;
 
 pub use ending::Ending;
 pub(crate) use key::{Key, Material};
 pub use moves::Move;
 pub use position::{Position, Variant};
+pub(crate) use replay_log::{LoggedMove, ReplayLog};
 pub(crate) use setup::Setup;
-pub(crate) use shakmaty::{Bitboard, Board, CastlingSide, Color, File, Piece, Rank, Role, Square};
-pub(crate) use trail::{Step, Trail};
+pub use shakmaty::{Bitboard, Board, CastlingSide, Color, File, Piece, Rank, Role, Square};

@@ -36,18 +36,18 @@ impl Move {
     }
 
     #[inline]
-    pub(crate) fn from(self) -> Square {
+    pub fn from(self) -> Square {
         Square::new(u32::from(self.0 & 63))
     }
 
     /// The target, which for castling is the rook's square.
     #[inline]
-    pub(crate) fn to(self) -> Square {
+    pub fn to(self) -> Square {
         Square::new(u32::from(self.0 >> 6 & 63))
     }
 
     /// Where the moving man lands: for castling, the king.
-    pub(crate) fn landing(self) -> Square {
+    pub fn landing(self) -> Square {
         match self.castling_side() {
             Some(side) => Square::from_coords(side.king_to_file(), self.from().rank()),
             None => self.to(),
@@ -55,12 +55,12 @@ impl Move {
     }
 
     #[inline]
-    pub(crate) fn promotion(self) -> Option<Role> {
+    pub fn promotion(self) -> Option<Role> {
         Role::try_from(self.0 >> 12 & 7).ok()
     }
 
     #[inline]
-    pub(crate) fn castling_side(self) -> Option<CastlingSide> {
+    pub fn castling_side(self) -> Option<CastlingSide> {
         (self.0 & CASTLING != 0).then(|| CastlingSide::from_king_side(self.from() < self.to()))
     }
 

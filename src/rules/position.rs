@@ -25,9 +25,9 @@ pub enum Variant {
 
 impl Variant {
     /// In the order of their numbers, which are file format.
-    pub(crate) const ALL: [Variant; 3] = [Variant::Chess, Variant::Chess960, Variant::Shatranj];
+    pub const ALL: [Variant; 3] = [Variant::Chess, Variant::Chess960, Variant::Shatranj];
 
-    pub(crate) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         ["chess", "chess960", "shatranj"][self as usize]
     }
 }
@@ -122,7 +122,7 @@ impl Position {
     }
 
     #[inline]
-    pub(crate) fn key(&self) -> Key {
+    pub fn key(&self) -> Key {
         Key(self.key)
     }
 
@@ -182,7 +182,7 @@ impl Position {
         self.roles[square as usize]
     }
 
-    pub(crate) fn man_at(&self, square: Square) -> Option<Piece> {
+    pub fn man_at(&self, square: Square) -> Option<Piece> {
         let color = Color::from_white(self.by_color(Color::White).contains(square));
         self.role_at(square).map(|role| Piece { color, role })
     }
@@ -242,7 +242,7 @@ impl Position {
 
     /// Plays a move that is known to be legal. Any other gives nonsense, but no panic.
     #[inline(always)]
-    pub(crate) fn play_unchecked(&mut self, m: Move) {
+    pub fn play_unchecked(&mut self, m: Move) {
         self.play_for(self.turn, m);
     }
 

@@ -6,15 +6,15 @@ use super::Row;
 use super::index::Part;
 use super::segment::{Product, SegmentBuilder};
 use super::{DEFAULT_MEMORY, Database, Id, Names, Segment, Writer};
+use crate::diagnostics::{Diagnostic, Observer, Progress, Topic, check_cancelled};
+use crate::formats::read::Rejected;
 use crate::game::{Game, Line, Note, Outcome, ROSTER};
-use crate::input::Rejected;
-use crate::report::{Diagnostic, Observer, Progress, Topic, check_cancelled};
 use crate::rules::{Position, Variant};
 use crate::{Error, Result};
 
 /// What a check found.
 #[derive(Debug, Default, Serialize)]
-pub(crate) struct Checked {
+pub struct Checked {
     pub games: u64,
     /// Empty if the database is sound.
     pub faults: Vec<String>,
@@ -33,7 +33,7 @@ impl Checked {
 
 impl Database {
     /// Replays every game, builds every segment again in memory, and compares it byte for byte.
-    pub(crate) fn check(&self, observer: &dyn Observer) -> Result<Checked> {
+    pub fn check(&self, observer: &dyn Observer) -> Result<Checked> {
         let _snapshot = self.snapshot()?;
         let mut checked = Checked::default();
         let complaints = checked.note(self.select("PRAGMA integrity_check(10)", [], |row| row.get::<_, String>(0)))?;
@@ -110,7 +110,7 @@ impl Database {
 
     /// Remakes the index and the columns from the games, in one transaction. A game whose own row
     /// is damaged moves to the rejects, with all that is left of it, which `write` turns into text.
-    pub(crate) fn rebuild(&self, observer: &dyn Observer, write: impl Fn(&Game) -> String) -> Result<()> {
+    pub fn rebuild(&self, observer: &dyn Observer, write: impl Fn(&Game) -> String) -> Result<()> {
         let mut writer = Writer::new(self, DEFAULT_MEMORY, observer)?;
         self.link().execute_batch(
             "DELETE FROM segments; DELETE FROM header_columns; DELETE FROM index_blocks; DELETE FROM common_positions;

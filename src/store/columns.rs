@@ -37,9 +37,9 @@ pub(super) const COLUMNS: usize = 14;
 
 /// One game's value in each column.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Facts(pub [u32; COLUMNS]);
+pub(super) struct ColumnValues(pub [u32; COLUMNS]);
 
-impl Index<Column> for Facts {
+impl Index<Column> for ColumnValues {
     type Output = u32;
 
     fn index(&self, column: Column) -> &u32 {
@@ -47,7 +47,7 @@ impl Index<Column> for Facts {
     }
 }
 
-impl IndexMut<Column> for Facts {
+impl IndexMut<Column> for ColumnValues {
     fn index_mut(&mut self, column: Column) -> &mut u32 {
         &mut self.0[column as usize]
     }
@@ -147,7 +147,7 @@ impl<'a> Columns<'a> {
 
 /// What one game adds to the totals of a position.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Score {
+pub struct Score {
     pub result: Outcome,
     /// White's and Black's, 0 if unknown.
     pub ratings: [u16; 2],

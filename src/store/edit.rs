@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{Database, Id, Row, Writer};
 use crate::Result;
-use crate::report::{Diagnostic, Observer, Topic};
+use crate::diagnostics::{Diagnostic, Observer, Topic};
 
 /// A file up to this size is rewritten in a moment, whatever there is to gain.
 const SMALL_FILE: i64 = 32 << 20;
@@ -53,7 +53,7 @@ impl Writer<'_> {
 
     /// Commits changes and deletions, without the names that no game uses any more, and gives the
     /// space back. That last step can fail, on a full disk, with only a warning.
-    pub(crate) fn commit_edits(mut self, observer: &dyn Observer) -> Result<()> {
+    pub fn commit_edits(mut self, observer: &dyn Observer) -> Result<()> {
         let database = self.database();
         let number = |sql| database.select_one::<i64>(sql, []).map(Option::unwrap_or_default);
         let indexed = || number("SELECT coalesce(sum(games), 0) FROM segments");

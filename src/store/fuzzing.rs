@@ -21,7 +21,7 @@ pub(crate) fn fuzz_blobs(data: &[u8]) -> Option<()> {
             for _ in 0..size {
                 let Some(m) = moves::get_move(&mut blob, &position) else { break };
                 encoded.clear();
-                moves::put_moves(&mut encoded, &[crate::rules::Step::new(&position, m)]);
+                moves::put_moves(&mut encoded, &[crate::rules::LoggedMove::new(&position, m)]);
                 assert_eq!(moves::get_move(&mut Cursor(&encoded), &position), Some(m));
                 position = position.try_play(m).expect("a decoded move is legal");
                 assert_eq!(Ok(position.key()), position.setup().position().map(|fresh| fresh.key()));

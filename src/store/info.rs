@@ -9,7 +9,7 @@ use crate::rules::Variant;
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Info {
+pub struct Info {
     pub games: u64,
     /// Mainline positions, each counted every time that it stands.
     pub positions: u64,
@@ -28,14 +28,14 @@ pub(crate) struct Info {
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct SourceInfo {
+pub struct SourceInfo {
     /// A file's full path or a stream's name; `None` for unnamed stdin.
     pub name: Option<String>,
     pub games: u64,
 }
 
 impl Database {
-    pub(crate) fn info(&self) -> Result<Info> {
+    pub fn info(&self) -> Result<Info> {
         let _snapshot = self.snapshot()?;
         let segments = self.segments()?;
         let count = |sql| self.select_one::<i64>(sql, []).map(|count| count.unwrap_or(0) as u64);

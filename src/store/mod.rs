@@ -28,14 +28,14 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 pub(crate) use columns::{Column, Columns, Score};
-pub(crate) use index::{Found, Posting, Rated, TOP_GAMES, Tally, Totals};
-pub(crate) use names::Names;
+pub use index::{Found, Posting, Rated, TOP_GAMES, Tally, Totals};
+pub use names::Names;
 pub(crate) use prepare::Prepared;
 pub(crate) use rows::Row;
 pub(crate) use segment::Segment;
 pub use sources::Reject;
 pub(crate) use sources::Version;
-pub(crate) use writer::{DEFAULT_MEMORY, Writer};
+pub use writer::{DEFAULT_MEMORY, Writer};
 
 use crate::{Error, Result};
 
@@ -55,18 +55,18 @@ pub(crate) type Id = u64;
 /// share a `Database`, but they take turns at it; open one each to query in parallel.
 pub struct Database {
     path: PathBuf,
-    link: Mutex<Link>,
+    link: Mutex<SharedConnection>,
     /// Only tests change it.
     pub(crate) tuning: index::Tuning,
 }
 
-struct Link {
+struct SharedConnection {
     connection: Connection,
     /// How many snapshots are open. The first begins the transaction and the last ends it.
     snapshots: usize,
 }
 
-impl std::ops::Deref for Link {
+impl std::ops::Deref for SharedConnection {
     type Target = Connection;
 
     fn deref(&self) -> &Connection {
@@ -140,17 +140,17 @@ impl Database {
         }
         Ok(Database {
             path: full_path,
-            link: Mutex::new(Link { connection, snapshots: 0 }),
+            link: Mutex::new(SharedConnection { connection, snapshots: 0 }),
             tuning: index::Tuning::default(),
         })
     }
 
-    pub(crate) fn path(&self) -> &Path {
+    pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// Whether a file is this database, its journal or its lock.
-    pub(crate) fn owns(&self, path: &Path) -> bool {
+    pub fn owns(&self, path: &Path) -> bool {
         // By name alone: opening and closing the database would drop SQLite's locks on it.
         let (Ok(ours), Ok(other)) = (self.path.canonicalize(), path.canonicalize()) else { return false };
         ["", "-journal", "-lock"].iter().any(|suffix| sibling(&ours, suffix) == other)
@@ -162,7 +162,7 @@ impl Database {
         self.link().execute_batch("PRAGMA synchronous = OFF").unwrap();
     }
 
-    fn link(&self) -> MutexGuard<'_, Link> {
+    fn link(&self) -> MutexGuard<'_, SharedConnection> {
         self.link.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -4,10 +4,10 @@ use foldhash::HashMap;
 
 use super::Database;
 use crate::Result;
-use crate::openings::{Named, Opening};
+use crate::openings::{Opening, OpeningId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Names {
+pub enum Names {
     Players,
     Events,
 }
@@ -71,7 +71,7 @@ impl Database {
             }
         }
         // No game vouches for an opening's name, but its checksum finds it in our own table.
-        for named in Named::all() {
+        for named in OpeningId::all() {
             let sql = "UPDATE OR IGNORE openings SET eco = ?1, name = ?2 WHERE checksum = ?3 AND (eco IS NOT ?1 OR name IS NOT ?2)";
             self.execute(sql, (named.eco(), named.name(), checksum(&[named.eco(), named.name()])))?;
         }
@@ -79,7 +79,7 @@ impl Database {
     }
 
     /// Shows `visit` every id and name. It must not use the database.
-    pub(crate) fn each_name(&self, names: Names, mut visit: impl FnMut(u32, &str)) -> Result<()> {
+    pub fn each_name(&self, names: Names, mut visit: impl FnMut(u32, &str)) -> Result<()> {
         let link = self.link();
         let mut statement =
             link.prepare_cached(&format!("SELECT id, name, {}, checksum FROM {}", names.site(), names.table()))?;
@@ -104,7 +104,7 @@ impl Database {
     }
 
     /// Each spelling that stands for another name, and that name.
-    pub(crate) fn aliases(&self) -> Result<HashMap<String, String>> {
+    pub fn aliases(&self) -> Result<HashMap<String, String>> {
         Ok(self
             .select("SELECT spelling, name FROM aliases", [], |row| Ok((row.get(0)?, row.get(1)?)))?
             .into_iter()
@@ -173,10 +173,10 @@ impl Interner {
 /// Gives openings their ids. A database keeps its own copy of each name, so that it outlives
 /// changes to the table.
 #[derive(Default)]
-pub(super) struct OpeningInterner(HashMap<Named, u32>);
+pub(super) struct OpeningInterner(HashMap<OpeningId, u32>);
 
 impl OpeningInterner {
-    pub(super) fn id(&mut self, database: &Database, named: Named) -> Result<u32> {
+    pub(super) fn id(&mut self, database: &Database, named: OpeningId) -> Result<u32> {
         if let Some(&id) = self.0.get(&named) {
             return Ok(id);
         }

@@ -1,19 +1,19 @@
 //! Everything about storing games that needs no database, and so runs on any thread.
 
 use super::codec::{moves, notes, tags};
-use super::columns::{Column, Facts};
+use super::columns::{Column, ColumnValues};
 use super::index::{Run, RunBuilder};
-use super::rows::{Head, Rows};
+use super::rows::{RowMeta, Rows};
 use crate::game::{Game, MEDINESE, Outcome, Speed};
-use crate::openings::Named;
-use crate::rules::{Key, Material, Trail, Variant};
+use crate::openings::OpeningId;
+use crate::rules::{Key, Material, ReplayLog, Variant};
 
 /// Games encoded as rows, with their index entries. It holds at most 32,768.
 pub(crate) struct Prepared {
     pub(super) rows: Rows,
     /// The ids of names, source and opening are for the writer to fill in.
-    pub(super) facts: Vec<Facts>,
-    pub(super) openings: Vec<Option<Named>>,
+    pub(super) facts: Vec<ColumnValues>,
+    pub(super) openings: Vec<Option<OpeningId>>,
     pub(super) run: Run,
 }
 
@@ -21,10 +21,10 @@ pub(crate) struct Prepared {
 #[derive(Default)]
 pub(crate) struct Preparer {
     rows: Rows,
-    facts: Vec<Facts>,
-    openings: Vec<Option<Named>>,
+    facts: Vec<ColumnValues>,
+    openings: Vec<Option<OpeningId>>,
     run: RunBuilder,
-    trail: Trail,
+    log: ReplayLog,
     keys: Vec<Key>,
     balances: Vec<Material>,
 }
@@ -50,22 +50,22 @@ impl Preparer {
 
     /// Leaves a place for an id that has no game.
     pub(super) fn skip(&mut self) {
-        self.facts.push(Facts::default());
+        self.facts.push(ColumnValues::default());
     }
 
     pub(crate) fn add(&mut self, game: &Game) {
-        let mut trail = std::mem::take(&mut self.trail);
-        self.add_with_trail(game, &mut trail);
-        self.trail = trail;
+        let mut log = std::mem::take(&mut self.log);
+        self.add_with_log(game, &mut log);
+        self.log = log;
     }
 
-    /// `trail` is empty, or is that of the game's mainline.
-    pub(crate) fn add_with_trail(&mut self, game: &Game, trail: &mut Trail) {
+    /// `log` is empty, or is that of the game's mainline.
+    pub(crate) fn add_with_log(&mut self, game: &Game, log: &mut ReplayLog) {
         let (slot, variant) = (self.facts.len(), game.variant());
         let bytes = &mut self.rows.bytes;
         let moves_start = bytes.len();
         moves::put_start(bytes, &game.start);
-        let (steps, position) = trail.of(&game.start, &game.mainline.moves);
+        let (steps, position) = log.of(&game.start, &game.mainline.moves);
         moves::put_moves(bytes, steps);
         self.keys.clear();
         self.keys.extend(steps.iter().map(|step| step.key));
@@ -86,7 +86,7 @@ impl Preparer {
         let headers = tags::put_tags(bytes, &game.tags);
         let notes_start = bytes.len();
         notes::put_notes(bytes, &game.mainline);
-        let head = Head {
+        let head = RowMeta {
             variant: variant as u8,
             result: Outcome::from_pgn(headers.roster[6]).unwrap_or_default() as u8,
             ratings: headers.ratings,
@@ -96,11 +96,11 @@ impl Preparer {
             tags: tags_start..notes_start,
             notes: notes_start..bytes.len(),
             texts: std::array::from_fn(|place| self.rows.push_text(headers.roster[place])),
-            ..Head::default()
+            ..RowMeta::default()
         };
 
         let medinese = variant == Variant::Shatranj && game.tags.has_rule(MEDINESE);
-        let mut facts = Facts::default();
+        let mut facts = ColumnValues::default();
         facts[Column::Variant] = variant as u32 + 1;
         facts[Column::Result] = head.result.into();
         facts[Column::WhiteElo] = head.ratings[0].unwrap_or(0).into();
@@ -111,7 +111,7 @@ impl Preparer {
         facts[Column::Speed] = Speed::of(&game.tags).map_or(0, |speed| speed as u32);
         facts[Column::SetUp] = u32::from(self.rows.bytes[moves_start] != 0);
         self.facts.push(facts);
-        self.openings.push(Named::deepest(&self.keys));
+        self.openings.push(OpeningId::deepest(&self.keys));
         self.rows.heads.push(head);
     }
 

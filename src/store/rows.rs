@@ -25,7 +25,7 @@ pub(super) const BLACK: usize = 5;
 
 /// The ranges of one game's parts in a buffer that many share.
 #[derive(Clone, Default)]
-pub(super) struct Head {
+pub(super) struct RowMeta {
     pub id: Id,
     pub checksum: u64,
     pub variant: u8,
@@ -49,14 +49,14 @@ pub(super) struct Head {
 /// Games' rows, in two buffers and not in nine allocations each.
 #[derive(Default)]
 pub(crate) struct Rows {
-    pub(super) heads: Vec<Head>,
+    pub(super) heads: Vec<RowMeta>,
     pub(super) bytes: Vec<u8>,
     pub(super) text: String,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'a> {
-    pub(super) head: &'a Head,
+    pub(super) head: &'a RowMeta,
     rows: &'a Rows,
 }
 
@@ -94,12 +94,12 @@ impl Rows {
                 .extend_from_slice(row.get_ref(column).ok().and_then(|value| value.as_blob().ok()).unwrap_or_default());
             start..bytes.len()
         };
-        let mut head = Head {
+        let mut head = RowMeta {
             id: number(0) as Id,
             checksum: number(1) as u64,
             variant: number(2).try_into().unwrap_or(u8::MAX),
             moves: blob(&mut self.bytes, 3),
-            ..Head::default()
+            ..RowMeta::default()
         };
         if whole {
             head.tags = blob(&mut self.bytes, 4);
@@ -159,7 +159,7 @@ impl<'a> Row<'a> {
     }
 
     pub(super) fn other_sum(self) -> u32 {
-        let Head { texts, tags, notes, ratings, result, plies, date, .. } = self.head;
+        let RowMeta { texts, tags, notes, ratings, result, plies, date, .. } = self.head;
         let [white, black] = ratings.map(|rating| u64::from(rating.unwrap_or(0)));
         let numbers = white | black << 16 | u64::from(*result) << 32 | u64::from(*plies) << 40;
         // The texts are adjacent, and so are the two blobs.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::bytes::seal;
-use super::columns::{self, COLUMNS, Column, Facts, Score};
+use super::columns::{self, COLUMNS, Column, ColumnValues, Score};
 use super::index::{self, Part, Run, Tuning};
 use super::rows::{Row, Rows};
 use super::{Database, Id, Prepared};
@@ -84,7 +84,7 @@ impl SegmentBuilder {
     }
 
     /// Adds the games whose ids follow on from those added so far, starting at `first`.
-    pub(super) fn add(&mut self, first: Id, facts: &[Facts], run: Run) {
+    pub(super) fn add(&mut self, first: Id, facts: &[ColumnValues], run: Run) {
         if self.span() == 0 {
             self.first = first;
         }
@@ -138,7 +138,7 @@ impl SegmentBuilder {
 /// The stored games of a range of ids, replayed for indexing.
 pub(super) struct Chunk {
     pub first: Id,
-    pub facts: Vec<Facts>,
+    pub facts: Vec<ColumnValues>,
     pub run: Run,
     /// The ids whose rows cannot be read. They count as gaps.
     pub damaged: Vec<Id>,
@@ -167,8 +167,8 @@ fn replay_rows(ids: Range<Id>, rows: &Rows) -> Chunk {
     Chunk { first: ids.start, facts, run, damaged }
 }
 
-impl Facts {
-    pub(super) fn set_ids(&mut self, head: &super::rows::Head) {
+impl ColumnValues {
+    pub(super) fn set_ids(&mut self, head: &super::rows::RowMeta) {
         [self[Column::White], self[Column::Black], self[Column::Event]] = head.names;
         (self[Column::Source], self[Column::Opening]) = (head.source, head.opening);
     }

@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::bytes::{seal, unseal};
 use super::{Database, Writer};
-use crate::input::Rejected;
-use crate::report::Topic;
+use crate::diagnostics::Topic;
+use crate::formats::read::Rejected;
 use crate::{Error, Result};
 
 /// A row of fingerprints grows to many pages, since it may waste most of one.
@@ -42,24 +42,24 @@ pub(crate) struct Version {
 }
 
 /// The fingerprints that a source has supplied, each as many times as it did.
-pub(crate) enum Known {
+pub(crate) enum SeenFingerprints {
     /// Sorted, with whether each has been met again.
     InMemory(Vec<u64>, Vec<bool>),
     /// A temporary database, for a source too large for the memory allowed.
     OnDisk(Connection),
 }
 
-impl Known {
+impl SeenFingerprints {
     /// Whether a fingerprint is known. Each is used up, so a game that a file holds twice comes in twice.
     pub(crate) fn take(&mut self, fingerprint: u64) -> Result<bool> {
         match self {
-            Known::InMemory(prints, met) => {
+            SeenFingerprints::InMemory(prints, met) => {
                 let same = prints.partition_point(|&print| print < fingerprint)
                     ..prints.partition_point(|&print| print <= fingerprint);
                 let met = &mut met[same];
                 Ok(met.get_mut(met.partition_point(|&met| met)).map(|met| *met = true).is_some())
             }
-            Known::OnDisk(connection) => {
+            SeenFingerprints::OnDisk(connection) => {
                 let sql = "UPDATE known SET count = count - 1 WHERE print = ? AND count > 0";
                 Ok(connection.prepare_cached(sql)?.execute([fingerprint as i64])? > 0)
             }
@@ -87,7 +87,7 @@ impl Database {
     }
 
     /// What a source has supplied so far. One with no `identity` has supplied nothing.
-    pub(crate) fn known(&self, identity: Option<&str>, max_bytes: usize) -> Result<Known> {
+    pub(crate) fn known(&self, identity: Option<&str>, max_bytes: usize) -> Result<SeenFingerprints> {
         let rows = self.select(&format!("SELECT id, length(data) {OF_SOURCE}"), [identity], |row| {
             Ok((row.get(0)?, row.get::<_, i64>(1)?))
         })?;
@@ -98,7 +98,7 @@ impl Database {
             blobs.try_for_each(|blob| blob.map(|blob| prints.extend(blob)))?;
             prints.sort_unstable();
             let met = vec![false; prints.len()];
-            return Ok(Known::InMemory(prints, met));
+            return Ok(SeenFingerprints::InMemory(prints, met));
         }
         let connection = Connection::open("")?;
         connection.execute_batch(&format!(
@@ -110,7 +110,7 @@ impl Database {
                 .prepare_cached("INSERT INTO known VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1")?;
             blob?.into_iter().try_for_each(|print| insert.execute([print as i64]).map(drop))?;
         }
-        Ok(Known::OnDisk(connection))
+        Ok(SeenFingerprints::OnDisk(connection))
     }
 
     /// A row of `fingerprints`: eight bytes each, sealed.

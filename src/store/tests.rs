@@ -48,7 +48,7 @@ fn move_bytes_are_pinned() {
     let mut blob = Vec::new();
     game.positions()
         .zip(game.mainline.moves())
-        .for_each(|(position, &m)| moves::put_moves(&mut blob, &[crate::rules::Step::new(&position, m)]));
+        .for_each(|(position, &m)| moves::put_moves(&mut blob, &[crate::rules::LoggedMove::new(&position, m)]));
     assert_eq!(blob, [35, 77, 106, 69, 173, 134, 75, 255, 0, 0, 253]);
 }
 
@@ -95,7 +95,7 @@ fn fingerprints_on_disk_answer_as_those_in_memory() {
     writer.commit().unwrap();
     for max_bytes in [0, 1 << 20] {
         let mut known = scratch.known(Some("feed"), max_bytes).unwrap();
-        assert_eq!(matches!(known, sources::Known::OnDisk(_)), max_bytes == 0);
+        assert_eq!(matches!(known, sources::SeenFingerprints::OnDisk(_)), max_bytes == 0);
         assert_eq!([7, 8, 7, 7, u64::MAX].map(|print| known.take(print).unwrap()), [true, false, true, false, true]);
     }
 }

@@ -13,11 +13,11 @@ use super::names::{Interner, OpeningInterner};
 use super::rows::{BLACK, EVENT, SITE, WHITE, id_mix};
 use super::segment::SegmentBuilder;
 use super::{Database, Id, Names, Prepared, Segment, Snapshot, sibling};
+use crate::diagnostics::{Diagnostic, Observer, Progress, Topic, check_cancelled};
 use crate::game::Game;
-use crate::report::{Diagnostic, Observer, Progress, Topic, check_cancelled};
 use crate::{Error, Result};
 
-pub(crate) const DEFAULT_MEMORY: usize = 1 << 30;
+pub const DEFAULT_MEMORY: usize = 1 << 30;
 /// How long one writer waits for another.
 const PATIENCE: Duration = Duration::from_secs(600);
 
@@ -67,7 +67,7 @@ impl Drop for Lock {
 ///
 /// Queries through [`Writer::database`] see the rows as changed so far, but the index as of the
 /// last commit.
-pub(crate) struct Writer<'a> {
+pub struct Writer<'a> {
     database: &'a Database,
     observer: &'a dyn Observer,
     memory: usize,
@@ -90,7 +90,7 @@ pub(crate) struct Writer<'a> {
 impl<'a> Writer<'a> {
     /// Waits for any other writer. `memory` is for the whole job, of which the writer takes two thirds.
     /// No snapshot of `database` may be open.
-    pub(crate) fn new(database: &'a Database, memory: usize, observer: &'a dyn Observer) -> Result<Writer<'a>> {
+    pub fn new(database: &'a Database, memory: usize, observer: &'a dyn Observer) -> Result<Writer<'a>> {
         if database.link().is_readonly(rusqlite::MAIN_DB)? {
             return Err(Error::open(database.path(), "the database is read-only"));
         }

@@ -1,4 +1,4 @@
-//! `tabiya serve`, over HTTP on the loopback address. tests/browser drives its page.
+//! `tabiya serve`, over HTTP on the loopback address. page/tests drives its page.
 
 #![cfg(feature = "web")]
 
@@ -247,7 +247,7 @@ fn a_foreign_host_is_refused_and_the_page_has_a_policy() {
         let page = server.send("GET /games/1", host, b"");
         assert!(page.status == 200 && page.head.contains("content-security-policy: default-src 'self';"), "{page:?}");
     }
-    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/web/page")).unwrap() {
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/page/src")).unwrap() {
         let name = file.unwrap().file_name().into_string().unwrap();
         assert!(name == "index.html" || server.get(&format!("/page/{name}")).status == 200, "{name} is not served");
     }

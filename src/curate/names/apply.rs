@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::{Action, Proposal};
 use crate::curate::CHUNK;
+use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::game::Tags;
 use crate::query::{Filter, Selection};
-use crate::report::{Observer, Progress, check_cancelled};
 use crate::store::{Column, Database, Id, Names, Writer};
 use crate::{Error, Result, pipeline};
 
@@ -19,7 +19,7 @@ type Aliases = HashMap<String, String>;
 const SIDES: [&str; 2] = ["White", "Black"];
 
 #[derive(Debug, Default, Serialize)]
-pub(crate) struct Renamed {
+pub struct Renamed {
     /// The spellings that now stand for another name, or for a different one.
     pub merged: u64,
     /// The spellings that stand for themselves again.
@@ -32,7 +32,7 @@ pub(crate) struct Renamed {
 }
 
 /// Gives the players their chosen names, and keeps what was written as `OriginalWhite` and `OriginalBlack`.
-pub(crate) fn apply_aliases(tags: &mut Tags, aliases: &Aliases) {
+pub fn apply_aliases(tags: &mut Tags, aliases: &Aliases) {
     for tag in SIDES.into_iter().filter(|_| !aliases.is_empty()) {
         if let Some((spelling, name)) = tags.get(tag).and_then(|spelling| aliases.get_key_value(spelling)) {
             // A game renamed in another database has an original already, which moves one step back.
@@ -136,7 +136,7 @@ fn games_of(database: &Database, players: &HashSet<u32>) -> Result<Vec<Id>> {
 /// Says what some proposals come to. With a `writer`, it carries them out.
 ///
 /// `file` is what to call the proposals in an error, which lists all those that contradict each other.
-pub(crate) fn apply(
+pub fn apply(
     database: &Database,
     mut proposals: Vec<Proposal>,
     file: &str,

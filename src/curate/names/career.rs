@@ -7,8 +7,8 @@ use foldhash::HashMap;
 
 use crate::curate::CHUNK;
 use crate::curate::merge::is_unknown;
+use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::query::{Filter, Selection};
-use crate::report::{Observer, Progress, check_cancelled};
 use crate::rules::Color;
 use crate::store::{Database, Id, Names};
 use crate::{Result, pipeline};

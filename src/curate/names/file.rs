@@ -6,7 +6,7 @@ use super::{Action, Proposal, faulty};
 use crate::Result;
 
 /// The headings, as they are written. A reader needs the second and third.
-pub(crate) const COLUMNS: [&str; 4] = ["action", "spelling", "name", "evidence"];
+pub const COLUMNS: [&str; 4] = ["action", "spelling", "name", "evidence"];
 
 /// Each record with the line that it starts on.
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = (u64, StringRecord)> {
@@ -93,7 +93,7 @@ impl Layout {
 }
 
 /// The proposals of a file, or an error that lists every line that cannot be read.
-pub(crate) fn read(text: &str, file: &str) -> Result<Vec<Proposal>> {
+pub fn read(text: &str, file: &str) -> Result<Vec<Proposal>> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', "");
     let no_headings = || faulty(file, &[format!("no line has the headings {}", COLUMNS[..3].join(","))]);
     let layout = Layout::find(&text).ok_or_else(no_headings)?;

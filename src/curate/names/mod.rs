@@ -3,17 +3,17 @@
 mod apply;
 mod career;
 #[cfg(feature = "cli")]
-pub(crate) mod file;
+pub mod file;
 mod propose;
 
 use serde::Serialize;
 
-pub(crate) use apply::{Renamed, apply, apply_aliases};
-pub(crate) use propose::propose;
+pub use apply::{Renamed, apply, apply_aliases};
+pub use propose::propose;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Action {
+pub enum Action {
     /// The spelling stands for the name.
     Merge,
     /// It may, but nothing is done.
@@ -24,7 +24,7 @@ pub(crate) enum Action {
 
 /// A line of a names file.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Proposal {
+pub struct Proposal {
     pub action: Action,
     pub spelling: String,
     pub name: String,

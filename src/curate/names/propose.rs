@@ -13,7 +13,7 @@ use super::career::{Career, Fit, careers};
 use super::{Action, Proposal};
 use crate::Result;
 use crate::curate::spelling::{Spelling, Word};
-use crate::report::Observer;
+use crate::diagnostics::Observer;
 use crate::store::Database;
 
 /// So few players are this strong that two with one surname and initial are not to be expected.
@@ -273,7 +273,7 @@ impl Proposer<'_> {
 }
 
 /// The merges that the games support, and then the doubtful ones, each in order of name.
-pub(crate) fn propose(database: &Database, observer: &dyn Observer) -> Result<Vec<Proposal>> {
+pub fn propose(database: &Database, observer: &dyn Observer) -> Result<Vec<Proposal>> {
     let _snapshot = database.snapshot()?;
     let (aliases, (texts, careers)) = (database.aliases()?, careers(database, observer)?);
     let proposer =

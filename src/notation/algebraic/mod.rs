@@ -1,12 +1,12 @@
 //! Algebraic notation: short, long, coordinates and figurines, in many alphabets.
 
+mod fast_path;
 mod parse;
-mod plain;
 mod run;
 mod write;
 
+pub(super) use fast_path::{Plain, word_at};
 pub(super) use parse::parse_move;
-pub(super) use plain::{Plain, word_at};
 pub(super) use run::{suits_run, write_run};
 pub(super) use write::{Style, write_move};
 

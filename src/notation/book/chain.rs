@@ -8,8 +8,8 @@ use std::cmp::Reverse;
 use super::page::{Page, paragraphs};
 use super::passage::{Passage, Setting};
 use super::{ending, heading};
-use crate::notation::Remark;
-use crate::report::Topic;
+use crate::diagnostics::Topic;
+use crate::notation::ParseWarning;
 
 /// How many passages of notes may stand between two of the score.
 const WINDOW: usize = 64;
@@ -32,14 +32,14 @@ pub(super) struct Link {
 
 impl Link {
     /// A warning, if its number is not the one expected.
-    pub(super) fn misnumbering(&self, passages: &[Passage]) -> Option<Remark> {
+    pub(super) fn misnumbering(&self, passages: &[Passage]) -> Option<ParseWarning> {
         let passage = &passages[self.index];
         let (printed, expected) = (passage.number? as usize, self.ply / 2 + 1);
         let message = format!(
             "move {expected} is numbered {printed}{}",
             if self.leaps { ", so moves may be missing" } else { "" }
         );
-        (printed != expected && !self.repeats).then(|| Remark::new(Topic::Spelling, passage.span.start, message))
+        (printed != expected && !self.repeats).then(|| ParseWarning::new(Topic::Spelling, passage.span.start, message))
     }
 }
 

@@ -7,7 +7,7 @@ use super::score::{Played, Score};
 use super::tokens::Cell;
 use super::{ending, heading};
 use crate::game::{ABSENT_ROOK, Game, Outcome, RULES_TAG, Tags};
-use crate::notation::Remark;
+use crate::notation::ParseWarning;
 use crate::notation::resolver::Policy;
 
 /// How many paragraphs after a game are still about it.
@@ -27,7 +27,7 @@ impl Edition<'_> {
         played: Played,
         heading: &str,
         mut tags: Tags,
-        warnings: &mut Vec<Remark>,
+        warnings: &mut Vec<ParseWarning>,
     ) -> (Game, usize) {
         let Played { start, resolved, .. } = played;
         let (end, plies) = (resolved.end, score.cells.len());
@@ -42,7 +42,7 @@ impl Edition<'_> {
         }
 
         let mut remarks: Vec<_> = score.cells.iter().map(|cell| cell.remark).collect();
-        // Side by side, "Resigns" may have a row to itself, and so trail a move of the left column.
+        // Side by side, "Resigns" may have a row to itself, and so log a move of the left column.
         let last_offset = score.cells[plies - 1].printed.offset;
         let is_ending = |cell: &Cell| cell.printed.offset > last_offset && ending::is_final(cell.remark);
         if let Some(index) = score.cells.iter().position(is_ending).filter(|_| remarks[plies - 1].is_empty()) {

@@ -11,10 +11,10 @@ use super::players::Players;
 use super::score::{Played, Score};
 use super::tokens::Cell;
 use super::{Book, diagram, heading};
+use crate::diagnostics::Topic;
 use crate::game::Tags;
 use crate::notation::resolver::Policy;
-use crate::notation::{Reading, Remark, SetAside, excerpt};
-use crate::report::Topic;
+use crate::notation::{ParseWarning, Reading, SetAside, excerpt};
 use crate::rules::{Board, Position, Variant};
 
 /// Moves that fail sooner than this from the usual array were not meant to start there.
@@ -35,7 +35,7 @@ struct Context<'a> {
 struct Attempt<'a> {
     score: Score<'a>,
     /// A failure has the index of its move.
-    played: Result<Played, (usize, Remark)>,
+    played: Result<Played, (usize, ParseWarning)>,
 }
 
 impl Attempt<'_> {
@@ -141,7 +141,7 @@ impl<'a> Assembler<'a> {
         let (span, game) = match played {
             Ok(mut played) if is_kept(&played) => {
                 let assumed = "the heading does not say who had White; the first named is taken";
-                warnings.extend(players.order_is_assumed.then(|| Remark::new(Topic::Tag, span.start, assumed)));
+                warnings.extend(players.order_is_assumed.then(|| ParseWarning::new(Topic::Tag, span.start, assumed)));
                 warnings.append(&mut played.warnings);
                 self.players = players;
                 let first_printed = passages().map(|passage| passage.cells[0].printed.offset).min().unwrap_or(top);
@@ -168,7 +168,7 @@ impl<'a> Assembler<'a> {
         self.book.games.push((span, Reading { game, warnings }));
     }
 
-    fn skip(&mut self, opener: &Passage, failure: Option<(usize, Remark)>, has_diagram: bool) {
+    fn skip(&mut self, opener: &Passage, failure: Option<(usize, ParseWarning)>, has_diagram: bool) {
         let why = match failure {
             None => "it is too short to show where it starts".to_owned(),
             Some((reached, cause)) if reached > 0 && has_diagram => format!("from the diagram, {}", cause.message),
@@ -177,7 +177,7 @@ impl<'a> Assembler<'a> {
         let first = opener.cells[0].printed;
         let number = opener.number.map_or(String::new(), |number| format!(" at move {number}"));
         let message = format!("the fragment that starts{number} with {} is skipped: {why}", excerpt(first.text));
-        self.book.warnings.push(Remark::new(Topic::Fragment, first.offset, message));
+        self.book.warnings.push(ParseWarning::new(Topic::Fragment, first.offset, message));
     }
 
     fn release(&mut self, links: &[(Link, usize)]) {
@@ -193,7 +193,7 @@ impl<'a> Assembler<'a> {
     }
 
     /// The chain from a passage, or if that cannot be played, one that leaves out a note which it took for the score.
-    fn best_attempt(&mut self, first: usize, context: &Context, warnings: &mut Vec<Remark>) -> Attempt<'a> {
+    fn best_attempt(&mut self, first: usize, context: &Context, warnings: &mut Vec<ParseWarning>) -> Attempt<'a> {
         let links = self.chainer.follow(first, context.is_named);
         let mut best = self.attempt(&links, context);
         let mut ruled_out = Vec::new();
@@ -222,7 +222,11 @@ impl<'a> Assembler<'a> {
         {
             let links: Vec<_> = best.score.links[..failed].iter().map(|&(link, _)| link).collect();
             let message = format!("the next moves in the book are left out, as they do not follow: {}", cause.message);
-            warnings.push(Remark::new(Topic::Truncated, self.passages[links[failed - 1].index].span.end, message));
+            warnings.push(ParseWarning::new(
+                Topic::Truncated,
+                self.passages[links[failed - 1].index].span.end,
+                message,
+            ));
             self.release(&best.score.links);
             best = self.attempt(&links, context);
         }

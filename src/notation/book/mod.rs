@@ -30,14 +30,14 @@ use tokens::Tokenizer;
 use super::constraints::{Action, Terms};
 use super::descriptive::{Vocabulary, parse_move};
 use super::resolver::Policy;
-use super::{Dialect, ReadOptions, Reading, Remark, starts_with_moves};
+use super::{Dialect, ParseWarning, ReadOptions, Reading, starts_with_moves};
 
 /// The games of a book. Every offset counts from the start of the book's text.
 pub(crate) struct Book {
     /// Each game, or each failed attempt at one, with the text that it was read from.
     pub games: Vec<(Range<usize>, Reading)>,
     /// Warnings that belong to no game.
-    pub warnings: Vec<Remark>,
+    pub warnings: Vec<ParseWarning>,
 }
 
 /// Reads text that has no tag pairs. `None` leaves it to be read as PGN.
@@ -61,7 +61,11 @@ pub(crate) fn read(text: &str, options: &ReadOptions) -> Option<Book> {
         if starts_with_moves(text.trim_start()) {
             return None;
         }
-        book.warnings.push(Remark::new(crate::report::Topic::StrayText, 0, "the text quotes moves, but holds no game"));
+        book.warnings.push(ParseWarning::new(
+            crate::diagnostics::Topic::StrayText,
+            0,
+            "the text quotes moves, but holds no game",
+        ));
     }
     Some(book)
 }

@@ -6,11 +6,11 @@ use super::heading;
 use super::page::{Page, paragraphs};
 use super::passage::{Passage, Setting};
 use super::tokens::Cell;
+use crate::diagnostics::Topic;
 use crate::game::{Line, Note};
-use crate::notation::Remark;
+use crate::notation::ParseWarning;
 use crate::notation::lineage::Tracked;
 use crate::notation::resolver::{self, Policy, Resolved};
-use crate::report::Topic;
 use crate::rules::Position;
 
 /// Paragraphs as one comment, a line to each.
@@ -85,7 +85,7 @@ pub(super) struct Annotator<'a> {
     policy: Policy<'a>,
     /// The mainline, and then the variations of the note in hand.
     branches: Vec<Branch>,
-    warnings: Vec<Remark>,
+    warnings: Vec<ParseWarning>,
 }
 
 impl<'a> Annotator<'a> {
@@ -110,7 +110,7 @@ impl<'a> Annotator<'a> {
         }
     }
 
-    pub(super) fn finish(mut self, warnings: &mut Vec<Remark>) -> Line {
+    pub(super) fn finish(mut self, warnings: &mut Vec<ParseWarning>) -> Line {
         warnings.append(&mut self.warnings);
         self.branches.swap_remove(0).line
     }
@@ -144,7 +144,7 @@ impl<'a> Annotator<'a> {
         self.play(0, passage).is_some()
     }
 
-    fn play(&self, branch: usize, passage: &Passage) -> Option<(usize, Line, Vec<Remark>)> {
+    fn play(&self, branch: usize, passage: &Passage) -> Option<(usize, Line, Vec<ParseWarning>)> {
         let (from, first) = (&self.branches[branch], passage.start()?);
         let printed: Vec<_> = passage.cells.iter().map(|cell| cell.printed).collect();
         (first..=first + usize::from(passage.black_starts.is_none())).find_map(|ply| {
@@ -169,7 +169,7 @@ impl<'a> Annotator<'a> {
             // It could be a part of the score whose numbers are past reading.
             if found.is_none() && passage.setting == Setting::Table && passage.plies > 2 {
                 let message = "a table of moves is kept as a comment: it is neither the score nor a playable variation";
-                self.warnings.push(Remark::new(Topic::Variation, passage.span.start, message));
+                self.warnings.push(ParseWarning::new(Topic::Variation, passage.span.start, message));
             }
             if let Some((branch, (at, line, warnings))) = found.filter(|_| self.branches.len() < Self::MAX_BRANCHES)
                 && self.branch_off(branch, at, line)

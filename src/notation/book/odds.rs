@@ -2,7 +2,7 @@
 
 use crate::rules::{Color, File, Position, Rank, Role, Square, Variant};
 
-pub(super) struct Odds {
+pub struct Odds {
     /// The men that are given.
     removed: Vec<Square>,
     /// Whether White starts with two moves.

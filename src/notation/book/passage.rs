@@ -7,7 +7,7 @@ use crate::notation::constraints::Terms;
 
 /// How a passage is set, the likeliest to be the score first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Setting {
+pub enum Setting {
     /// In rows or fractions.
     Table,
     /// Run in, as a paragraph with nothing else in it.

@@ -5,19 +5,19 @@ use super::odds::Odds;
 use super::page::Page;
 use super::passage::Passage;
 use super::tokens::Cell;
+use crate::diagnostics::Topic;
 use crate::game::limits;
 use crate::notation::constraints::Action;
+use crate::notation::parsed_line::Printed;
 use crate::notation::resolver::{self, Policy, Resolved};
-use crate::notation::script::Printed;
-use crate::notation::{Constraints, Remark};
-use crate::report::Topic;
+use crate::notation::{Constraints, ParseWarning};
 use crate::rules::{Bitboard, Board, Color, File, Position, Setup, Variant};
 
 /// A shorter line is too easily mended into one that was never played.
 const MIN_REPAIRED_PLIES: usize = 8;
 
 /// The moves of a game, not yet played.
-pub(super) struct Score<'a> {
+pub struct Score<'a> {
     pub cells: Vec<Cell<'a>>,
     /// The plies before the first, as the book counts.
     pub ply: usize,
@@ -28,7 +28,7 @@ pub(super) struct Score<'a> {
 pub(super) struct Played {
     pub start: Position,
     pub resolved: Resolved,
-    pub warnings: Vec<Remark>,
+    pub warnings: Vec<ParseWarning>,
 }
 
 /// The indices of the moves that were mended.
@@ -95,17 +95,22 @@ impl<'a> Score<'a> {
 
     /// Plays from the first of the `starts` that needs no repair, or else from the first that can be
     /// repaired. A failure is that of the start which got furthest, with the index of its move.
-    pub(super) fn play(&self, starts: &[Position], page: &Page, policy: Policy) -> Result<Played, (usize, Remark)> {
+    pub(super) fn play(
+        &self,
+        starts: &[Position],
+        page: &Page,
+        policy: Policy,
+    ) -> Result<Played, (usize, ParseWarning)> {
         if let Some(excess) = self.cells.get(limits::PLIES) {
             let message = format!("a line has more than the limit of {} plies", limits::PLIES);
-            return Err((limits::PLIES, Remark::new(Topic::Limit, excess.printed.offset, message)));
+            return Err((limits::PLIES, ParseWarning::new(Topic::Limit, excess.printed.offset, message)));
         }
         let printed: Vec<_> = self.cells.iter().map(|cell| cell.printed).collect();
         let mut diagrams: Vec<(usize, Board)> = Vec::new();
         for diagram in page.diagrams_in(printed[0].offset..printed[printed.len() - 1].offset) {
             diagrams.push((printed.partition_point(|cell| cell.offset < diagram.span.start), diagram.board.clone()));
         }
-        let mut failure = (0, Remark::new(Topic::Fragment, printed[0].offset, ""));
+        let mut failure = (0, ParseWarning::new(Topic::Fragment, printed[0].offset, ""));
         let may_repair = policy.repair && printed.len() >= MIN_REPAIRED_PLIES;
         let mut order: Vec<_> = starts.iter().map(|&start| (start, 0)).collect();
         for repair in [false].into_iter().chain(may_repair.then_some(true)) {

@@ -1,7 +1,7 @@
+use crate::diagnostics::{Diagnostic, Topic};
 use crate::game::{ABSENT_ROOK, Game};
 use crate::notation::pgn::tests::{pgn, read_all, san};
 use crate::notation::{ReadOptions, book};
-use crate::report::{Diagnostic, Topic};
 
 const OPERA: &str = "e4 e5 Nf3 d6 d4 Bg4 dxe5 Bxf3 Qxf3 dxe5 Bc4 Nf6 Qb3 Qe7 Nc3 c6 Bg5 b5 Nxb5 cxb5 Bxb5+ Nbd7 \
                      O-O-O Rd8 Rxd7 Rxd7 Rd1 Qe6 Bxd7+ Nxd7 Qb8+ Nxb8 Rd8#";

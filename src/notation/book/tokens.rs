@@ -4,7 +4,7 @@ use super::page::{footnote_key, offset_in};
 use crate::notation::Constraints;
 use crate::notation::constraints::Action;
 use crate::notation::descriptive::{Vocabulary, parse_move, remains_of_move};
-use crate::notation::script::Printed;
+use crate::notation::parsed_line::Printed;
 
 /// A printed move and what is attached to it.
 #[derive(Clone, Copy, Debug)]

@@ -33,7 +33,7 @@ pub(super) enum Mark {
 }
 
 impl Mark {
-    pub(super) fn apply(self, constraints: &mut Constraints) {
+    pub fn apply(self, constraints: &mut Constraints) {
         match self {
             Mark::Check => constraints.marked_check = true,
             Mark::Mate => (constraints.marked_check, constraints.terms) = (true, constraints.terms | Terms::MATE),

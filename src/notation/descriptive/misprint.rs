@@ -9,7 +9,7 @@ use super::name::{gap, letter};
 use super::{Vocabulary, parse_move};
 use crate::notation::Constraints;
 use crate::notation::constraints::Action;
-use crate::notation::script::Printed;
+use crate::notation::parsed_line::Printed;
 use crate::rules::Role;
 
 /// Another text for a printed move.

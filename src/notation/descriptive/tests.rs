@@ -1,8 +1,8 @@
+use crate::diagnostics::Topic;
 use crate::game::{Game, Line, Note};
 use crate::notation::pgn::tests::{pgn, read_all, read_one, san};
 use crate::notation::pgn::write_game;
-use crate::notation::{Notation, ReadOptions, Scribe, pgn};
-use crate::report::Topic;
+use crate::notation::{MoveWriter, Notation, ReadOptions, pgn};
 use crate::rules::tests::{chess960_start, random_moves};
 use crate::rules::{Move, Position, Variant};
 
@@ -97,7 +97,7 @@ fn a_knight_keeps_the_name_of_the_wing_where_he_began() {
     let moves = "1. Kt-KB3 P-QR3 2. Kt-K5 P-R4 3. Kt-B4 P-R5 4. Kt-B3 P-R3 5. Kt-K4 P-R4 6. KKt-Q6ch";
     let game = read_one(&tagged(moves));
     assert!(unwrapped(&game).contains("6. Ncd6+ {[%doubt also=\"Ned6+\"]}"), "{}", pgn(&game));
-    let written = Scribe::new(game.start(), Notation::Descriptive).numbered(game.mainline().moves());
+    let written = MoveWriter::new(game.start(), Notation::Descriptive).numbered(game.mainline().moves());
     assert!(written.ends_with("6. N(B4)-Q6ch"), "{written}");
 }
 
@@ -111,7 +111,7 @@ fn a_reading_that_survives_is_a_doubt() {
 
 #[test]
 fn misprints_are_mended_and_marked() {
-    let sound = Scribe::new(&Position::start(Variant::Chess), Notation::DescriptiveKt)
+    let sound = MoveWriter::new(&Position::start(Variant::Chess), Notation::DescriptiveKt)
         .numbered(read_one(&tagged(OPERA)).mainline().moves());
     for (right, wrong) in [
         ("PxKt", "P-Kt"),
@@ -152,7 +152,7 @@ fn a_game_that_cannot_be_finished_is_set_aside() {
 #[test]
 fn the_opera_game_as_an_editor_prints_it() {
     let game = read_one(&tagged(OPERA));
-    let written = |notation| Scribe::new(game.start(), notation).numbered(game.mainline().moves());
+    let written = |notation| MoveWriter::new(game.start(), notation).numbered(game.mainline().moves());
     assert_eq!(
         written(Notation::Descriptive),
         "1. P-K4 P-K4 2. N-KB3 P-Q3 3. P-Q4 B-N5 4. PxP BxN 5. QxB PxP 6. B-QB4 N-KB3 7. Q-QN3 Q-K2 8. N-B3 P-B3 \
@@ -169,7 +169,7 @@ fn the_opera_game_as_an_editor_prints_it() {
 fn a_spanish_king_is_not_read_back_as_an_english_rook() {
     let start = position("7k/8/8/8/8/p7/4p3/R3K3 w");
     let m = start.parse_move("Kxe2").unwrap();
-    let written = Scribe::new(&start, Notation::DescriptiveSpanish).play(m);
+    let written = MoveWriter::new(&start, Notation::DescriptiveSpanish).play(m);
     assert_eq!((written.as_str(), start.parse_move(&written).unwrap()), ("RxP(2R)", m));
 }
 

@@ -1,12 +1,12 @@
 //! Dates as people spell them.
 
 use super::tag_pair::offset_of;
+use crate::diagnostics::Topic;
 use crate::game::{Date, Tags};
-use crate::notation::{Remark, excerpt};
-use crate::report::Topic;
+use crate::notation::{ParseWarning, excerpt};
 
 /// Puts the `Date` tag in the standard's form if it has one reading, and else leaves it.
-pub(super) fn tidy(tags: &mut Tags, section: &str, warnings: &mut Vec<Remark>) {
+pub(super) fn tidy(tags: &mut Tags, section: &str, warnings: &mut Vec<ParseWarning>) {
     let Some(text) = tags.get("Date").filter(|text| Date::from_pgn(text).is_none() && !matches!(*text, "" | "?"))
     else {
         return;
@@ -20,7 +20,7 @@ pub(super) fn tidy(tags: &mut Tags, section: &str, warnings: &mut Vec<Remark>) {
         [one, other] => format!("date {shown:?} may be {one} or {other}, and is kept as written"),
         _ => format!("date {shown:?} cannot be read, and is kept as written"),
     };
-    warnings.push(Remark::new(Topic::Date, offset_of(section, "Date"), message));
+    warnings.push(ParseWarning::new(Topic::Date, offset_of(section, "Date"), message));
 }
 
 #[derive(Clone, Copy)]

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::tag_pair::{self, Item, offset_of};
+use crate::diagnostics::Topic;
 use crate::game::{ABSENT_ROOK, Tags, limits, roster_place};
-use crate::notation::{Remark, excerpt, fen};
-use crate::report::Topic;
+use crate::notation::{ParseWarning, excerpt, fen};
 use crate::rules::{Bitboard, Position, Variant};
 
 pub(super) struct Header {
@@ -34,13 +34,13 @@ fn read_plain(text: &str) -> Option<(Tags, usize)> {
 }
 
 /// Reads into `tags`, which are empty.
-pub(super) fn read(text: &str, tags: &mut Tags, warnings: &mut Vec<Remark>) -> Result<Header, Remark> {
+pub(super) fn read(text: &str, tags: &mut Tags, warnings: &mut Vec<ParseWarning>) -> Result<Header, ParseWarning> {
     let Some((plain, length)) = read_plain(text) else { return read_any(text, tags, warnings) };
     *tags = plain;
     Ok(Header { length, comments: Vec::new() })
 }
 
-fn read_any(text: &str, tags: &mut Tags, warnings: &mut Vec<Remark>) -> Result<Header, Remark> {
+fn read_any(text: &str, tags: &mut Tags, warnings: &mut Vec<ParseWarning>) -> Result<Header, ParseWarning> {
     *tags = Tags::with_capacity(12, text.len().min(256));
     let (mut comments, mut seen) = (Vec::new(), 0_u16);
     // The syntax is found in bytes, and may cut a malformed tag inside a character.
@@ -62,14 +62,14 @@ fn read_any(text: &str, tags: &mut Tags, warnings: &mut Vec<Remark>) -> Result<H
             if usual_name == "Event" && tags.len() > 0 && seen & 0x7f == 0 && follows_empty_line(&text.as_bytes()[..at])
             {
                 let message = "the tags above the empty line are taken for this game's, but may be the previous game's";
-                warnings.push(Remark::new(Topic::Tag, 0, message));
+                warnings.push(ParseWarning::new(Topic::Tag, 0, message));
             }
             let is_repeated = seen & bit != 0;
             seen |= bit;
             if is_repeated {
                 // Programs differ on whether the first or the last counts, so only one keeps the name.
                 let message = format!("a second {usual_name} tag is kept as {usual_name}2; the first counts");
-                warnings.push(Remark::new(Topic::Tag, at, message));
+                warnings.push(ParseWarning::new(Topic::Tag, at, message));
                 return tags.push(&format!("{usual_name}2"), &value.replace(['\r', '\n'], " "));
             }
             if pair.malformed || respelled.is_some() {
@@ -80,7 +80,7 @@ fn read_any(text: &str, tags: &mut Tags, warnings: &mut Vec<Remark>) -> Result<H
                     .map(str::trim)
                     .collect::<Vec<_>>()
                     .join(" ");
-                warnings.push(Remark::new(
+                warnings.push(ParseWarning::new(
                     Topic::Tag,
                     at,
                     format!("malformed tag read as [{name} {:?}]", excerpt(&value)),
@@ -97,14 +97,18 @@ fn read_any(text: &str, tags: &mut Tags, warnings: &mut Vec<Remark>) -> Result<H
             {
                 if !line.starts_with([';', '{']) && !line.ends_with('}') {
                     let message = format!("text among the tags kept as a comment: {:?}", excerpt(line));
-                    warnings.push(Remark::new(Topic::Tag, span.start, message));
+                    warnings.push(ParseWarning::new(Topic::Tag, span.start, message));
                 }
                 comments.push(line.trim_matches([';', '{', '}']).trim().to_owned());
             }
         }
     });
     if tags.len() + comments.len() > limits::TAGS {
-        return Err(Remark::new(Topic::Limit, 0, format!("the game has more than the limit of {} tags", limits::TAGS)));
+        return Err(ParseWarning::new(
+            Topic::Limit,
+            0,
+            format!("the game has more than the limit of {} tags", limits::TAGS),
+        ));
     }
     Ok(Header { length: text.ceil_char_boundary(end.length), comments })
 }
@@ -166,7 +170,12 @@ pub(super) fn with_absent_rooks(start: &Position) -> Option<Position> {
 }
 
 /// Rewrites the values of `Variant` and `FEN` that we understand and other programs would refuse.
-fn standardise(tags: &mut Tags, section: &str, variant: Variant, warnings: &mut Vec<Remark>) -> Result<(), Remark> {
+fn standardise(
+    tags: &mut Tags,
+    section: &str,
+    variant: Variant,
+    warnings: &mut Vec<ParseWarning>,
+) -> Result<(), ParseWarning> {
     const WIDELY_READ: [&str; 7] =
         ["standard", "chess", "normal", "from position", "chess960", "fischerandom", "shatranj"];
     const OTHER_RULES: [&str; 8] =
@@ -180,7 +189,7 @@ fn standardise(tags: &mut Tags, section: &str, variant: Variant, warnings: &mut 
             }
             "FEN" if fen(tags).is_none() => Position::start(variant).to_fen(),
             "Rules" | "RuleVariants" if is_among(&OTHER_RULES, value) => {
-                return Err(Remark::new(
+                return Err(ParseWarning::new(
                     Topic::Variant,
                     offset_of(section, name),
                     format!("unsupported variant {value:?}"),
@@ -188,7 +197,7 @@ fn standardise(tags: &mut Tags, section: &str, variant: Variant, warnings: &mut 
             }
             _ => continue,
         };
-        warnings.push(Remark::new(
+        warnings.push(ParseWarning::new(
             Topic::Tag,
             offset_of(section, name),
             format!("{name} {:?} read as {standard:?}", excerpt(value)),
@@ -200,11 +209,15 @@ fn standardise(tags: &mut Tags, section: &str, variant: Variant, warnings: &mut 
 }
 
 /// The starting position that the tags of a `section` describe. A loose FEN is tidied.
-pub(super) fn start(tags: &mut Tags, section: &str, warnings: &mut Vec<Remark>) -> Result<Position, Remark> {
+pub(super) fn start(
+    tags: &mut Tags,
+    section: &str,
+    warnings: &mut Vec<ParseWarning>,
+) -> Result<Position, ParseWarning> {
     let variant = match tags.get("Variant") {
         None | Some("Standard") => Variant::Chess,
         Some(name) => variant(name).ok_or_else(|| {
-            Remark::new(
+            ParseWarning::new(
                 Topic::Variant,
                 offset_of(section, "Variant"),
                 format!("unsupported variant {:?}", excerpt(name)),
@@ -215,7 +228,7 @@ pub(super) fn start(tags: &mut Tags, section: &str, warnings: &mut Vec<Remark>) 
     let Some(text) = fen(tags) else {
         return Ok(Position::start(variant));
     };
-    let about_fen = |message: String| Remark::new(Topic::Position, offset_of(section, "FEN"), message);
+    let about_fen = |message: String| ParseWarning::new(Topic::Position, offset_of(section, "FEN"), message);
     let absent_rook = tags.has_rule(ABSENT_ROOK);
     let fen = fen::read(text, variant, absent_rook)
         .map_err(|cause| about_fen(format!("cannot read the FEN \"{text:.100}\": {cause}")))?;

@@ -3,10 +3,10 @@
 
 use super::movetext::{Movetext, play, read_movetext};
 use super::{header, lexer, passes};
+use crate::diagnostics::Topic;
 use crate::game::{ABSENT_ROOK, Line, RULES_TAG, Tags};
 use crate::notation::shatranj::{Spelling, kings_file};
-use crate::notation::{Dialect, ReadOptions, Remark};
-use crate::report::Topic;
+use crate::notation::{Dialect, ParseWarning, ReadOptions};
 use crate::rules::{Color, File, Position, Variant};
 
 /// Reads a game's movetext from offset `at`. Where the moves need another start than the tags
@@ -18,7 +18,7 @@ pub(super) fn read(
     text: &str,
     at: usize,
     options: &ReadOptions,
-) -> Result<Movetext, Remark> {
+) -> Result<Movetext, ParseWarning> {
     let named = options.notation.and_then(Spelling::of);
     let spellings = match options.notation {
         Some(_) => named.as_slice(),
@@ -43,7 +43,7 @@ pub(in crate::notation) fn read_query(
     starts: &[Position],
     text: &str,
     options: &ReadOptions,
-) -> Result<(Position, Line, Vec<Remark>), Remark> {
+) -> Result<(Position, Line, Vec<ParseWarning>), ParseWarning> {
     let is_shatranj = starts[0].variant() == Variant::Shatranj;
     let spellings = if is_shatranj { Spelling::of_movetext(text) } else { Spelling::of_first_move(text, true) };
     let (start, movetext) = match spellings {
@@ -69,7 +69,7 @@ fn read_old(
     text: &str,
     at: usize,
     options: &ReadOptions,
-) -> Result<Movetext, Remark> {
+) -> Result<Movetext, ParseWarning> {
     let (has_fen, has_variant) = (header::fen(tags).is_some(), tags.get("Variant").is_some());
     let mut starts = match header::fen(tags) {
         _ if has_variant && start.variant() != Variant::Shatranj => Vec::new(),
@@ -101,7 +101,7 @@ fn read_old(
     if !guesses.is_empty() {
         let offset = text.len() - text[at..].trim_start().len();
         let message = format!("the moves are read as {}", guesses.join(", "));
-        movetext.warnings.insert(0, Remark::new(Topic::Spelling, offset, message));
+        movetext.warnings.insert(0, ParseWarning::new(Topic::Spelling, offset, message));
     }
     *start = found;
     Ok(movetext)
@@ -124,13 +124,13 @@ fn first_fit(
     spellings: &[Spelling],
     text: &str,
     at: usize,
-) -> Result<(Position, Spelling, Movetext), Remark> {
-    let mut furthest: Option<Remark> = None;
+) -> Result<(Position, Spelling, Movetext), ParseWarning> {
+    let mut furthest: Option<ParseWarning> = None;
     // A text that names the Shāh's file may mean it strictly, or mean either central file.
     for strict in [true, false] {
         for (start, &spelling) in starts.iter().flat_map(|start| spellings.iter().map(move |one| (start, one))) {
             let dialect = Dialect::Shatranj(spelling, kings_file(start).filter(|_| strict));
-            let is_worth_trying = strict || spelling == Spelling::Named && kings_file(start).is_some();
+            let is_worth_trying = strict || spelling == Spelling::OpeningId && kings_file(start).is_some();
             for sides in [Sides::AsNumbered, Sides::First, Sides::Second].into_iter().filter(|_| is_worth_trying) {
                 match read_list(start, dialect, sides, text, at) {
                     Ok(Some(movetext)) => return Ok((*start, spelling, movetext)),
@@ -142,7 +142,7 @@ fn first_fit(
             }
         }
     }
-    Err(furthest.unwrap_or_else(|| Remark::new(Topic::Position, at, "the start is no position of shatranj")))
+    Err(furthest.unwrap_or_else(|| ParseWarning::new(Topic::Position, at, "the start is no position of shatranj")))
 }
 
 /// `None` if the numbers rule out that the list is of those sides.
@@ -152,14 +152,14 @@ fn read_list(
     sides: Sides,
     text: &str,
     at: usize,
-) -> Result<Option<Movetext>, Remark> {
+) -> Result<Option<Movetext>, ParseWarning> {
     let mut lexed = lexer::lex(text, at, dialect)?;
     let script = &mut lexed.script;
     let numbers: Vec<_> =
         script.moves.iter().filter_map(|printed| Some((passes::number_of(printed, text)?, printed.offset))).collect();
     if let Some(pair) = numbers.windows(2).find(|pair| pair[1].0.value < pair[0].0.value) {
         let message = "the move numbers start again; give each list its own tags, or end it with * on a new line";
-        return Err(Remark::new(Topic::StrayText, pair[1].1, message));
+        return Err(ParseWarning::new(Topic::StrayText, pair[1].1, message));
     }
     let (count, mut missing) = (script.moves.len(), passes::unanswered(script, text));
     let starts_dotted = script.moves.first().and_then(|first| passes::number_of(first, text)).is_some_and(|n| n.dotted);
@@ -190,7 +190,7 @@ fn read_list(
     })?;
     if let Some(offset) = first_pass {
         let message = format!("the other side passes wherever the list gives no reply ({} in all)", missing.len());
-        movetext.warnings.push(Remark::new(Topic::Spelling, offset, message));
+        movetext.warnings.push(ParseWarning::new(Topic::Spelling, offset, message));
     }
     Ok(Some(movetext))
 }
@@ -199,13 +199,13 @@ fn read_list(
 /// damaged score can look the same.
 #[cold]
 fn with_advice(
-    mut fault: Remark,
+    mut fault: ParseWarning,
     start: &Position,
     tags: &Tags,
     text: &str,
     at: usize,
     options: &ReadOptions,
-) -> Remark {
+) -> ParseWarning {
     if fault.topic != Topic::IllegalMove {
         return fault;
     }

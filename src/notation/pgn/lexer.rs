@@ -6,20 +6,20 @@ use super::token::{
     bracketed, closing_words, ends_with_numbered_move, filler, glyph, is_all_moves, loose_number, nested_close,
     numeric_glyph, tidy_comment,
 };
+use crate::diagnostics::Topic;
 use crate::game::{Note, Outcome, limits};
 use crate::notation::constraints::{Action, Constraints};
 use crate::notation::dialect::starts_with_moves;
-use crate::notation::script::{Printed, Script, ScriptNote};
-use crate::notation::{Dialect, Remark, descriptive, excerpt, shatranj};
-use crate::report::Topic;
+use crate::notation::parsed_line::{ParsedLine, ParsedNote, Printed};
+use crate::notation::{Dialect, ParseWarning, descriptive, excerpt, shatranj};
 
 pub(super) struct Lexed<'a> {
-    pub script: Script<'a>,
+    pub script: ParsedLine<'a>,
     /// The last result marker of the mainline, and its offset.
     pub marker: Option<(Outcome, usize)>,
     pub first_number: Option<u32>,
     pub numbers: Vec<Numbered>,
-    pub warnings: Vec<Remark>,
+    pub warnings: Vec<ParseWarning>,
 }
 
 struct Lexer<'a> {
@@ -30,28 +30,30 @@ struct Lexer<'a> {
     lexed: Lexed<'a>,
     /// The lines around it, each with the offset of the bracket that left it and the ply that
     /// the variation starts at.
-    outer: Vec<(Script<'a>, usize, usize)>,
+    outer: Vec<(ParsedLine<'a>, usize, usize)>,
     /// Whether a man's letter has stood apart from its square.
     has_detached: bool,
 }
 
 /// Parses `text` from offset `at`. Text that is no move is left in the script; only faults of
 /// structure and size are errors.
-pub(super) fn lex(text: &str, at: usize, dialect: Dialect) -> Result<Lexed<'_>, Remark> {
-    let script = Script { moves: Vec::with_capacity(((text.len() - at) / 4).min(512)), ..Script::default() };
+pub(super) fn lex(text: &str, at: usize, dialect: Dialect) -> Result<Lexed<'_>, ParseWarning> {
+    let script = ParsedLine { moves: Vec::with_capacity(((text.len() - at) / 4).min(512)), ..ParsedLine::default() };
     let lexed = Lexed { script, marker: None, first_number: None, numbers: Vec::new(), warnings: Vec::new() };
     let mut lexer = Lexer { text, at, dialect, lexed, outer: Vec::new(), has_detached: false };
     lexer.run()?;
     match lexer.outer.first() {
-        Some(&(_, offset, _)) => {
-            Err(Remark::new(Topic::Unclosed, offset, format!("unclosed variation: {:?}", excerpt(&text[offset..]))))
-        }
+        Some(&(_, offset, _)) => Err(ParseWarning::new(
+            Topic::Unclosed,
+            offset,
+            format!("unclosed variation: {:?}", excerpt(&text[offset..])),
+        )),
         None => Ok(lexer.lexed),
     }
 }
 
 impl<'a> Lexer<'a> {
-    fn run(&mut self) -> Result<(), Remark> {
+    fn run(&mut self) -> Result<(), ParseWarning> {
         let bytes = self.text.as_bytes();
         while let Some(&first) = bytes.get(self.at) {
             match first {
@@ -76,25 +78,25 @@ impl<'a> Lexer<'a> {
 
     fn note(&mut self, note: Note) {
         let script = &mut self.lexed.script;
-        script.notes.push((script.moves.len(), ScriptNote::Plain(note)));
+        script.notes.push((script.moves.len(), ParsedNote::Plain(note)));
     }
 
     fn warn(&mut self, topic: Topic, message: String) {
         // Enough to show the trouble, however much of it there is.
         if self.lexed.warnings.len() < 20 {
-            self.lexed.warnings.push(Remark::new(topic, self.at, message));
+            self.lexed.warnings.push(ParseWarning::new(topic, self.at, message));
         }
     }
 
     #[inline(always)]
-    fn printed_move(&mut self) -> Result<bool, Remark> {
+    fn printed_move(&mut self) -> Result<bool, ParseWarning> {
         let text = self.rest();
         let Ok((rest, constraints)) = self.dialect.parse_move(text) else {
             return Ok(false);
         };
         let script = &mut self.lexed.script;
         if script.moves.len() >= limits::PLIES {
-            return Err(Remark::new(
+            return Err(ParseWarning::new(
                 Topic::Limit,
                 self.at,
                 format!("a line has more than the limit of {} plies", limits::PLIES),
@@ -175,9 +177,9 @@ impl<'a> Lexer<'a> {
         true
     }
 
-    fn brace_comment(&mut self) -> Result<(), Remark> {
+    fn brace_comment(&mut self) -> Result<(), ParseWarning> {
         let rest = self.rest();
-        let unclosed = || Remark::new(Topic::Unclosed, self.at, format!("unclosed comment: {:?}", excerpt(rest)));
+        let unclosed = || ParseWarning::new(Topic::Unclosed, self.at, format!("unclosed comment: {:?}", excerpt(rest)));
         let mut end = memchr::memchr(b'}', rest.as_bytes()).ok_or_else(unclosed)?;
         if let Some(inner) = rest[1..end].find('{') {
             // Comments do not nest (section 5), but people nest them; or the first was never closed.
@@ -193,7 +195,7 @@ impl<'a> Lexer<'a> {
         Ok(())
     }
 
-    fn rarer_token(&mut self, first: u8) -> Result<(), Remark> {
+    fn rarer_token(&mut self, first: u8) -> Result<(), ParseWarning> {
         let rest = self.rest();
         let line = || rest.split(['\n', '\r']).next().unwrap_or_default();
         if let Ok((after, outcome)) = result::marker(rest) {
@@ -270,10 +272,10 @@ impl<'a> Lexer<'a> {
         true
     }
 
-    fn open_variation(&mut self) -> Result<(), Remark> {
+    fn open_variation(&mut self) -> Result<(), ParseWarning> {
         if self.outer.len() >= limits::NESTING {
             let message = format!("variations are nested deeper than the limit of {}", limits::NESTING);
-            return Err(Remark::new(Topic::Limit, self.at, message));
+            return Err(ParseWarning::new(Topic::Limit, self.at, message));
         }
         let first_ply =
             (self.outer.last().map_or(0, |(.., ply)| *ply) + self.lexed.script.moves.len()).saturating_sub(1);
@@ -287,7 +289,7 @@ impl<'a> Lexer<'a> {
         if let Some((parent, start, _)) = self.outer.pop() {
             let variation = std::mem::replace(&mut self.lexed.script, parent);
             let script = &mut self.lexed.script;
-            script.notes.push((script.moves.len(), ScriptNote::Variation(variation, start..self.at)));
+            script.notes.push((script.moves.len(), ParsedNote::Variation(variation, start..self.at)));
         }
     }
 

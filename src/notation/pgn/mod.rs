@@ -4,13 +4,13 @@
 //! is no such reading, the game is set aside.
 
 mod date;
+mod fast_path;
 mod header;
 mod historic;
 mod lexer;
 mod movetext;
 mod numbering;
 mod passes;
-mod plain;
 pub(crate) mod result;
 pub(crate) mod tag_pair;
 #[cfg(test)]
@@ -21,21 +21,21 @@ mod write;
 pub(super) use historic::{arrays, read_query};
 pub(crate) use write::{write_game, write_moves};
 
-use super::{ReadOptions, Reading, Remark, SetAside, Spelling};
+use super::{ParseWarning, ReadOptions, Reading, SetAside, Spelling};
+use crate::diagnostics::Topic;
 use crate::game::{Game, Note, Tags};
-use crate::report::Topic;
-use crate::rules::{Trail, Variant};
+use crate::rules::{ReplayLog, Variant};
 
 #[cfg(any(test, fuzzing))]
 pub(crate) fn read_game(text: &str, is_last: bool, options: &ReadOptions) -> Reading {
-    read_with_trail(text, is_last, options, &mut Trail::default())
+    read_with_log(text, is_last, options, &mut ReplayLog::default())
 }
 
-/// Reads the text of one game, and leaves in `trail` its positions or none. `is_last` says that
+/// Reads the text of one game, and leaves in `log` its positions or none. `is_last` says that
 /// nothing follows it in its file.
-pub(crate) fn read_with_trail(text: &str, is_last: bool, options: &ReadOptions, trail: &mut Trail) -> Reading {
+pub(crate) fn read_with_log(text: &str, is_last: bool, options: &ReadOptions, log: &mut ReplayLog) -> Reading {
     let (mut tags, mut warnings) = (Tags::default(), Vec::new());
-    match read_into(&mut tags, &mut warnings, text, is_last, options, trail) {
+    match read_into(&mut tags, &mut warnings, text, is_last, options, log) {
         Ok(game) => Reading { game: Ok(game), warnings },
         Err(cause) => Reading { game: Err(SetAside { cause, title: tags.title() }), warnings: Vec::new() },
     }
@@ -43,12 +43,12 @@ pub(crate) fn read_with_trail(text: &str, is_last: bool, options: &ReadOptions, 
 
 fn read_into(
     tags: &mut Tags,
-    warnings: &mut Vec<Remark>,
+    warnings: &mut Vec<ParseWarning>,
     text: &str,
     is_last: bool,
     options: &ReadOptions,
-    trail: &mut Trail,
-) -> Result<Game, Remark> {
+    log: &mut ReplayLog,
+) -> Result<Game, ParseWarning> {
     let header = header::read(text, tags, warnings)?;
     let is_bare = tags.len() == 0;
     if options.notation.and_then(Spelling::of).is_some() && tags.get("Variant").is_none() {
@@ -59,7 +59,7 @@ fn read_into(
     let body = result::without_double_forfeit(text, header.length, tagged_result);
     let stops_short = is_last && tagged_result.is_some();
     if is_last && header.length >= text.trim_end().len() && !text.trim_end().ends_with(']') {
-        return Err(Remark::new(
+        return Err(ParseWarning::new(
             Topic::Truncated,
             text.trim_end().len(),
             "the input ends inside a tag, and is truncated",
@@ -67,7 +67,7 @@ fn read_into(
     }
     // In shatranj even plain moves may be one of the old notations.
     let may_be_plain = options.notation.is_none() && start.variant() != Variant::Shatranj;
-    let plain = may_be_plain.then(|| plain::read(&start, body, header.length, trail)).flatten();
+    let plain = may_be_plain.then(|| fast_path::read(&start, body, header.length, log)).flatten();
     let movetext = plain.map_or_else(|| historic::read(&mut start, tags, body, header.length, options), Ok);
     let mut movetext = movetext.map_err(|mut cause| {
         if is_last
@@ -80,10 +80,10 @@ fn read_into(
         cause
     })?;
     if is_bare && movetext.first_number.is_some_and(|number| number > 1) {
-        return Err(Remark::new(Topic::Truncated, 0, "these moves have no tags and do not start at move 1"));
+        return Err(ParseWarning::new(Topic::Truncated, 0, "these moves have no tags and do not start at move 1"));
     }
     if stops_short && movetext.marker.is_none() && body.len() == text.len() && !movetext.line.moves.is_empty() {
-        warnings.push(Remark::new(
+        warnings.push(ParseWarning::new(
             Topic::Truncated,
             text.len(),
             "the input ends with no result marker, and may be truncated",

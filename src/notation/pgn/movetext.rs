@@ -1,11 +1,11 @@
 //! Reads movetext in whichever dialect makes a game of it.
 
 use super::{lexer, passes};
+use crate::diagnostics::Topic;
 use crate::game::{Line, Outcome};
 use crate::notation::descriptive::Vocabulary;
 use crate::notation::resolver::Policy;
-use crate::notation::{Dialect, ReadOptions, Remark};
-use crate::report::Topic;
+use crate::notation::{Dialect, ParseWarning, ReadOptions};
 use crate::rules::Position;
 
 pub(super) struct Movetext {
@@ -14,7 +14,7 @@ pub(super) struct Movetext {
     /// The result marker, and its offset.
     pub marker: Option<(Outcome, usize)>,
     pub first_number: Option<u32>,
-    pub warnings: Vec<Remark>,
+    pub warnings: Vec<ParseWarning>,
 }
 
 /// Reads `text` from offset `at`.
@@ -23,7 +23,7 @@ pub(super) fn read_movetext(
     text: &str,
     at: usize,
     options: &ReadOptions,
-) -> Result<Movetext, Remark> {
+) -> Result<Movetext, ParseWarning> {
     let read = |dialect, repair| play(start, text, lexer::lex(text, at, dialect)?, dialect, repair);
     let usual = lexer::lex(text, at, Dialect::USUAL);
     // "King's Pawn two" is taken there for closing words.
@@ -58,7 +58,7 @@ pub(super) fn read_movetext(
             (Ok(other), Some((first, movetext))) if other.line.moves != movetext.line.moves => {
                 let message =
                     format!("the moves are ambiguous: {} and {} give different games", first.name(), dialect.name());
-                return Err(Remark::new(Topic::AmbiguousMove, at, message));
+                return Err(ParseWarning::new(Topic::AmbiguousMove, at, message));
             }
             (Err(fault), _) if fault.offset > furthest.offset => furthest = fault,
             _ => {}
@@ -68,7 +68,7 @@ pub(super) fn read_movetext(
     let offset = text.len() - text[at..].trim_start().len();
     movetext
         .warnings
-        .insert(0, Remark::new(Topic::Spelling, offset, format!("the moves are read as {}", dialect.name())));
+        .insert(0, ParseWarning::new(Topic::Spelling, offset, format!("the moves are read as {}", dialect.name())));
     Ok(movetext)
 }
 
@@ -78,21 +78,21 @@ pub(super) fn play(
     lexed: lexer::Lexed,
     dialect: Dialect,
     repair: bool,
-) -> Result<Movetext, Remark> {
+) -> Result<Movetext, ParseWarning> {
     let lexer::Lexed { mut script, marker, first_number, numbers, mut warnings } = lexed;
     let mut misfit = super::numbering::first_misfit(&numbers, start);
     if passes::is_pawn_odds(start)
         && let again @ [second, ..] = &passes::odds_moves(start, &script, text)[..]
     {
         let message = "White moves again, as the odds allow; Black's pass is put in";
-        warnings.push(Remark::new(Topic::Spelling, script.moves[*second].offset, message));
+        warnings.push(ParseWarning::new(Topic::Spelling, script.moves[*second].offset, message));
         passes::insert(&mut script, again);
         misfit = None;
     }
     if let Some((_, offset)) =
         marker.filter(|(_, offset)| script.moves.last().is_some_and(|last| last.offset > *offset))
     {
-        warnings.push(Remark::new(Topic::Result, offset, "the moves go on after a result marker"));
+        warnings.push(ParseWarning::new(Topic::Result, offset, "the moves go on after a result marker"));
     }
     // A one-sided list of shatranj moves has had its passes put in.
     warnings.extend(misfit.filter(|_| !matches!(dialect, Dialect::Shatranj(..))));

@@ -1,7 +1,7 @@
 //! Move numbers are the only sign of a lost or doubled move when the rest happens to be legal.
 
-use crate::notation::Remark;
-use crate::report::Topic;
+use crate::diagnostics::Topic;
+use crate::notation::ParseWarning;
 use crate::rules::Position;
 
 /// A printed move number.
@@ -17,7 +17,7 @@ pub(super) struct Numbered {
 }
 
 /// The first number that is not its move's. The game may be numbered from anywhere.
-pub(super) fn first_misfit(numbers: &[Numbered], start: &Position) -> Option<Remark> {
+pub(super) fn first_misfit(numbers: &[Numbered], start: &Position) -> Option<ParseWarning> {
     let turn = |numbered: &Numbered| numbered.ply + usize::from(!start.white_to_move());
     let base = numbers.first().map(|first| i64::from(first.number) - turn(first) as i64 / 2)?;
     let expected = |numbered: &Numbered| base + turn(numbered) as i64 / 2;
@@ -31,5 +31,5 @@ pub(super) fn first_misfit(numbers: &[Numbered], start: &Position) -> Option<Rem
         dots(turn(misfit) % 2 == 1),
         if misfit.in_mainline { "moves may be missing or doubled" } else { "its variation may be misplaced" },
     );
-    Some(Remark::new(Topic::Spelling, misfit.offset, message))
+    Some(ParseWarning::new(Topic::Spelling, misfit.offset, message))
 }

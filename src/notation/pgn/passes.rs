@@ -2,7 +2,7 @@
 //! side's moves, and Black's at the odds of pawn and two moves.
 
 use crate::notation::constraints::{Action, Constraints};
-use crate::notation::script::{Printed, Script, ScriptNote};
+use crate::notation::parsed_line::{ParsedLine, ParsedNote, Printed};
 use crate::rules::{Bitboard, Move, Position, Square};
 
 /// The number that a move is printed under.
@@ -25,7 +25,7 @@ pub(super) fn number_of(printed: &Printed, text: &str) -> Option<Number> {
 }
 
 /// Puts a pass before each of some moves, given in order. Notes stay with the move before them.
-pub(super) fn insert(script: &mut Script, before: &[usize]) {
+pub(super) fn insert(script: &mut ParsedLine, before: &[usize]) {
     for (at, _) in &mut script.notes {
         *at += before.partition_point(|index| index < at);
     }
@@ -41,7 +41,7 @@ pub(super) fn insert(script: &mut Script, before: &[usize]) {
 }
 
 /// The moves whose numbers show that the other side's move before them is missing.
-pub(super) fn unanswered(script: &Script, text: &str) -> Vec<usize> {
+pub(super) fn unanswered(script: &ParsedLine, text: &str) -> Vec<usize> {
     let (mut found, mut last, mut is_second) = (Vec::new(), None, false);
     for (index, printed) in script.moves.iter().enumerate() {
         if let Some(Number { value, dotted }) = number_of(printed, text)
@@ -56,9 +56,9 @@ pub(super) fn unanswered(script: &Script, text: &str) -> Vec<usize> {
 }
 
 /// Completes the variations of a list by their numbers. The recursion is bounded by `limits::NESTING`.
-pub(super) fn complete_variations(script: &mut Script, text: &str) {
+pub(super) fn complete_variations(script: &mut ParsedLine, text: &str) {
     for (_, note) in &mut script.notes {
-        if let ScriptNote::Variation(variation, _) = note {
+        if let ParsedNote::Variation(variation, _) = note {
             insert(variation, &unanswered(variation, text));
             complete_variations(variation, text);
         }
@@ -73,7 +73,7 @@ pub(super) fn is_pawn_odds(start: &Position) -> bool {
 
 /// The moves that White makes out of turn at the start: the numbers say so, or only he can make them.
 #[cold]
-pub(super) fn odds_moves(start: &Position, script: &Script, text: &str) -> Vec<usize> {
+pub(super) fn odds_moves(start: &Position, script: &ParsedLine, text: &str) -> Vec<usize> {
     let numbered = unanswered(script, text);
     let (mut position, mut found) = (*start, Vec::new());
     // Pawn and three moves was the most that was given.

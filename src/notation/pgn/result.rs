@@ -7,9 +7,9 @@ use nom::combinator::{map_opt, not, value};
 use nom::sequence::{delimited, separated_pair, terminated};
 use nom::{IResult, Parser};
 
+use crate::diagnostics::Topic;
 use crate::game::{Game, MEDINESE, Outcome};
-use crate::notation::{Remark, excerpt};
-use crate::report::Topic;
+use crate::notation::{ParseWarning, excerpt};
 use crate::rules::{Ending, Position};
 
 /// One side's score, in half points.
@@ -61,13 +61,18 @@ pub(super) fn without_double_forfeit<'a>(text: &'a str, header: usize, tagged: O
 }
 
 /// Sets the `Result` tag from itself, the end marker and its offset, and the last position.
-pub(super) fn settle(game: &mut Game, end: &Position, marker: Option<(Outcome, usize)>, warnings: &mut Vec<Remark>) {
+pub(super) fn settle(
+    game: &mut Game,
+    end: &Position,
+    marker: Option<(Outcome, usize)>,
+    warnings: &mut Vec<ParseWarning>,
+) {
     let written = game.tags.get("Result");
     let standard = written.and_then(Outcome::from_pgn);
     let tagged = standard.or_else(|| spelled(written?));
     let mate = end.is_checkmate().then(|| Outcome::from_winner(Some(!end.turn())));
     let offset = marker.map_or(0, |(_, offset)| offset);
-    let mut warn = |message: String| warnings.push(Remark::new(Topic::Result, offset, message));
+    let mut warn = |message: String| warnings.push(ParseWarning::new(Topic::Result, offset, message));
     let result = match (tagged, marker.map(|(outcome, _)| outcome)) {
         (Some(tagged), Some(marked)) if tagged != marked => {
             let (result, reason) =

@@ -2,7 +2,7 @@
 
 use super::token::ends_with_numbered_move;
 use crate::game::{Game, Line, Note};
-use crate::notation::{Notation, Scribe, Spelling};
+use crate::notation::{MoveWriter, Notation, Spelling};
 use crate::rules::{Move, Variant};
 
 /// Section 8.2.1: a line has fewer than 80 characters.
@@ -68,7 +68,7 @@ fn write_movetext(out: &mut String, game: &Game, notation: Notation, width: usiz
     let shuns_braces = has_closing_brace(&game.mainline);
     let mut page =
         Page { line_start: out.len(), word_start: out.len(), out, width, glued: true, is_list, shuns_braces };
-    page.line(&game.mainline, Scribe::new(&game.start, notation));
+    page.line(&game.mainline, MoveWriter::new(&game.start, notation));
     page.word(|out| out.push_str(game.result().as_str()));
     page.out.push('\n');
 }
@@ -137,9 +137,9 @@ impl Page<'_> {
         self.glued = true;
     }
 
-    fn line(&mut self, line: &Line, mut scribe: Scribe) {
+    fn line(&mut self, line: &Line, mut writer: MoveWriter) {
         let mut notes = line.notes.iter().peekable();
-        let mut before = scribe;
+        let mut before = writer;
         let (mut needs_number, mut ply) = (true, 0);
         loop {
             while let Some((_, note)) = notes.next_if(|(at, _)| *at <= ply) {
@@ -159,36 +159,36 @@ impl Page<'_> {
             }
             // A run's last move is written by itself: a variation may start from its position, or a bracket join it.
             let run = ply..notes.peek().map_or(line.moves.len(), |(at, _)| *at).saturating_sub(1);
-            if !needs_number && run.len() >= MIN_RUN && self.run(&line.moves[run.clone()], &mut scribe) {
+            if !needs_number && run.len() >= MIN_RUN && self.run(&line.moves[run.clone()], &mut writer) {
                 ply = run.end;
             }
             let Some(&m) = line.moves.get(ply) else { break };
             if notes.peek().is_some() {
-                before = scribe;
+                before = writer;
             }
             ply += 1;
             if self.is_list {
-                self.listed_move(line, ply - 1, &mut scribe);
+                self.listed_move(line, ply - 1, &mut writer);
                 continue;
             }
-            let (white, number) = (scribe.position().white_to_move(), scribe.position().move_number());
+            let (white, number) = (writer.position().white_to_move(), writer.position().move_number());
             // A number stays on the line of its move.
             self.word(|out| {
                 if white || needs_number {
                     push_number(out, number);
                     out.push_str(if white { ". " } else { "... " });
                 }
-                scribe.write(out, m);
+                writer.write(out, m);
             });
             needs_number = false;
         }
     }
 
     /// Writes moves with no note between them by the short cut, if it applies.
-    fn run(&mut self, moves: &[Move], scribe: &mut Scribe) -> bool {
+    fn run(&mut self, moves: &[Move], writer: &mut MoveWriter) -> bool {
         let start = self.out.len();
         let column = if self.width == usize::MAX { 0 } else { self.out[self.line_start..].chars().count() };
-        let Some(column) = scribe.write_run(self.out, moves, column, self.width) else { return false };
+        let Some(column) = writer.write_run(self.out, moves, column, self.width) else { return false };
         if column < self.out.len() - start {
             self.line_start = self.out.len() - column;
         }
@@ -197,14 +197,14 @@ impl Page<'_> {
 
     /// A pass between two moves of the other side is left out, since the numbers show it.
     #[cold]
-    fn listed_move(&mut self, line: &Line, ply: usize, scribe: &mut Scribe) {
+    fn listed_move(&mut self, line: &Line, ply: usize, writer: &mut MoveWriter) {
         let is_left_out = |ply: usize| {
             ply > 0
                 && matches!(line.moves[ply - 1..], [_, pass, next, ..] if pass.is_null() && !next.is_null())
                 && line.notes_after(ply + 1).next().is_none()
         };
-        let (white, number) = (scribe.position().white_to_move(), scribe.position().move_number());
-        let text = scribe.play(line.moves[ply]);
+        let (white, number) = (writer.position().white_to_move(), writer.position().move_number());
+        let text = writer.play(line.moves[ply]);
         if !is_left_out(ply) {
             let label = match (white, ply == 0 || is_left_out(ply - 1)) {
                 (true, _) => format!("({number}) "),

@@ -12,9 +12,9 @@ use search::Search;
 
 use super::constraints::Terms;
 use super::lineage::{Lineage, Tracked};
-use super::script::Printed;
-use super::{Constraints, Dialect, Remark, move_label};
-use crate::report::Topic;
+use super::parsed_line::Printed;
+use super::{Constraints, Dialect, ParseWarning, move_label};
+use crate::diagnostics::Topic;
 use crate::rules::{Board, Move, Position};
 
 /// How to weigh the moves of one text.
@@ -71,8 +71,8 @@ pub(super) fn resolve(
     printed: &[Printed],
     whole: bool,
     policy: &Policy,
-    warnings: &mut Vec<Remark>,
-) -> Result<Resolved, Remark> {
+    warnings: &mut Vec<ParseWarning>,
+) -> Result<Resolved, ParseWarning> {
     if !policy.is_exact() {
         return Ok(verdict::cheapest(&Search::run(start, printed, policy)?, start, warnings));
     }
@@ -106,9 +106,9 @@ pub(super) fn resolve(
     Ok(Resolved { moves, end: position, marks: Vec::new() })
 }
 
-fn wrong_mark_on(token: &Printed, before: &Position, m: Move) -> Remark {
+fn wrong_mark_on(token: &Printed, before: &Position, m: Move) -> ParseWarning {
     let message = format!("{} {} has a wrong mark, and is read as {}", move_label(before), token.text, before.san(m));
-    Remark::new(Topic::Spelling, token.offset, message)
+    ParseWarning::new(Topic::Spelling, token.offset, message)
 }
 
 /// The moves that fit, narrowed by the marks where any of them agrees with those.
@@ -131,8 +131,8 @@ fn only_reading(
     printed: &[Printed],
     whole: bool,
     policy: &Policy,
-    warnings: &mut Vec<Remark>,
-) -> Result<Resolved, Remark> {
+    warnings: &mut Vec<ParseWarning>,
+) -> Result<Resolved, ParseWarning> {
     let search = Search::run(&policy.track(start), printed, policy)?;
     let [moves, other] = [0, search.readings.len() - 1].map(|index| search.moves(&search.readings[index]));
     let mut position = *start;
@@ -143,16 +143,16 @@ fn only_reading(
         if narrowed(&token.constraints, &position).len() > 1 {
             let (label, san) = (move_label(&position), position.san(m));
             let message = format!("{label} {} is ambiguous; only {san} fits the later moves", token.text);
-            warnings.push(Remark::new(Topic::AmbiguousMove, token.offset, message));
+            warnings.push(ParseWarning::new(Topic::AmbiguousMove, token.offset, message));
         }
         position.play_unchecked(m);
     }
     Ok(Resolved { moves, end: position, marks: Vec::new() })
 }
 
-fn ambiguous(position: &Position, token: &Printed) -> Remark {
+fn ambiguous(position: &Position, token: &Printed) -> ParseWarning {
     let candidates: Vec<_> = narrowed(&token.constraints, position).into_iter().map(|m| position.san(m)).collect();
     let message =
         format!("ambiguous move {} {}: it may be {}", move_label(position), token.text, candidates.join(" or "));
-    Remark::new(Topic::AmbiguousMove, token.offset, message)
+    ParseWarning::new(Topic::AmbiguousMove, token.offset, message)
 }

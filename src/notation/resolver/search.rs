@@ -7,12 +7,12 @@ use foldhash::HashMap;
 
 use super::cost::{self, Cost};
 use super::{Policy, ambiguous, narrowed};
+use crate::diagnostics::Topic;
 use crate::notation::constraints::Action;
 use crate::notation::descriptive::{self, Edit};
 use crate::notation::lineage::Tracked;
-use crate::notation::script::Printed;
-use crate::notation::{Constraints, Dialect, Remark, excerpt, move_label};
-use crate::report::Topic;
+use crate::notation::parsed_line::Printed;
+use crate::notation::{Constraints, Dialect, ParseWarning, excerpt, move_label};
 use crate::rules::Move;
 
 /// More readings than this and the text is too vague to be worth following.
@@ -65,7 +65,7 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// On success at least one reading survives.
-    pub(super) fn run(start: &Tracked, printed: &'a [Printed], policy: &'a Policy) -> Result<Search<'a>, Remark> {
+    pub(super) fn run(start: &Tracked, printed: &'a [Printed], policy: &'a Policy) -> Result<Search<'a>, ParseWarning> {
         let mut search = Search {
             printed,
             policy,
@@ -238,7 +238,7 @@ impl<'a> Search<'a> {
         *readings = kept;
     }
 
-    fn failure(&self, at: &Tracked, index: usize) -> Remark {
+    fn failure(&self, at: &Tracked, index: usize) -> ParseWarning {
         let token = &self.printed[index];
         let (topic, kind) = match token.constraints.action {
             Action::Unreadable => (Topic::UnreadableMove, "unreadable"),
@@ -252,6 +252,6 @@ impl<'a> Search<'a> {
                 nearest => message.extend(["; the nearest legal moves are ", &nearest]),
             }
         }
-        Remark::new(topic, token.offset, message)
+        ParseWarning::new(topic, token.offset, message)
     }
 }

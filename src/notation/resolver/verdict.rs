@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::search::Search;
 use super::{Resolved, wrong_mark_on};
+use crate::diagnostics::Topic;
 use crate::notation::lineage::Tracked;
-use crate::notation::{Remark, move_label};
-use crate::report::Topic;
+use crate::notation::{ParseWarning, move_label};
 use crate::rules::Move;
 
-pub(super) fn cheapest(search: &Search, start: &Tracked, warnings: &mut Vec<Remark>) -> Resolved {
+pub(super) fn cheapest(search: &Search, start: &Tracked, warnings: &mut Vec<ParseWarning>) -> Resolved {
     let best = &search.readings[0];
     let path = search.path(best);
     let moves: Vec<_> = path.iter().map(|&step| search.steps[step].m).collect();
@@ -19,7 +19,7 @@ pub(super) fn cheapest(search: &Search, start: &Tracked, warnings: &mut Vec<Rema
         let mut position = start.position;
         for (index, (&step, token)) in path.iter().zip(search.printed).enumerate() {
             let (m, label, printed) = (moves[index], move_label(&position), quotable(token.text));
-            let mut warn = |topic, message| warnings.push(Remark::new(topic, token.offset, message));
+            let mut warn = |topic, message| warnings.push(ParseWarning::new(topic, token.offset, message));
             if let Some(edit) = search.steps[step].edit.map(|edit| &search.edits[edit]).filter(|edit| edit.cost > 0) {
                 let read = quotable(&edit.text);
                 marks.push((index + 1, format!("[%repair printed=\"{printed}\" read=\"{read}\"]")));

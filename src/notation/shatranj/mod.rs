@@ -30,7 +30,7 @@ type Parsed<'a, T> = IResult<&'a str, T, ()>;
 pub(super) enum Spelling {
     Murray,
     /// The descriptive names of the squares.
-    Named,
+    OpeningId,
     Literal(Alphabet),
 }
 
@@ -40,7 +40,7 @@ impl Spelling {
     pub(super) fn of(notation: Notation) -> Option<Spelling> {
         match notation {
             Notation::Murray => Some(Spelling::Murray),
-            Notation::Muslim => Some(Spelling::Named),
+            Notation::Muslim => Some(Spelling::OpeningId),
             Notation::Ah | Notation::AhArabic => Some(LITERALS[0]),
             Notation::Oxford | Notation::OxfordArabic => Some(LITERALS[1]),
             _ => None,
@@ -51,7 +51,7 @@ impl Spelling {
     pub(super) fn name(self) -> &'static str {
         match self {
             Spelling::Murray => "Murray's spelling",
-            Spelling::Named => "the Muslim descriptive notation",
+            Spelling::OpeningId => "the Muslim descriptive notation",
             Spelling::Literal(Alphabet::Ah) => "the literal notation of AH",
             Spelling::Literal(Alphabet::Oxford) => "the literal notation of the Oxford manuscript",
         }
@@ -75,7 +75,7 @@ impl Spelling {
         let is_padding = |c: char| c.is_numeric() || c.is_whitespace() || ".…()-,\u{200e}\u{200f}".contains(c);
         let first = text.trim_start_matches(is_padding);
         if named::starts_move(first) {
-            return &[Spelling::Named];
+            return &[Spelling::OpeningId];
         }
         if [Alphabet::Ah, Alphabet::Oxford].into_iter().any(|alphabet| literal::parse_move(first, alphabet).is_ok()) {
             return &LITERALS;
@@ -111,7 +111,7 @@ pub(super) fn parse_move(text: &str, spelling: Spelling, kings: Option<File>) ->
     let names_no_square = |printed: &Constraints| matches!(printed.action, Action::Castle(_) | Action::Pass);
     match spelling {
         Spelling::Murray => murray::parse_move(text),
-        Spelling::Named => named::parse_move(text, kings),
+        Spelling::OpeningId => named::parse_move(text, kings),
         Spelling::Literal(alphabet) => literal::parse_move(text, alphabet),
     }
     .or_else(|_| verify(|text| algebraic::parse_move(text, &algebraic::ENGLISH), names_no_square).parse(text))
@@ -135,7 +135,7 @@ pub(super) fn bracketed_number(text: &str) -> Parsed<'_, u32> {
 
 /// Whether moves are made of words, so that a misspelt one could pass for prose.
 pub(super) fn is_wordy(dialect: Dialect) -> bool {
-    matches!(dialect, Dialect::Shatranj(Spelling::Named | Spelling::Literal(_), _))
+    matches!(dialect, Dialect::Shatranj(Spelling::OpeningId | Spelling::Literal(_), _))
 }
 
 /// Arabic script's own comma, semicolon and digits, which stand between moves.
@@ -152,7 +152,7 @@ pub(super) fn write_move(out: &mut String, position: &mut Position, m: Move, not
     let captures = position.victim(m).is_some();
     out.push_str(&match spelling {
         Spelling::Murray => murray::spell(position, role, m),
-        Spelling::Named => named::spell(role, m, captures, kings),
+        Spelling::OpeningId => named::spell(role, m, captures, kings),
         Spelling::Literal(alphabet) => {
             literal::spell(role, m, captures, alphabet, matches!(notation, Notation::AhArabic | Notation::OxfordArabic))
         }

@@ -2,7 +2,7 @@ use super::literal::Alphabet;
 use super::{literal, named};
 use crate::notation::pgn::tests::{pgn, read_all, read_one, san};
 use crate::notation::pgn::{arrays, read_game, write_moves};
-use crate::notation::{Notation, ReadOptions, Scribe, Spelling, read_opening};
+use crate::notation::{MoveWriter, Notation, ReadOptions, Spelling, read_opening};
 use crate::rules::tests::random_moves;
 use crate::rules::{File, Position, Square, Variant};
 use crate::{Game, Line, Note};
@@ -46,10 +46,10 @@ fn every_square_in_every_notation() {
                 ordinals.iter().fold(deunicode::deunicode(&written), |text, (word, short)| text.replace(word, short));
             assert_eq!(plain, usual);
             for name in [by_wing, usual, &written] {
-                is_read(format!("Rukh to {name}"), Spelling::Named, Some(kings));
+                is_read(format!("Rukh to {name}"), Spelling::OpeningId, Some(kings));
             }
         }
-        is_read(format!("Rukh to {}", named::square_name(square, None)), Spelling::Named, None);
+        is_read(format!("Rukh to {}", named::square_name(square, None)), Spelling::OpeningId, None);
         for (index, &name) in row[4..8].iter().enumerate() {
             let alphabet = [Alphabet::Ah, Alphabet::Oxford][index / 2];
             assert_eq!(literal::square_name(square, alphabet, index % 2 == 1), name);
@@ -65,8 +65,8 @@ fn murrays_three_lines() {
     let table = rows(include_str!("../../../fixtures/rules/murray_lines.tsv"));
     assert_eq!((whole.len(), table.len()), (3, 3));
     for (row, game) in table.iter().zip(&whole) {
-        let mut scribe = Scribe::new(game.start(), Notation::Murray);
-        let written: Vec<_> = game.mainline().moves().iter().map(|&m| scribe.play(m)).collect();
+        let mut writer = MoveWriter::new(game.start(), Notation::Murray);
+        let written: Vec<_> = game.mainline().moves().iter().map(|&m| writer.play(m)).collect();
         let printed: Vec<_> = row[2].split(' ').collect();
         assert_eq!(
             written.iter().step_by(2).take(printed.len()).collect::<Vec<_>>(),

@@ -1,11 +1,11 @@
 //! Queries against a plain scan.
 
-mod plain;
+mod reference;
 
 use std::cmp::Reverse;
 
 use fastrand::Rng;
-use plain::{Diagram, Known, Question, ROOK_ODDS, flip};
+use reference::{Diagram, Known, Question, ROOK_ODDS, flip};
 
 use super::*;
 use crate::game::Line;
@@ -189,7 +189,7 @@ fn explore_agrees_with_a_plain_scan() {
             let reached = arrivals(&admitted, question, &position.after(stats.played)).len() as u64;
             assert_eq!(stats.reached, reached, "{given:?} {}", stats.san);
         }
-        for year in crate::study::trend(&selection, crate::Notation::San).unwrap() {
+        for year in crate::stats::trend(&selection, crate::Notation::San).unwrap() {
             let (figures, wanted) = (year.figures, year.year.map(u32::from));
             let expected = results(all.iter().filter(|game| game.year == wanted));
             assert_eq!([figures.games, figures.white, figures.draws, figures.black], expected, "{given:?}");

@@ -9,7 +9,7 @@
 //! round the board, so a rook has only fourteen. Any other move is `ESCAPE` and its own two bytes.
 //! Nothing depends on the order of a move generator.
 
-use crate::rules::{Bitboard, CastlingSide, Color, Move, Position, Role, Setup, Square, Step, Variant};
+use crate::rules::{Bitboard, CastlingSide, Color, LoggedMove, Move, Position, Role, Setup, Square, Variant};
 use crate::store::bytes::{Cursor, put_varint};
 
 const SHORT_CASTLING: u8 = 253;
@@ -94,7 +94,7 @@ pub(in crate::store) fn get_start(blob: &mut Cursor, variant: Variant) -> Option
 }
 
 #[inline(always)]
-fn code(&Step { played: m, role, peers, .. }: &Step) -> u8 {
+fn code(&LoggedMove { played: m, role, peers, .. }: &LoggedMove) -> u8 {
     if m.bits() >> 12 != 0 {
         return m
             .castling_side()
@@ -106,7 +106,7 @@ fn code(&Step { played: m, role, peers, .. }: &Step) -> u8 {
     TABLES.codes[role as usize - 1][earlier.min(MOST_MEN)][step]
 }
 
-pub(in crate::store) fn put_moves(out: &mut Vec<u8>, steps: &[Step]) {
+pub(in crate::store) fn put_moves(out: &mut Vec<u8>, steps: &[LoggedMove]) {
     let start = out.len();
     out.extend(steps.iter().map(code));
     // An escape is rare enough to start again for.

@@ -7,7 +7,7 @@ use crate::store::bytes::{Cursor, unseal};
 use crate::store::{Database, Segment};
 use crate::{Error, Result};
 
-pub(crate) enum Found {
+pub enum Found {
     /// A key with a row of its own.
     Common(CommonRow),
     /// The offsets, in order, of games that may reach the key. Any that does is among them.
@@ -15,11 +15,11 @@ pub(crate) enum Found {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct CommonRow(i64);
+pub struct CommonRow(i64);
 
 /// A game that reaches a position, and the move that it played there.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Posting {
+pub struct Posting {
     pub offset: u32,
     pub next: Option<Move>,
 }

@@ -18,11 +18,11 @@ mod totals;
 
 pub(super) use build::{Part, build_part, parts};
 pub(super) use common::Row;
-pub(crate) use lookup::{Found, Posting};
+pub use lookup::{Found, Posting};
 #[cfg(any(test, fuzzing))]
 pub(super) use lookup::{decode_postings, search_block};
 pub(super) use run::{Run, RunBuilder};
-pub(crate) use totals::{Rated, TOP_GAMES, Tally, Totals};
+pub use totals::{Rated, TOP_GAMES, Tally, Totals};
 
 use super::Segment;
 use crate::rules::Move;

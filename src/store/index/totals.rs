@@ -11,11 +11,11 @@ use crate::store::bytes::{Cursor, put_varint};
 use crate::store::columns::Score;
 
 /// As many as the Lichess explorer will show.
-pub(crate) const TOP_GAMES: usize = 15;
+pub const TOP_GAMES: usize = 15;
 
 /// The sums over some games, seen by the player who is to move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Tally {
+pub struct Tally {
     /// By `Outcome`.
     pub results: [u64; 4],
     /// The games in which the player is rated, and those ratings.
@@ -70,7 +70,7 @@ impl Tally {
 
 /// A game and the sum of its players' ratings. The stronger sorts first, and then the earlier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Rated {
+pub struct Rated {
     pub strength: Reverse<u32>,
     /// An offset in a segment's totals, and otherwise an id.
     pub game: u64,
@@ -85,7 +85,7 @@ impl Rated {
 
 /// The moves played from a position, and its strongest games.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Totals {
+pub struct Totals {
     /// `None` is for the games that end there.
     pub moves: Vec<(Option<Move>, Tally)>,
     pub top: Vec<Rated>,

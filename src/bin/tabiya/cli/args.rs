@@ -1,0 +1,161 @@
+//! Arguments that several commands share.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use super::reporter::Reporter;
+use super::table::count;
+use super::usage;
+use tabiya::formats::read::Input;
+use tabiya::notation::{Notation, ReadOptions};
+use tabiya::query::{FILTERS, Filter, FilterSpec, NameMatch, Selection};
+use tabiya::store::Database;
+
+/// Parses one of some names, which `--help` and the shell's completion then list.
+pub(super) fn named<T: Copy + Send + Sync + 'static>(
+    names: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    let find =
+        |name: String| names.iter().find(|(known, _)| *known == name).map(|&(_, value)| value).ok_or("unknown name");
+    PossibleValuesParser::new(names.iter().map(|(name, _)| name)).try_map(find)
+}
+
+/// How games are read.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub(super) struct ReadArgs {
+    /// The notation of the moves [default: detected]
+    #[arg(long, value_name = "NOTATION", value_parser = named(Notation::NAMES))]
+    from: Option<Notation>,
+    /// The text's encoding, such as windows-1251 [default: detected for each game]
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
+    /// Do not mend misprints in descriptive notation; set those games aside
+    #[arg(long)]
+    no_repair: bool,
+    /// Exit with status 1 if any game is set aside
+    #[arg(long)]
+    strict: bool,
+    /// Print every warning, not just the first few of each kind
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+impl ReadArgs {
+    pub(super) fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        (options.notation, options.encoding, options.repair) = (self.from, self.encoding.clone(), !self.no_repair);
+        options
+    }
+
+    pub(super) fn reporter(&self) -> Reporter {
+        Reporter::new().verbose(self.verbose)
+    }
+
+    /// Fails under `--strict` if any game was set aside.
+    pub(super) fn judge(&self, rejected: u64) -> anyhow::Result<()> {
+        anyhow::ensure!(!self.strict || rejected == 0, "{} set aside, and --strict was given", count(rejected, "game"));
+        Ok(())
+    }
+}
+
+/// `--to`.
+#[derive(clap::Args)]
+pub(super) struct NotationArg {
+    /// The notation to write moves in
+    #[arg(long, value_name = "NOTATION", default_value = "san", value_parser = named(Notation::NAMES))]
+    pub to: Notation,
+}
+
+/// Files, with `-` for stdin, which is also the default unless it is a terminal.
+pub(super) fn inputs(paths: &[PathBuf], stdin_name: Option<&str>) -> anyhow::Result<Vec<Input>> {
+    let stdin = || Input::stdin(stdin_name);
+    match paths {
+        [] if std::io::stdin().is_terminal() => Err(usage("name a file to read, or - to type or paste the games")),
+        [] => Ok(vec![stdin()]),
+        _ => Ok(paths.iter().map(|path| if path == Path::new("-") { stdin() } else { path.into() }).collect()),
+    }
+}
+
+/// The filters, made from the library's own list of them.
+pub(super) struct FilterArgs(Vec<(&'static str, String)>);
+
+/// A filter's id among a command's arguments must not be that of one of the command's own.
+fn id(spec: &FilterSpec) -> &'static str {
+    spec.help
+}
+
+impl FilterArgs {
+    pub(super) fn filter(&self) -> tabiya::Result<Filter> {
+        self.0.iter().try_fold(Filter::default(), |filter, (name, value)| filter.with(name, value))
+    }
+
+    /// Each filter that was given, and its value.
+    pub(super) fn given(&self) -> &[(&'static str, String)] {
+        &self.0
+    }
+}
+
+impl clap::Args for FilterArgs {
+    fn augment_args(command: Command) -> Command {
+        command.args(FILTERS.iter().map(|spec| {
+            let arg = Arg::new(id(spec)).long(spec.name).aliases(spec.alias()).help(spec.help).help_heading("Filters");
+            match spec.value {
+                None => arg.action(ArgAction::SetTrue),
+                Some(value) if spec.repeats() => arg.value_name(value).action(ArgAction::Append),
+                Some(value) => arg.value_name(value),
+            }
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        FilterArgs::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for FilterArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<FilterArgs, clap::Error> {
+        let given = FILTERS.iter().flat_map(|spec| {
+            let values: Vec<_> = match spec.value {
+                Some(_) => matches.get_many::<String>(id(spec)).into_iter().flatten().cloned().collect(),
+                None => matches.get_flag(id(spec)).then(|| "true".to_owned()).into_iter().collect(),
+            };
+            values.into_iter().map(|value| (spec.name, value))
+        });
+        Ok(FilterArgs(given.collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        FilterArgs::from_arg_matches(matches).map(|filters| *self = filters)
+    }
+}
+
+/// Binds a filter to a database, and says on stderr what its names were taken to mean.
+pub(super) fn select<'a>(
+    database: &'a Database,
+    filter: &'a Filter,
+    reporter: &'a Reporter,
+) -> tabiya::Result<Selection<'a>> {
+    const SHOWN: usize = 8;
+    let selection = Selection::new(database, filter, reporter)?;
+    for NameMatch { asked, spellings, suggestions } in selection.names() {
+        let more =
+            if spellings.len() > SHOWN { format!(" and {} more", spellings.len() - SHOWN) } else { String::new() };
+        match (&spellings[..], &suggestions[..]) {
+            ([only], _) if only == asked => {}
+            ([], []) => reporter.note(&format!("no player fits {asked:?}")),
+            ([], near) => reporter.note(&format!("no player fits {asked:?}; the nearest are: {}", near.join(" | "))),
+            (names, _) => {
+                reporter.note(&format!("{asked:?} matches: {}{more}", names[..names.len().min(SHOWN)].join(" | ")))
+            }
+        }
+        if !spellings.is_empty() && !suggestions.is_empty() {
+            let others = suggestions[..suggestions.len().min(SHOWN)].join(" | ");
+            reporter.note(&format!("not counted, but may be {asked:?} too: {others}"));
+        }
+    }
+    Ok(selection)
+}

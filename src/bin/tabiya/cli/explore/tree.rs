@@ -1,0 +1,70 @@
+//! A tree of moves as the rows of a table.
+
+use crate::cli::table::clipped;
+use tabiya::Opening;
+use tabiya::notation::MoveWriter;
+use tabiya::stats::{Branch, walk};
+
+/// A longer run of moves goes on in a row of its own.
+const RUN: usize = 7;
+
+/// A run of moves with no fork.
+pub(in crate::cli) struct Run<'a, T> {
+    /// The moves, after the lines that show their place in the tree.
+    pub text: String,
+    /// Those of the first move.
+    pub stats: &'a T,
+    /// The last name that the run brings, less what the names before it have said.
+    pub name: String,
+}
+
+/// `writer` stands at the root, whose opening is `named`.
+pub(in crate::cli) fn runs<'a, T>(
+    tree: &'a [Branch<T>],
+    writer: MoveWriter,
+    named: Option<&'a Opening>,
+) -> Vec<Run<'a, T>> {
+    let mut runs = Vec::new();
+    add(&mut runs, tree, writer, None, named);
+    runs
+}
+
+fn add<'a, T>(
+    runs: &mut Vec<Run<'a, T>>,
+    tree: &'a [Branch<T>],
+    before: MoveWriter,
+    indent: Option<&str>,
+    named: Option<&'a Opening>,
+) {
+    for (place, first) in tree.iter().enumerate() {
+        let only_reply = |branch: &&'a Branch<T>| branch.replies.first().filter(|_| branch.replies.len() == 1);
+        let run: Vec<_> = std::iter::successors(Some(first), only_reply).take(RUN).collect();
+        let (last, mut writer) = (run[run.len() - 1], before);
+        let moves = writer.numbered(&run.iter().map(|branch| branch.played).collect::<Vec<_>>());
+        let (twig, stem) = if place + 1 < tree.len() { ("├ ", "│ ") } else { ("└ ", "  ") };
+        let [twig, stem] = [twig, stem].map(|mark| indent.map(|indent| format!("{indent}{mark}")).unwrap_or_default());
+        let opening = run.iter().rev().find_map(|branch| branch.opening.as_ref());
+        let name = opening.filter(|_| opening != named).map(|opening| short_name(opening, named));
+        let name = if last.transposes { "(transposes)".to_owned() } else { name.unwrap_or_default() };
+        runs.push(Run { text: twig + &moves, stats: &first.stats, name });
+        add(runs, &last.replies, writer, Some(&stem), opening.or(named));
+    }
+}
+
+/// The code and the name, without the parts that it shares with an earlier name.
+pub(in crate::cli) fn short_name(opening: &Opening, earlier: Option<&Opening>) -> String {
+    let earlier = earlier.iter().flat_map(|earlier| earlier.name.split([':', ',']));
+    let shared = opening.name.split([':', ',']).zip(earlier).take_while(|(part, other)| part == other);
+    let rest = opening.name.get(shared.map(|(part, _)| part.len() + 1).sum::<usize>()..).unwrap_or_default();
+    clipped(&format!("{} {}", opening.eco, rest.trim_start()), 44)
+}
+
+/// Each branch, parents first, with the whole line that ends in it.
+pub(in crate::cli) fn lines<T>(tree: &[Branch<T>], writer: MoveWriter) -> Vec<(String, &Branch<T>)> {
+    let mut lines = Vec::new();
+    walk(tree, &mut |path| {
+        let moves: Vec<_> = path.iter().map(|branch| branch.played).collect();
+        lines.extend(path.last().map(|&last| ({ writer }.numbered(&moves), last)));
+    });
+    lines
+}

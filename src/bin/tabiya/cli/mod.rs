@@ -1,0 +1,142 @@
+//! The command line. Each command resolves its arguments, calls the library and prints.
+
+mod analyse;
+mod args;
+mod dedupe;
+mod delete;
+mod names;
+mod player;
+#[cfg(feature = "web")]
+mod serve;
+
+mod check;
+mod convert;
+mod explore;
+mod export;
+mod import;
+mod info;
+mod manual;
+mod output;
+mod rejects;
+mod reporter;
+mod search;
+mod show;
+mod table;
+
+use std::io::ErrorKind;
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use tabiya::Error;
+
+/// A chess game database and analysis toolkit
+#[derive(Parser)]
+#[command(
+    name = "tabiya",
+    version,
+    max_term_width = 110,
+    after_help = "\
+Example:
+  tabiya import games.db archive.pgn.zst
+  tabiya explore games.db --moves \"e4 c5\"
+
+`tabiya COMMAND --help` describes a command."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Worker threads; never changes a result [default: one for each core]
+    #[arg(long, global = true, value_name = "N", help_heading = "General")]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Import(import::Args),
+    Rejects(rejects::Args),
+    Search(search::Args),
+    Explore(explore::Args),
+    Show(show::Args),
+    Export(export::Args),
+    Convert(convert::Args),
+    Player(player::Args),
+    Analyse(analyse::Args),
+    Dedupe(dedupe::Args),
+    Names(names::Args),
+    Delete(delete::Args),
+    #[cfg(feature = "web")]
+    Serve(serve::Args),
+    Info(info::Args),
+    Check(check::Args),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+/// Runs the `tabiya` command.
+pub(crate) fn run_command_line() -> ExitCode {
+    keep_freed_memory();
+    let cli = Cli::parse();
+    let is_check = matches!(cli.command, Command::Check(_));
+    let Err(error) = run(cli) else {
+        return ExitCode::SUCCESS;
+    };
+    let io_error = match error.downcast_ref() {
+        Some(Error::Output(cause)) => Some(cause),
+        _ => error.downcast_ref(),
+    };
+    if io_error.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let advice = match error.downcast_ref() {
+        Some(Error::Damaged(_)) if is_check => {
+            "; it is beyond repair, so restore it from a copy or import its sources again"
+        }
+        Some(Error::Damaged(_)) => "; run `tabiya check` on it",
+        _ => "",
+    };
+    reporter::say("error", &format!("{error:#}{advice}"));
+    ExitCode::from(match error.downcast_ref() {
+        Some(Error::Invalid(_) | Error::Move { .. }) => 2,
+        Some(Error::Cancelled) => 130,
+        _ => 1,
+    })
+}
+
+/// glibc gives large blocks back to the system, and takes a fault for each page of the next, until it has
+/// seen a larger one freed. Those faults would be a fifth of a filtered query's time.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    if let Some(threads) = cli.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.get().min(256)).build_global()?;
+    }
+    match cli.command {
+        Command::Import(args) => import::run(args),
+        Command::Rejects(args) => rejects::run(args),
+        Command::Search(args) => search::run(args),
+        Command::Explore(args) => explore::run(args),
+        Command::Show(args) => show::run(args),
+        Command::Export(args) => export::run(args),
+        Command::Convert(args) => convert::run(args),
+        Command::Player(args) => player::run(args),
+        Command::Analyse(args) => analyse::run(args),
+        Command::Dedupe(args) => dedupe::run(args),
+        Command::Names(args) => names::run(args),
+        Command::Delete(args) => delete::run(args),
+        #[cfg(feature = "web")]
+        Command::Serve(args) => serve::run(args),
+        Command::Info(args) => info::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Completions(args) => manual::completions(args),
+        Command::Man(args) => manual::man(args),
+    }
+}
+
+/// An error that is the user's, and exits with status 2.
+fn usage(message: impl Into<String>) -> anyhow::Error {
+    Error::Invalid(message.into()).into()
+}

@@ -1,0 +1,119 @@
+mod page;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::args::{self, FilterArgs, NotationArg};
+use super::explore::tree;
+use super::output::{Output, OutputArg};
+use super::reporter::Reporter;
+use super::table;
+use tabiya::Database;
+use tabiya::stats::{self, PlayerOptions, PlayerReport, Record, Shape};
+
+/// Show a player's record and repertoire, and where it is weak or unusual
+///
+/// Every result is from the player's side. The filters choose the games: --colour, --opponent and
+/// --result win or loss refer to the player, and the repertoire starts from --moves or --fen. The figures
+/// beside a run of moves are those of its first move. Against is the opponents' mean rating, and Expected
+/// the score that the ratings and the player's other games foretell.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tabiya player games.db \"Magnus Carlsen\" --since 2018
+  tabiya player games.db Anand --colour black --moves \"e4 c5\" --lines 20
+  tabiya player games.db \"Korchnoi|Kortschnoj\" --format pgn -o repertoire.pgn
+
+To see the games of a line:
+  tabiya search games.db --black Anand --moves \"1. e4 c5 2. c3\" --sort date")]
+pub(super) struct Args {
+    /// The database
+    db: PathBuf,
+    /// The player: whole words in any order; * is a wildcard, | parts spellings, =NAME is exact
+    name: String,
+    /// How many plies of the repertoire to follow
+    #[arg(long, value_name = "N", default_value_t = PlayerOptions::default().depth as u8,
+        value_parser = clap::value_parser!(u8).range(1..=Shape::MAX_DEPTH as i64))]
+    depth: u8,
+    /// How many lines each colour's repertoire has at most [default: 8, and 60 in PGN]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    lines: Option<u16>,
+    /// How many opponents, weak lines and unusual moves to list
+    #[arg(long, value_name = "N", default_value_t = PlayerOptions::default().listed)]
+    top: usize,
+    /// The form of the result; pgn is the repertoire as variations
+    #[arg(long, value_enum, default_value = "table")]
+    format: Format,
+    #[command(flatten)]
+    notation: NotationArg,
+    #[command(flatten)]
+    output: OutputArg,
+    #[command(flatten)]
+    filters: FilterArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+    Csv,
+    Pgn,
+}
+
+const PGN_LINES: usize = 60;
+
+pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    let (filter, mut out) = (args.filters.filter()?.about(&args.name)?, args.output.open([&args.db])?);
+    let (database, reporter) = (Database::open(&args.db)?, Reporter::new());
+    let usual_lines = if args.format == Format::Pgn { PGN_LINES } else { PlayerOptions::default().lines };
+    let options = PlayerOptions {
+        depth: args.depth.into(),
+        lines: args.lines.map_or(usual_lines, usize::from),
+        listed: args.top,
+        notation: args.notation.to,
+    };
+    let report = stats::player_report(&args::select(&database, &filter, &reporter)?, &options)?;
+    reporter.finish();
+    match args.format {
+        Format::Json => out.json(&report)?,
+        Format::Csv => csv(&mut out, &report)?,
+        _ if report.record.games == 0 => reporter.note("no game matches"),
+        Format::Pgn => {
+            report.to_games().iter().try_for_each(|game| write!(out, "{}", game.to_pgn(options.notation)))?
+        }
+        Format::Table => page::print(&mut out, &report)?,
+    }
+    out.finish()
+}
+
+/// Every part of the report is a record of something, so one table holds them all.
+fn csv(out: &mut Output, report: &PlayerReport) -> anyhow::Result<()> {
+    #[derive(Serialize)]
+    struct Row {
+        section: &'static str,
+        colour: Option<&'static str>,
+        subject: String,
+        #[serde(flatten)]
+        record: Record,
+    }
+    #[rustfmt::skip]
+    const FIELDS: &[&str] = &[
+        "section", "colour", "subject", "games", "wins", "draws", "losses", "score", "averageRating",
+        "averageOpponentRating", "performance", "lastYear",
+    ];
+    let mut rows = Vec::new();
+    let mut add = |section, colour, subject, record| rows.push(Row { section, colour, subject, record });
+    add("record", None, report.name.clone(), report.record);
+    report.years.iter().for_each(|year| add("year", None, year.year.to_string(), year.record));
+    report.opponents.iter().for_each(|opponent| add("opponent", None, opponent.name.clone(), opponent.record));
+    for (colour, side) in [(Some("white"), &report.white), (Some("black"), &report.black)] {
+        add("record", colour, report.name.clone(), side.record);
+        for (line, branch) in tree::lines(&side.tree, report.root.writer(0)) {
+            add("repertoire", colour, line, branch.stats);
+        }
+        side.weak_lines.iter().for_each(|line| add("weak", colour, line.sequence.line.clone(), line.record));
+        side.departures.iter().for_each(|line| add("departure", colour, line.sequence.line.clone(), line.record));
+    }
+    table::csv(out, FIELDS, rows)
+}

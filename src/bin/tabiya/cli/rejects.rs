@@ -1,0 +1,56 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::output::OutputArg;
+use super::table::{self, Table, clipped};
+use tabiya::{Database, Reject};
+
+/// List the games that imports have set aside
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  tabiya rejects games.db --format pgn -o mend.pgn\n  tabiya import games.db mend.pgn    # after mending it"
+)]
+pub(super) struct Args {
+    /// The database
+    db: PathBuf,
+    /// pgn writes each game as it was, under a % line with the cause
+    #[arg(long, value_enum, default_value = "table")]
+    format: Format,
+    #[command(flatten)]
+    output: OutputArg,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+    Csv,
+    Pgn,
+}
+
+const FIELDS: &[&str] = &["source", "line", "firstLine", "game", "topic", "reason", "text"];
+
+pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    let mut out = args.output.open([&args.db])?;
+    let database = Database::open(&args.db)?;
+    let mut table = Table::new(&["Place", "Game", "Reason"]);
+    if args.format == Format::Csv {
+        table::csv_heading(&mut out, FIELDS)?;
+    }
+    let mut print = |reject: Reject| -> anyhow::Result<()> {
+        let place = format!("{}:{}", reject.source, reject.line);
+        let reason = reject.reason.lines().next().unwrap_or_default();
+        match args.format {
+            Format::Table => {
+                table.row([place, clipped(reject.game.as_deref().unwrap_or_default(), 48), reason.to_owned()])
+            }
+            Format::Json => out.json(&reject)?,
+            Format::Csv => table::csv_rows(&mut out, FIELDS, [&reject])?,
+            Format::Pgn => write!(out, "% {}\n{}\n\n", clipped(&format!("{place}: {reason}"), 400), reject.text)?,
+        }
+        Ok(())
+    };
+    database.rejects().try_for_each(|reject| print(reject?))?;
+    table.print(&mut out)?;
+    out.finish()
+}

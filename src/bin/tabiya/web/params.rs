@@ -1,0 +1,83 @@
+//! The parameters of a URL.
+
+use axum::extract::{FromRequestParts, Path, Query};
+use axum::http::request::Parts;
+
+use super::Failure;
+use tabiya::{Error, Filter, GameId, Notation, Result};
+
+/// A route takes out the parameters that are its own. What is left is filters, or a mistake.
+pub(super) struct Params(Vec<(String, String)>);
+
+impl<S: Sync> FromRequestParts<S> for Params {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Params, Failure> {
+        let pairs = Query::try_from_uri(&parts.uri).map_err(|cause| Error::Invalid(cause.body_text()))?;
+        Ok(Params(pairs.0))
+    }
+}
+
+impl Params {
+    /// Like a flag, a parameter may be given only once.
+    pub(super) fn take(&mut self, name: &str) -> Result<Option<String>> {
+        let mut values: Vec<_> = self.0.extract_if(.., |(given, _)| given == name).collect();
+        if values.len() > 1 {
+            return Err(Error::Invalid(format!("{name} may be given only once")));
+        }
+        Ok(values.pop().map(|(_, value)| value))
+    }
+
+    fn parsed<T>(&mut self, name: &str, wanted: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
+        let read = |value: String| parse(&value).ok_or_else(|| Error::Invalid(format!("{name} {value:?}: {wanted}")));
+        self.take(name)?.map(read).transpose()
+    }
+
+    pub(super) fn number(&mut self, name: &str, default: usize, most: usize) -> Result<usize> {
+        let bound = if most == usize::MAX { String::new() } else { format!(" from 0 to {most}") };
+        let within = |text: &str| text.parse().ok().filter(|&number| number <= most);
+        Ok(self.parsed(name, &format!("give a whole number{bound}"), within)?.unwrap_or(default))
+    }
+
+    pub(super) fn choice<T: Copy>(&mut self, name: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
+        let find = |text: &str| choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|&(_, it)| it);
+        self.parsed(name, &format!("choose from {}", names.join(", ")), find)
+    }
+
+    pub(super) fn switch(&mut self, name: &str) -> Result<Option<bool>> {
+        self.choice(name, &[("true", true), ("false", false), ("1", true), ("0", false)])
+    }
+
+    /// The notation to write moves in.
+    pub(super) fn notation(&mut self) -> Result<Notation> {
+        Ok(self.choice("to", Notation::NAMES)?.unwrap_or_default())
+    }
+
+    /// Takes some of the filters, and leaves the rest.
+    pub(super) fn filter_of(&mut self, names: &[&str]) -> Result<Filter> {
+        Params(self.0.extract_if(.., |(name, _)| names.contains(&name.as_str())).collect()).filter()
+    }
+
+    pub(super) fn filter(self) -> Result<Filter> {
+        self.0.iter().try_fold(Filter::default(), |filter, (name, value)| filter.with(name, value))
+    }
+
+    /// Fails if any is left.
+    pub(super) fn finish(self) -> Result<()> {
+        self.0.first().map_or(Ok(()), |(name, _)| Err(Error::Invalid(format!("this route has no parameter {name:?}"))))
+    }
+}
+
+/// A game's id in a path.
+pub(super) struct Id(pub GameId);
+
+impl<S: Send + Sync> FromRequestParts<S> for Id {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Id, Failure> {
+        let path = Path::<String>::from_request_parts(parts, state).await;
+        let Path(text) = path.map_err(|cause| Error::Invalid(cause.body_text()))?;
+        Ok(Id(text.parse().map_err(|_| Error::Invalid(format!("{text:?} is not a game's id")))?))
+    }
+}

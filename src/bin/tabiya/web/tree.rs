@@ -1,0 +1,128 @@
+//! Games and moves as JSON, with all that a board needs, so that a client needs no rules.
+
+use serde::Serialize;
+
+use tabiya::notation::{MoveWriter, move_label};
+use tabiya::{Ending, Game, GameId, Line, Move, Notation, Note, Opening, Outcome, Position, Tags, Variant};
+
+/// A legal move, and where it leads.
+#[derive(Serialize)]
+pub(super) struct MoveView {
+    /// `12.` or `12...`
+    number: String,
+    /// In the notation asked for.
+    text: String,
+    san: String,
+    uci: String,
+    /// The squares are `None` for a null move. Castling is told as the king's move.
+    from: Option<String>,
+    to: Option<String>,
+    rook: Option<String>,
+    promotion: Option<char>,
+    #[serde(flatten)]
+    after: PositionView,
+}
+
+#[derive(Serialize)]
+pub(super) struct PositionView {
+    fen: String,
+    check: bool,
+}
+
+impl PositionView {
+    pub(super) fn of(position: &Position) -> PositionView {
+        PositionView { fen: position.to_fen(), check: position.is_check() }
+    }
+}
+
+impl MoveView {
+    /// Describes a move, and plays it.
+    pub(super) fn play(writer: &mut MoveWriter, m: Move) -> MoveView {
+        let before = *writer.position();
+        MoveView {
+            number: move_label(&before),
+            text: writer.play(m),
+            san: before.san(m),
+            uci: before.uci(m),
+            from: (!m.is_null()).then(|| m.from().to_string()),
+            to: (!m.is_null()).then(|| m.landing().to_string()),
+            rook: m.castling_side().map(|_| m.to().to_string()),
+            promotion: m.promotion().map(|role| role.char()),
+            after: PositionView::of(writer.position()),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct LineView {
+    /// Those before the first move.
+    comments: Vec<String>,
+    moves: Vec<AnnotatedMove>,
+}
+
+#[derive(Serialize)]
+struct AnnotatedMove {
+    #[serde(flatten)]
+    played: MoveView,
+    nags: Vec<u8>,
+    comments: Vec<String>,
+    /// Lines in place of this move.
+    variations: Vec<LineView>,
+}
+
+impl LineView {
+    /// The recursion is bounded by `limits::NESTING`.
+    fn of(line: &Line, mut writer: MoveWriter) -> LineView {
+        let comments = |plies| {
+            let text = |note: &Note| if let Note::Comment(text) = note { Some(text.clone()) } else { None };
+            line.notes_after(plies).filter_map(text).collect()
+        };
+        let mut moves = Vec::new();
+        for (index, &m) in line.moves().iter().enumerate() {
+            let (mut nags, mut variations) = (Vec::new(), Vec::new());
+            for note in line.notes_after(index + 1) {
+                match note {
+                    Note::Nag(nag) => nags.push(*nag),
+                    Note::Variation(other) => variations.push(LineView::of(other, writer)),
+                    _ => {}
+                }
+            }
+            let played = MoveView::play(&mut writer, m);
+            moves.push(AnnotatedMove { played, nags, comments: comments(index + 1), variations });
+        }
+        LineView { comments: comments(0), moves }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct GameView {
+    /// `None` for a game that is not in the database.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<GameId>,
+    tags: Tags,
+    result: Outcome,
+    variant: Variant,
+    opening: Option<Opening>,
+    ending: Option<Ending>,
+    start: PositionView,
+    #[serde(flatten)]
+    mainline: LineView,
+    pgn: String,
+}
+
+impl GameView {
+    pub(super) fn of(id: Option<GameId>, game: &Game, notation: Notation) -> GameView {
+        GameView {
+            id,
+            tags: game.tags().clone(),
+            result: game.result(),
+            variant: game.variant(),
+            opening: game.opening(),
+            ending: game.ending(),
+            start: PositionView::of(game.start()),
+            mainline: LineView::of(game.mainline(), MoveWriter::new(game.start(), notation)),
+            // Whatever is shown, a file to keep should be one that every program reads.
+            pgn: game.to_pgn(Notation::San),
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Sources and writers of games.
+
+pub mod read;
+pub mod write;

@@ -1,0 +1,320 @@
+//! Fills batches from a stream, in bounded memory.
+
+use std::borrow::Cow;
+use std::io::{self, Read};
+
+use encoding_rs::Encoding;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::batch::{Batch, Content, Piece, count_lines};
+use super::decode::{self, Legacy};
+use super::splitter::{self, Cut, LOOKAHEAD};
+use crate::diagnostics::{Diagnostic, Observer, Topic, check_cancelled};
+use crate::game::limits;
+use crate::notation::{ParseWarning, ReadOptions, Reading, SetAside, book, excerpt};
+use crate::{Error, Result};
+
+/// About 400 games: small enough that they and their index entries stay in the processor's cache.
+pub(super) const BATCH_BYTES: usize = 256 << 10;
+/// Bounds a batch of tiny games, whose number the index keeps in 16 bits.
+const BATCH_PIECES: usize = 4096;
+/// How much is kept of a game that is past the limit.
+const HEAD_BYTES: usize = 4096;
+
+/// A hash of a game's text that is the same under any line end. It is file format.
+fn fingerprint(text: &[u8], scratch: &mut Vec<u8>) -> u64 {
+    let (text, mut from) = (text.trim_ascii(), 0);
+    scratch.clear();
+    for at in memchr::memchr_iter(b'\r', text) {
+        scratch.extend_from_slice(&text[from..at]);
+        scratch.extend((text.get(at + 1) != Some(&b'\n')).then_some(b'\n'));
+        from = at + 1;
+    }
+    if from == 0 {
+        return xxh3_64(text);
+    }
+    scratch.extend_from_slice(&text[from..]);
+    xxh3_64(scratch)
+}
+
+/// The part of a stream that has been read and not yet cut.
+struct Window<'a> {
+    stream: &'a mut dyn Read,
+    buffer: Vec<u8>,
+    start: usize,
+    /// The line that `start` is on.
+    line: u64,
+    complete: bool,
+    fault: Option<io::Error>,
+}
+
+impl Window<'_> {
+    fn text(&self) -> &[u8] {
+        &self.buffer[self.start..]
+    }
+
+    fn advance(&mut self, length: usize) {
+        self.line += count_lines(&self.text()[..length]);
+        self.start += length;
+    }
+
+    /// At least doubles the text, so that searching it again from its start stays linear.
+    fn fill(&mut self) {
+        self.buffer.drain(..self.start);
+        self.start = 0;
+        let wanted = self.buffer.len().clamp(BATCH_BYTES, limits::TEXT_BYTES / 2);
+        self.buffer.reserve(wanted);
+        match self.stream.take(wanted as u64).read_to_end(&mut self.buffer) {
+            Ok(length) => self.complete = length < wanted,
+            Err(fault) => (self.complete, self.fault) = (true, Some(fault)),
+        }
+    }
+
+    fn is_overfull(&self) -> bool {
+        self.text().len() > limits::TEXT_BYTES + 2 * LOOKAHEAD
+    }
+}
+
+/// Fills batches and sends them on.
+pub(super) struct Batcher<'a> {
+    options: &'a ReadOptions,
+    encoding: Option<&'static Encoding>,
+    observer: &'a dyn Observer,
+    send: &'a mut dyn FnMut(Batch) -> Result<()>,
+    batch: Batch,
+    games: u64,
+    scratch: Vec<u8>,
+}
+
+impl<'a> Batcher<'a> {
+    pub(super) fn new(
+        options: &'a ReadOptions,
+        observer: &'a dyn Observer,
+        send: &'a mut dyn FnMut(Batch) -> Result<()>,
+    ) -> Result<Batcher<'a>> {
+        Ok(Batcher {
+            options,
+            encoding: decode::given(options)?,
+            observer,
+            send,
+            batch: Batch::default(),
+            games: 0,
+            scratch: Vec::new(),
+        })
+    }
+
+    pub(super) fn encoding(&self) -> Option<&'static Encoding> {
+        self.encoding
+    }
+
+    pub(super) fn pass_over(&mut self, name: &str, what: &str) -> Result<()> {
+        self.push(
+            Content::Warning(Box::new(Diagnostic::about_file(Topic::File, name, format!("passed over: {what}")))),
+            &[],
+            0,
+        )?;
+        self.flush()
+    }
+
+    fn push(&mut self, content: Content, text: &[u8], line: u64) -> Result<()> {
+        self.games += u64::from(!matches!(content, Content::Warning(_)));
+        let start = self.batch.text.len();
+        if start == 0 {
+            self.batch.text.reserve(BATCH_BYTES + LOOKAHEAD);
+        }
+        self.batch.text.extend_from_slice(text);
+        let fingerprint = fingerprint(text, &mut self.scratch);
+        self.batch.pieces.push(Piece {
+            content,
+            span: start..start + text.len(),
+            line,
+            number: self.games,
+            fingerprint,
+            skipped: false,
+        });
+        if self.batch.text.len() >= BATCH_BYTES || self.batch.pieces.len() >= BATCH_PIECES {
+            self.flush()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let next = Batch { name: self.batch.name.clone(), ..Batch::default() };
+        let batch = std::mem::replace(&mut self.batch, next);
+        if !batch.pieces.is_empty() {
+            (self.send)(batch)?;
+        }
+        check_cancelled(self.observer)
+    }
+
+    fn warn(&mut self, topic: Topic, line: u64, message: String) -> Result<()> {
+        let source = self.batch.name.clone();
+        self.push(
+            Content::Warning(Box::new(Diagnostic {
+                set_aside: false,
+                topic,
+                source,
+                line: Some(line),
+                game: None,
+                message,
+            })),
+            &[],
+            line,
+        )
+    }
+
+    fn refuse(&mut self, topic: Topic, message: &str, text: &[u8], line: u64) -> Result<()> {
+        let game = Err(SetAside { cause: ParseWarning::new(topic, 0, message), title: None });
+        self.push(Content::Read(Box::new(Reading { game, warnings: Vec::new() })), text, line)
+    }
+
+    /// Cuts one file's text into games. `packed` says that it comes out of an archive.
+    pub(super) fn text(&mut self, stream: &mut dyn Read, name: &str, packed: bool) -> Result<()> {
+        (self.batch.name, self.games) = (name.to_owned(), 0);
+        let mut window = Window { stream, buffer: Vec::new(), start: 0, line: 1, complete: false, fault: None };
+        self.book(&mut window)?;
+        while !(window.complete && window.text().is_empty()) {
+            let (text, line) = (window.text(), window.line);
+            let length = match splitter::cut(text, window.complete) {
+                None if window.is_overfull() => self.oversized(&mut window).map(|()| 0)?,
+                None => {
+                    window.fill();
+                    0
+                }
+                Some(Cut::Blank(length)) => length,
+                Some(Cut::Stray(length)) => self.stray(&text[..length], line).map(|()| length)?,
+                Some(Cut::Game(length)) if length > limits::TEXT_BYTES => {
+                    self.refuse_oversized(text, line).map(|()| length)?
+                }
+                // The rest of this game will come when the import is resumed.
+                Some(Cut::Game(length))
+                    if length == text.len() && window.fault.is_some() && self.observer.cancelled() =>
+                {
+                    length
+                }
+                Some(Cut::Game(length)) if length == text.len() && window.fault.is_some() => {
+                    self.refuse(Topic::Truncated, "the input is truncated in this game", text, line).map(|()| length)?
+                }
+                Some(Cut::Game(length)) => {
+                    self.push(Content::Game(length == text.len()), &text[..length], line).map(|()| length)?
+                }
+            };
+            window.advance(length);
+        }
+        self.flush()?;
+        window.fault.map_or(Ok(()), |fault| {
+            let what = if packed { "the archive is truncated or damaged" } else { "reading failed" };
+            let message = format!("{what} at line {} ({fault}); the games before that were read", window.line);
+            Err(Error::input(name, io::Error::new(fault.kind(), message)))
+        })
+    }
+
+    fn stray(&mut self, text: &[u8], line: u64) -> Result<()> {
+        let shown = excerpt(&String::from_utf8_lossy(&text[..text.len().min(256)]));
+        let lines = count_lines(text.trim_ascii_end());
+        let more = if lines > 0 { format!(" (to line {})", line + lines) } else { String::new() };
+        self.warn(Topic::StrayText, line, format!("text outside any game is passed over: {shown:?}{more}"))
+    }
+
+    fn refuse_oversized(&mut self, text: &[u8], line: u64) -> Result<()> {
+        let message = format!(
+            "the game has more than the limit of {} MiB of text; only its head is kept",
+            limits::TEXT_BYTES >> 20
+        );
+        let end = (0..=HEAD_BYTES).rev().find(|&at| text[at] & 0xc0 != 0x80).unwrap_or(0);
+        self.refuse(Topic::Limit, &message, &text[..end], line)
+    }
+
+    /// Deals with a piece that outgrows the window, without ever holding it whole.
+    fn oversized(&mut self, window: &mut Window) -> Result<()> {
+        let text = window.text();
+        match splitter::cut(text, true) {
+            Some(Cut::Game(length)) if length > limits::TEXT_BYTES => self.refuse_oversized(text, window.line)?,
+            // An unclosed comment was waiting for its brace; the game itself is small.
+            Some(Cut::Game(length)) => {
+                return self.push(Content::Game(false), &text[..length], window.line).map(|()| window.advance(length));
+            }
+            piece => {
+                let length = text.len() - 2 * LOOKAHEAD;
+                if let Some(Cut::Stray(_)) = piece {
+                    self.stray(&text[..length], window.line)?;
+                }
+                window.advance(length);
+                return Ok(());
+            }
+        }
+        window.advance(limits::TEXT_BYTES);
+        // The next game's first tag is one that follows no other.
+        loop {
+            let text = window.text();
+            let searched = if window.complete { text.len() } else { text.len().saturating_sub(LOOKAHEAD) };
+            let mut from = 1;
+            while let Some(at) =
+                text.get(from..).and_then(splitter::next_tag_line).map(|at| from + at).filter(|&at| at < searched)
+            {
+                if text[at..].starts_with(b"[Event ") || !text[..at].trim_ascii_end().ends_with(b"]") && at > 64 {
+                    window.advance(at);
+                    return Ok(());
+                }
+                from = at + 1;
+            }
+            window.advance(if window.complete { searched } else { searched.saturating_sub(LOOKAHEAD) });
+            if window.complete {
+                return Ok(());
+            }
+            check_cancelled(self.observer)?;
+            window.fill();
+        }
+    }
+
+    /// Offers the text before the first tag pair to the book reader, which needs it whole.
+    fn book(&mut self, window: &mut Window) -> Result<()> {
+        let length = loop {
+            match splitter::next_tag_line(window.text()) {
+                Some(length) => break length,
+                None if window.complete => break window.text().len(),
+                None if window.is_overfull() => return Ok(()),
+                None => window.fill(),
+            }
+        };
+        let bytes = &window.text()[..length];
+        if bytes.trim_ascii().len() < 4 {
+            return Ok(());
+        }
+        let text = str::from_utf8(bytes)
+            .map_or_else(|_| Cow::Owned(Legacy::detect([bytes].into_iter()).decode(bytes).0), Cow::Borrowed);
+        let Some(book) = book::read(&text, self.options) else {
+            return Ok(());
+        };
+        let breaks: Vec<_> =
+            memchr::memchr_iter(if text.contains('\n') { b'\n' } else { b'\r' }, text.as_bytes()).collect();
+        let line_at = |offset: usize| breaks.partition_point(|&at| at < offset) as u64 + 1;
+        let mut warnings = book.warnings.into_iter().peekable();
+        for (span, mut reading) in book.games {
+            while let Some(remark) = warnings.next_if(|remark| remark.offset < span.start) {
+                self.warn(remark.topic, line_at(remark.offset), remark.message)?;
+            }
+            let cause = reading.game.as_mut().err().map(|set_aside| &mut set_aside.cause);
+            for remark in reading.warnings.iter_mut().chain(cause) {
+                remark.offset = remark.offset.saturating_sub(span.start);
+            }
+            self.push(Content::Read(Box::new(reading)), text[span.clone()].as_bytes(), line_at(span.start))?;
+        }
+        warnings.try_for_each(|remark| self.warn(remark.topic, line_at(remark.offset), remark.message))?;
+        window.advance(length);
+        Ok(())
+    }
+}
+
+#[test]
+fn a_fingerprint_is_the_hash_of_the_text_with_line_feeds() {
+    let (mut rng, mut scratch) = (fastrand::Rng::with_seed(16), Vec::new());
+    for _ in 0..2000 {
+        let text: String = (0..rng.usize(..80))
+            .map(|_| rng.choice("\r\r\nabcdefghijk".as_bytes()).map(|&b| b as char).unwrap())
+            .collect();
+        let plain = text.trim().replace("\r\n", "\n").replace('\r', "\n");
+        assert_eq!(fingerprint(text.as_bytes(), &mut scratch), xxh3_64(plain.as_bytes()), "{text:?}");
+    }
+}

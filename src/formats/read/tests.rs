@@ -1,0 +1,261 @@
+use std::io::{self, Cursor, Read, Write};
+
+use encoding_rs::{Encoding, KOI8_R, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253};
+
+use crate::notation::pgn::tests::{read_all, san};
+use crate::testing::{Scratch, random_games, to_pgn};
+use crate::{Error, Game, Input, ReadOptions, Reader, Record, Topic};
+
+const CLASSICS: &str = include_str!("../../../fixtures/classics.pgn");
+
+/// The games, the topics of those set aside, and the error that ended the reading.
+fn read(stream: impl Read + Send + 'static, options: ReadOptions) -> (Vec<Game>, Vec<Topic>, Option<Error>) {
+    let (mut games, mut set_aside, mut error) = (Vec::new(), Vec::new(), None);
+    for record in Reader::new(stream, "test", options) {
+        match record {
+            Ok(Record::Game(game)) => games.push(game),
+            Ok(Record::SetAside { diagnostic, text }) => {
+                assert!(text.len() < 10_000);
+                set_aside.push(diagnostic.topic);
+            }
+            Ok(Record::Warning(_)) => {}
+            Err(fault) => error = Some(fault),
+        }
+    }
+    (games, set_aside, error)
+}
+
+fn read_bytes(bytes: Vec<u8>) -> (Vec<Game>, Vec<Topic>, Option<Error>) {
+    read(Cursor::new(bytes), ReadOptions::default())
+}
+
+fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(unit).collect()
+}
+
+#[test]
+fn the_classics_saved_in_other_ways_read_the_same() {
+    let flat = |games: &[Game]| to_pgn(games).split_whitespace().collect::<Vec<_>>().join(" ");
+    let (games, diagnostics) = read_all(CLASSICS);
+    assert_eq!((games.len(), diagnostics), (20, vec![]));
+    let marked = format!("\u{feff}{CLASSICS}");
+    let variants: [(&str, Vec<u8>); 13] = [
+        ("byte order mark", marked.clone().into()),
+        ("UTF-16LE", utf16(&marked, u16::to_le_bytes)),
+        ("UTF-16BE", utf16(&marked, u16::to_be_bytes)),
+        ("UTF-16 with no mark", utf16(CLASSICS, u16::to_le_bytes)),
+        ("CR LF", CLASSICS.replace('\n', "\r\n").into()),
+        ("CR", CLASSICS.replace('\n', "\r").into()),
+        ("CR CR LF", CLASSICS.replace('\n', "\r\r\n").into()),
+        ("double spacing", CLASSICS.replace('\n', "\n\n").into()),
+        ("no empty lines", CLASSICS.replace("\n\n", "\n").into()),
+        ("one line", CLASSICS.replace('\n', " ").into()),
+        ("indented", CLASSICS.replace('\n', " \t\n    ").into()),
+        ("no-break spaces", CLASSICS.replace(". ", ".\u{a0}").into()),
+        ("forum", CLASSICS.replace("[Event", "[/pgn] Next, see:\n[pgn][Event").into()),
+    ];
+    for (name, bytes) in variants {
+        let (again, set_aside, _) = read_bytes(bytes);
+        assert_eq!((flat(&again), set_aside), (flat(&games), vec![]), "{name}");
+    }
+}
+
+#[test]
+fn each_game_is_decoded_by_its_own_alphabet() {
+    let cases: [&[(&'static Encoding, &str)]; 5] = [
+        &[
+            (WINDOWS_1252, "Sämisch, Friedrich"),
+            (WINDOWS_1251, "Чигорин, Михаил Иванович"),
+            (encoding_rs::UTF_8, "Przepiórka, Dawid"),
+        ],
+        &[(WINDOWS_1250, "Świdziński, Bartłomiej"), (WINDOWS_1250, "Gąsiorowski, Paweł")],
+        &[(WINDOWS_1252, "Ólafsson, Friðrik"), (WINDOWS_1252, "Þórhallsson, Þröstur")],
+        &[(KOI8_R, "Ботвинник, Михаил Моисеевич")],
+        &[(WINDOWS_1253, "Παπαϊωάννου, Ιωάννης")],
+    ];
+    for case in cases {
+        let encode = |(encoding, name): &(&'static Encoding, &str)| {
+            encoding.encode(&format!("[White \"{name}\"]\n\n1. e4 *\n\n")).0.into_owned()
+        };
+        let (games, _) = read_all(case.iter().flat_map(encode).collect::<Vec<_>>());
+        assert_eq!(
+            games.iter().map(|game| game.tags.get("White").unwrap()).collect::<Vec<_>>(),
+            case.iter().map(|(_, name)| *name).collect::<Vec<_>>()
+        );
+    }
+}
+
+#[test]
+fn signs_and_broken_characters_are_no_sign_of_another_encoding() {
+    for (bytes, text) in [
+        (&b"\xbd\x96\xbd"[..], "½–½"),
+        (b"won the \xa350 prize, \xb2 or \xb3", "won the £50 prize, ² or ³"),
+        (b"R\xc3\xa9ti, Jos\xc3\xa9 \xc3", "Réti, José \u{fffd}"),
+    ] {
+        let (games, diagnostics) = read_all([b"[Site \"", bytes, b"\"]\n1. e4 *"].concat());
+        assert_eq!((games[0].tags.get("Site"), diagnostics[0].topic), (Some(text), Topic::Encoding));
+    }
+}
+
+#[test]
+fn gzip_may_be_padded() {
+    let (games, _, error) =
+        read_bytes([STREAMS[1].1(b"1. e4 *\n"), vec![0; 9], STREAMS[1].1(b"1. d4 *"), vec![0; 500]].concat());
+    assert!(games.len() == 2 && error.is_none(), "{error:?}");
+}
+
+#[test]
+fn a_given_encoding_is_obeyed() {
+    let options = |label: &str| ReadOptions { encoding: Some(label.to_owned()), ..ReadOptions::default() };
+    let (games, ..) = read(&b"[White \"R\xe9ti\"]\n1. e4 *"[..], options("windows-1251"));
+    assert_eq!(games[0].tags.get("White"), Some("Rйti"));
+    assert!(matches!(Reader::open(Input::stream(io::empty()), &options("klingon")), Err(Error::Invalid(_))));
+}
+
+#[test]
+fn a_missing_file_fails_at_once_and_a_bad_one_does_not_end_a_folder() {
+    let (folder, options) = (tempfile::tempdir().unwrap(), ReadOptions::default());
+    assert!(matches!(Reader::open(folder.path().join("none.pgn"), &options), Err(Error::Input { .. })));
+    for (name, bytes) in
+        [("a.pgn", &b"1. e4 *"[..]), ("b.pgn.gz", &STREAMS[1].1(b"1. c4 *")[..11]), ("c.pgn", b"1. d4 *")]
+    {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let records: Vec<_> = Reader::open(folder.path(), &options).unwrap().collect();
+    let [Ok(Record::Game(first)), Err(Error::Input { name, .. }), Ok(Record::Game(last))] = &records[..] else {
+        panic!("{records:?}");
+    };
+    assert!(san(first) == "e4" && name.contains("b.pgn.gz") && san(last) == "d4");
+}
+
+#[test]
+fn a_reader_has_as_many_threads_as_its_callers_pool() {
+    let threads = rayon::current_num_threads() + 1;
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+        assert_eq!(super::reader::spawn_with_pool_size(rayon::current_num_threads).unwrap().join().unwrap(), threads);
+        assert_eq!(read_all(CLASSICS).0.len(), 20);
+    });
+}
+
+#[test]
+fn only_a_named_stream_is_remembered() {
+    let mut scratch = Scratch::new();
+    let imported = [None, None, Some("feed"), Some("feed")].map(|name| scratch.import_text("1. e4 *", name).imported);
+    assert_eq!(imported, [1, 1, 1, 0]);
+}
+
+fn written<W: Write>(mut writer: W, text: &[u8]) -> W {
+    writer.write_all(text).unwrap();
+    writer
+}
+
+type Pack = fn(&[u8]) -> Vec<u8>;
+
+const STREAMS: [(&str, Pack); 4] = [
+    ("zstd", |text| zstd::encode_all(text, 1).unwrap()),
+    ("gzip", |text| {
+        written(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()), text).finish().unwrap()
+    }),
+    ("bzip2", |text| {
+        written(bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast()), text).finish().unwrap()
+    }),
+    ("xz", |text| {
+        written(lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap(), text)
+            .finish()
+            .unwrap()
+    }),
+];
+
+type Members<'a> = &'a [(&'a str, &'a [u8])];
+
+fn zip(members: Members) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in members {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+fn seven_zip(members: Members) -> Vec<u8> {
+    let mut archive = sevenz_rust2::ArchiveWriter::new(Cursor::new(Vec::new())).unwrap();
+    for (name, bytes) in members {
+        archive.push_archive_entry(sevenz_rust2::ArchiveEntry::new_file(name), Some(*bytes)).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+fn tar_gz(members: Members) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (name, bytes) in members {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        archive.append_data(&mut header, name, *bytes).unwrap();
+    }
+    STREAMS[1].1(&archive.into_inner().unwrap())
+}
+
+#[test]
+fn archives_are_read_whole_and_truncated_ones_up_to_the_cut() {
+    let games = random_games(10, 500);
+    let text = to_pgn(&games).into_bytes();
+    let (first, second) = (to_pgn(&games[..250]).into_bytes(), to_pgn(&games[250..]).into_bytes());
+    let members: Members = &[
+        ("a.pgn", &first),
+        ("cover.pdf", b"%PDF-1.4"),
+        ("__MACOSX/._a.pgn", b"1. e4 *"),
+        ("b.pgn.zst", &STREAMS[0].1(&second)),
+    ];
+    let mut packed: Vec<_> =
+        STREAMS.iter().map(|(name, pack)| (*name, text.chunks(text.len() / 3).flat_map(pack).collect())).collect();
+    packed.extend([("zip", zip(members)), ("7z", seven_zip(members)), ("tar.gz", tar_gz(members))]);
+    for (name, bytes) in packed {
+        let (whole, set_aside, error) = read_bytes(bytes.clone());
+        assert!(whole == games && set_aside.is_empty() && error.is_none(), "{name}: {} games, {error:?}", whole.len());
+
+        let (part, set_aside, error) = read_bytes(bytes[..bytes.len() * 4 / 5].to_vec());
+        assert!(error.is_some_and(|error| error.to_string().contains("truncated")), "{name}");
+        assert!(part[..] == games[..part.len()] && set_aside.iter().all(|&topic| topic == Topic::Truncated), "{name}");
+        // 7z keeps the description of its streams at the end, so nothing of a cut one can be read.
+        assert!(part.len() >= 250 || name == "7z", "{name}: {} games", part.len());
+    }
+}
+
+#[test]
+fn other_kinds_of_file_are_named() {
+    let chessbase = [&b"\0\0\x2c\0\x2e\x01"[..], &[1, 2, 0, 0].repeat(30)].concat();
+    for (bytes, word) in [
+        (&b"%PDF-1.7\n"[..], "pdftotext"),
+        (b"\n<!DOCTYPE html><html>", "HTML"),
+        (b"Scid.si\0\x01\x90", "Scid"),
+        (&chessbase, "ChessBase file;"),
+    ] {
+        let error = read_bytes(bytes.to_vec()).2.unwrap().to_string();
+        assert!(error.contains(word), "{error}");
+    }
+}
+
+#[test]
+fn games_are_cut_alike_wherever_the_window_ends() {
+    let games = random_games(11, 40);
+    let text = to_pgn(&games).repeat(50);
+    for padding in [0, 1, 77, 300] {
+        let (read, diagnostics) = read_all(format!("{}{text}", "\n".repeat(padding)));
+        assert!(read.chunks(40).all(|some| some == games) && read.len() == 2000 && diagnostics.is_empty());
+    }
+}
+
+#[test]
+fn a_huge_piece_costs_at_most_its_own_game() {
+    let filler = |byte| io::repeat(byte).take(40 << 20);
+    let next = &b"} e5 *\n\n[Event \"Next\"]\n\n1. d4 *\n"[..];
+    for (head, byte, cause) in [
+        (&b"[Event \"One\"]\n1. e4 {"[..], b'a', Some(Topic::Limit)),
+        (b"[Event \"", b'a', Some(Topic::Limit)),
+        (b"Text ", 0, None),
+    ] {
+        let (games, set_aside, error) = read(head.chain(filler(byte)).chain(next), ReadOptions::default());
+        assert_eq!((games.last().map(san), set_aside), (Some("d4".to_owned()), Vec::from_iter(cause)));
+        assert!(error.is_none());
+    }
+}

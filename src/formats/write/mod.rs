@@ -1,0 +1,218 @@
+//! Writes games out, from a database or straight from other files. Workers encode runs of games,
+//! and the calling thread writes the runs in order.
+
+mod convert;
+mod epd;
+mod json;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod polyglot;
+#[cfg(test)]
+mod tests;
+
+use std::io::Write;
+
+pub use convert::convert;
+
+use crate::diagnostics::{Diagnostic, Observer, Topic};
+use crate::game::Game;
+use crate::notation::{Notation, pgn};
+use crate::query::{Filter, Selection};
+use crate::rules::Variant;
+use crate::store::{Database, Id};
+use crate::{Error, Result};
+
+/// What games are written as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// The standard's export format, in UTF-8.
+    #[default]
+    Pgn,
+    /// The movetext alone, a line for each game.
+    Moves,
+    /// An object on a line for each game, with all its tags and notes.
+    Json,
+    /// A line of EPD for each position of each mainline.
+    Epd,
+    /// An opening book for engines. It leaves out games of shatranj.
+    Polyglot,
+    /// A table with a row for each game, or for each ply.
+    #[cfg(feature = "parquet")]
+    Parquet,
+}
+
+impl Format {
+    /// Each format under the name that `--format` takes.
+    pub const NAMES: &[(&str, Format)] = &[
+        ("pgn", Format::Pgn),
+        ("moves", Format::Moves),
+        ("json", Format::Json),
+        ("epd", Format::Epd),
+        ("polyglot", Format::Polyglot),
+        #[cfg(feature = "parquet")]
+        ("parquet", Format::Parquet),
+    ];
+
+    pub fn is_text(self) -> bool {
+        matches!(self, Format::Pgn | Format::Moves | Format::Json | Format::Epd)
+    }
+}
+
+/// How to write games.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct WriteOptions {
+    /// The format.
+    pub format: Format,
+    /// The notation of the moves.
+    pub notation: Notation,
+    /// EPD, Polyglot and rows for each ply: how far into each game to go. `None` is to the end.
+    pub plies: Option<usize>,
+    /// Polyglot: the games that a move needs.
+    pub min_games: u32,
+    /// Parquet: a row for each ply, in place of one for each game.
+    pub per_ply: bool,
+}
+
+impl WriteOptions {
+    fn ply_limit(&self) -> usize {
+        self.plies.unwrap_or(usize::MAX)
+    }
+
+    /// Refuses an option that the format would pass over.
+    pub(crate) fn check(&self) -> Result<()> {
+        let (is_book, is_text) = (self.format == Format::Polyglot, self.format.is_text());
+        let has_moves = !is_book && self.format != Format::Epd;
+        let faults = [
+            (self.per_ply && (is_book || is_text), "only Parquet has a row for each ply"),
+            (self.min_games > 1 && !is_book, "only a Polyglot book has a least number of games"),
+            (
+                self.plies.is_some() && has_moves && !self.per_ply,
+                "only EPD, Polyglot and rows for each ply have a limit on plies",
+            ),
+            (self.notation != Notation::San && !has_moves, "EPD and Polyglot have their own notations"),
+        ];
+        faults.iter().find(|(found, _)| *found).map_or(Ok(()), |(_, fault)| Err(Error::Invalid((*fault).to_owned())))
+    }
+}
+
+impl Game {
+    /// The game in PGN's export format, with the empty line that ends it.
+    pub fn to_pgn(&self, notation: Notation) -> String {
+        let mut text = String::new();
+        pgn::write_game(&mut text, self, notation);
+        text
+    }
+}
+
+/// A run of games, encoded in whichever part the format uses.
+#[derive(Default)]
+struct Encoded {
+    games: u64,
+    /// Games that the format cannot hold.
+    left_out: u64,
+    text: String,
+    entries: Vec<polyglot::Entry>,
+    #[cfg(feature = "parquet")]
+    rows: parquet::Rows,
+}
+
+impl Encoded {
+    fn add(&mut self, id: Option<Id>, game: &Game, options: &WriteOptions) {
+        if options.format == Format::Polyglot && game.variant() == Variant::Shatranj {
+            self.left_out += 1;
+            return;
+        }
+        self.games += 1;
+        match options.format {
+            Format::Pgn => pgn::write_game(&mut self.text, game, options.notation),
+            Format::Moves => pgn::write_moves(&mut self.text, game, options.notation),
+            Format::Json => json::write_game(&mut self.text, id, game, options.notation),
+            Format::Epd => epd::write_game(&mut self.text, id, game, options.ply_limit()),
+            Format::Polyglot => polyglot::add_game(&mut self.entries, game, options.ply_limit()),
+            #[cfg(feature = "parquet")]
+            Format::Parquet => self.rows.add(id, self.games, game, options),
+        }
+    }
+}
+
+enum Target<'a> {
+    Text(&'a mut (dyn Write + Send)),
+    Book(&'a mut (dyn Write + Send), polyglot::Book),
+    #[cfg(feature = "parquet")]
+    Table(Box<parquet::Table<'a>>),
+}
+
+/// Takes the runs in order.
+struct Sink<'a> {
+    target: Target<'a>,
+    games: u64,
+    left_out: u64,
+}
+
+impl<'a> Sink<'a> {
+    fn new(out: &'a mut (dyn Write + Send), options: &WriteOptions) -> Result<Sink<'a>> {
+        options.check()?;
+        let target = match options.format {
+            Format::Polyglot => Target::Book(out, polyglot::Book::new(polyglot::ROOM, options.min_games)),
+            #[cfg(feature = "parquet")]
+            Format::Parquet => Target::Table(Box::new(parquet::Table::new(out, options)?)),
+            _ => Target::Text(out),
+        };
+        Ok(Sink { target, games: 0, left_out: 0 })
+    }
+
+    fn take(&mut self, encoded: Encoded) -> Result<()> {
+        match &mut self.target {
+            Target::Text(out) => out.write_all(encoded.text.as_bytes()).map_err(Error::Output)?,
+            Target::Book(_, book) => book.take(encoded.entries).map_err(Error::Output)?,
+            #[cfg(feature = "parquet")]
+            Target::Table(table) => table.take(encoded.rows, self.games)?,
+        }
+        self.games += encoded.games;
+        self.left_out += encoded.left_out;
+        Ok(())
+    }
+
+    fn finish(self, observer: &dyn Observer) -> Result<u64> {
+        match self.target {
+            Target::Text(out) => out.flush().map_err(Error::Output)?,
+            Target::Book(out, book) => book.finish(out).map_err(Error::Output)?,
+            #[cfg(feature = "parquet")]
+            Target::Table(table) => table.finish()?,
+        }
+        if self.left_out > 0 {
+            let message = format!("it cannot hold shatranj; games left out: {}", self.left_out);
+            observer.diagnostic(&Diagnostic::about_file(Topic::Variant, "the book", message));
+        }
+        Ok(self.games)
+    }
+}
+
+impl Database {
+    /// Writes the games that a filter selects, in import order, and returns their number. The
+    /// observer hears of progress, and of games that the format cannot hold.
+    ///
+    /// # Errors
+    /// [`Error::Output`] if `out` fails, [`Error::Invalid`] for an option that the format does not
+    /// have, [`Error::Cancelled`] if the observer asks, and otherwise as for [`Database::search`].
+    pub fn export(
+        &self,
+        filter: &Filter,
+        options: &WriteOptions,
+        mut out: impl Write + Send,
+        observer: &dyn Observer,
+    ) -> Result<u64> {
+        export(&Selection::new(self, filter, observer)?, options, &mut out)
+    }
+}
+
+pub fn export(selection: &Selection, options: &WriteOptions, out: &mut (dyn Write + Send)) -> Result<u64> {
+    let mut sink = Sink::new(out, options)?;
+    selection.fold_games(
+        |encoded: &mut Encoded, id, game| encoded.add(Some(id), &game, options),
+        |encoded| sink.take(encoded),
+    )?;
+    sink.finish(selection.observer())
+}

@@ -1,0 +1,43 @@
+//! The men of a shatranj position, as its players spoke of them.
+
+use serde::Serialize;
+
+use crate::notation::old_name;
+use crate::rules::{Bitboard, Color, Position, Role, Variant};
+
+/// One side's men of one kind.
+#[derive(Debug, Serialize)]
+pub struct Men {
+    pub side: &'static str,
+    pub name: &'static str,
+    pub squares: Vec<String>,
+}
+
+pub(super) fn side_name(color: Color) -> &'static str {
+    color.fold_wb("White", "Black")
+}
+
+pub(super) fn square_names(squares: Bitboard) -> Vec<String> {
+    squares.into_iter().map(|square| square.to_string()).collect()
+}
+
+impl Men {
+    /// White's and then Black's, from the Shāh down. `None` outside shatranj.
+    pub fn of(position: &Position) -> Option<Vec<Men>> {
+        let kinds = Color::ALL.into_iter().flat_map(|color| Role::ALL.into_iter().rev().map(move |role| (color, role)));
+        let men = kinds.map(|(color, role)| Men {
+            side: side_name(color),
+            name: old_name(role),
+            squares: square_names(position.by_man(color, role)),
+        });
+        (position.variant() == Variant::Shatranj).then(|| men.filter(|men| !men.squares.is_empty()).collect())
+    }
+}
+
+/// The squares of both sides' firzāns, in at most two groups. Those of a group are concordant:
+/// they keep to squares of one colour, and can meet. `None` outside shatranj.
+pub fn concordant_firzans(position: &Position) -> Option<Vec<Vec<String>>> {
+    let groups = [Bitboard::DARK_SQUARES, Bitboard::LIGHT_SQUARES].map(|colour| position.by_role(Role::Queen) & colour);
+    (position.variant() == Variant::Shatranj)
+        .then(|| groups.into_iter().filter(|group| group.any()).map(square_names).collect())
+}
