@@ -201,7 +201,7 @@ fn add_judgement(notes: &mut Notes, judgement: Judgement, review: &Review, ply: 
 mod tests {
     use super::super::judge::Evaluation;
     use super::*;
-    use crate::engine::score::Score;
+    use crate::game::Score;
     use crate::notation::pgn::tests::read_one;
     use crate::notation::{Notation, pgn};
 

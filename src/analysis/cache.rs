@@ -5,7 +5,8 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::diagnostics::{Diagnostic, Observer, Topic};
-use crate::engine::score::{BestLine, Score};
+use crate::engine::BestLine;
+use crate::game::Score;
 use crate::rules::{Key, Move, Position};
 use crate::store::Database;
 use crate::{Error, Result};

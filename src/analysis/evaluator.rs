@@ -10,10 +10,11 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::cache::Cache;
 use crate::diagnostics::Observer;
+use crate::engine::BestLine;
 use crate::engine::request::{EngineRequest, unfit, verdict};
-use crate::engine::score::{BestLine, Score};
 use crate::engine::search::Limit;
 use crate::engine::session::{Engine, Identity, Setting};
+use crate::game::Score;
 use crate::game::{Game, Line};
 use crate::rules::{Ending, Move, Position, Variant};
 use crate::{Error, Result};

@@ -1,8 +1,8 @@
 //! From the scores of a game's positions to marks and statistics, by Lichess's formulas.
 //! docs/analysis.md states them, with their source.
 
-use crate::engine::score::Score;
 use crate::game::Game;
+use crate::game::Score;
 use crate::rules::{Color, Move};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -47,7 +47,7 @@ pub(crate) fn absorb(kept: &mut Game, copy: &Game) -> Option<Gains> {
         return Some(Gains::default());
     }
     let new_tags = copy.tags.iter().filter(|(tag, _)| kept.tags.get(tag).is_none()).count();
-    if kept.tags.len() + new_tags > limits::TAGS || depth(&copy.mainline) >= limits::NESTING {
+    if kept.tags.len() + new_tags > limits::TAGS || copy.mainline.depth() >= limits::NESTING {
         return None;
     }
     let mut gains = Gains { tags: fill_tags(&mut kept.tags, &copy.tags), notes: add_notes(kept, copy) };
@@ -60,11 +60,6 @@ pub(crate) fn absorb(kept: &mut Game, copy: &Game) -> Option<Gains> {
         gains.tags.push("Annotator".to_owned());
     }
     Some(gains)
-}
-
-fn depth(line: &Line) -> usize {
-    let depths = line.notes.iter().map(|(_, note)| if let Note::Variation(line) = note { 1 + depth(line) } else { 0 });
-    depths.max().unwrap_or(0)
 }
 
 fn fill_tags(ours: &mut Tags, theirs: &Tags) -> Vec<String> {
@@ -101,7 +96,7 @@ fn add_notes(kept: &mut Game, copy: &Game) -> usize {
             |&ply: &usize| our_keys[ply - 1] == their_keys[at - 1] && line.moves[ply - 1] == theirs.moves[at - 1];
         let nearest = || (1..=line.moves.len()).filter(same_move).min_by_key(|ply| ply.abs_diff(*at));
         match if *at <= common { Some(*at) } else { nearest() } {
-            Some(ply) => added += usize::from(add_note(line, ply, note)),
+            Some(ply) => added += usize::from(line.annotate_if_new(ply, note)),
             None => {
                 other_order.moves.extend(&theirs.moves[common + other_order.moves.len()..*at]);
                 other_order.notes.push((at - common, note.clone()));
@@ -109,25 +104,5 @@ fn add_notes(kept: &mut Game, copy: &Game) -> usize {
         }
     }
     let notes = other_order.notes.len();
-    added + if notes > 0 && add_note(line, common + 1, &Note::Variation(other_order)) { notes } else { 0 }
-}
-
-fn add_note(line: &mut Line, ply: usize, note: &Note) -> bool {
-    let is_new = !line.notes_after(ply).any(|known| covers(known, note));
-    if is_new {
-        line.annotate(ply, note.clone());
-    }
-    is_new
-}
-
-/// Whether `known` has all of `note`, however each is wrapped into lines.
-fn covers(known: &Note, note: &Note) -> bool {
-    match (known, note) {
-        (Note::Comment(known), Note::Comment(text)) => known.split_whitespace().eq(text.split_whitespace()),
-        (Note::Variation(known), Note::Variation(line)) => {
-            known.moves.starts_with(&line.moves)
-                && line.notes.iter().all(|(at, note)| known.notes_after(*at).any(|known| covers(known, note)))
-        }
-        _ => known == note,
-    }
+    added + if notes > 0 && line.annotate_if_new(common + 1, &Note::Variation(other_order)) { notes } else { 0 }
 }

@@ -2,7 +2,7 @@
 
 use crate::rules::{Color, Move, Piece, Position, Role, Square, Variant};
 
-/// The men, as an SVG file of definitions. The browser's board draws from the same file.
+/// The pieces, as an SVG file of definitions. The browser's board draws from the same file.
 pub const PIECES: &str = include_str!("pieces.svg");
 
 /// The side of a square, in the units of [`PIECES`].
@@ -50,7 +50,7 @@ pub fn svg(position: &Position, last: Option<Move>, flip: bool) -> String {
     }
     parts.push("</g>".to_owned());
 
-    for (square, Piece { color, role }) in position.men() {
+    for (square, Piece { color, role }) in position.pieces() {
         let ((x, y), name) = (corner(square), shape(role, position.variant()));
         let (fill, ink) = if color == Color::White { ("#fffdf6", "#1d1a17") } else { ("#36322e", "#d9d2c5") };
         parts.push(format!(r##"<use xlink:href="#{name}" x="{x}" y="{y}" fill="{fill}" color="{ink}"/>"##));
@@ -58,7 +58,7 @@ pub fn svg(position: &Position, last: Option<Move>, flip: bool) -> String {
     parts.join("\n") + "\n</svg>\n"
 }
 
-/// A man's id in [`PIECES`].
+/// A piece's id in [`PIECES`].
 fn shape(role: Role, variant: Variant) -> &'static str {
     match (role, variant) {
         (Role::Queen, Variant::Shatranj) => "ferz",

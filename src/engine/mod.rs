@@ -2,10 +2,8 @@
 
 mod process;
 pub(crate) mod request;
-pub(crate) mod score;
 pub(crate) mod search;
 pub(crate) mod session;
 
-pub use score::Score;
-pub use search::Limit;
+pub use search::{BestLine, Limit};
 pub use session::Setting;

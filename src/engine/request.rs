@@ -1,7 +1,7 @@
 //! What an engine is told of a position. It is all that the answer depends on, and no more, so that
 //! games that transpose share their searches.
 
-use super::score::Score;
+use crate::game::Score;
 use crate::game::{Game, MEDINESE, Outcome};
 use crate::rules::{Color, Ending, Move, Position, Role, Variant};
 
@@ -32,7 +32,7 @@ pub(crate) fn unfit(start: &Position) -> Option<String> {
             "no king"
         } else if start.by_color(color).count() > 16 {
             "more than sixteen men"
-        } else if start.by_man(color, Role::Pawn).count() > 8 {
+        } else if start.by_piece(color, Role::Pawn).count() > 8 {
             "more than eight pawns"
         } else {
             return None;

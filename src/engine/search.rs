@@ -3,9 +3,17 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::score::{BestLine, Score};
+use crate::game::Score;
 use crate::notation::excerpt;
 use crate::rules::{Move, Position};
+
+/// A line that an engine thinks best. It has at least one move, and all are legal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BestLine {
+    pub score: Score,
+    pub depth: u32,
+    pub moves: Vec<Move>,
+}
 
 /// Larger scores are nonsense. Engines keep theirs in sixteen bits.
 const MOST_CENTIPAWNS: u32 = 1_000_000;

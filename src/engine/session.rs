@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
+use super::BestLine;
 use super::process::{Heard, Process};
 use super::request::EngineRequest;
-use super::score::BestLine;
 use super::search::{Limit, Search};
 use crate::notation::excerpt;
 use crate::rules::Variant;

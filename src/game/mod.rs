@@ -1,17 +1,32 @@
 //! A game as data: its tags, its starting position and its tree of moves.
+//!
+//! A [`NodePath`] names a place in the tree, [`Game::walk`] visits every place, and [`Game::apply`]
+//! makes an [`Edit`]. [`Comment`] separates a comment's prose from its `[%commands]`.
 
+mod comment;
 mod date;
+mod edit;
 mod id;
 mod line;
+mod path;
+mod score;
 mod speed;
 mod tags;
+#[cfg(test)]
+mod tests;
+mod walk;
 
+pub use comment::{Command, Comment, Part, Shape};
 pub use date::Date;
+pub use edit::{Edit, EditError};
 pub use id::GameId;
-pub use line::{Line, Note};
+pub use line::{Line, Note, Notes};
+pub use path::{NodePath, ParsePathError};
+pub use score::{Eval, Score};
 pub(crate) use speed::Speed;
 pub use tags::Tags;
 pub(crate) use tags::{ROSTER, parse_rating, roster_place};
+pub use walk::{Event, Events, Node, Walk};
 
 use std::fmt;
 
@@ -56,6 +71,7 @@ impl Outcome {
     /// In the order of their numbers, which are file format.
     pub(crate) const ALL: [Outcome; 4] = [Outcome::Unknown, Outcome::WhiteWins, Outcome::Draw, Outcome::BlackWins];
 
+    /// The result as PGN writes it.
     pub fn as_str(self) -> &'static str {
         ["*", "1-0", "1/2-1/2", "0-1"][self as usize]
     }
@@ -92,7 +108,7 @@ pub struct Game {
 
 impl Game {
     /// A game with no tags and no moves.
-    pub(crate) fn new(start: Position) -> Game {
+    pub fn new(start: Position) -> Game {
         Game { tags: Tags::default(), start, mainline: Line::default() }
     }
 
@@ -145,6 +161,7 @@ impl Game {
         self.ending_at(self.mainline.moves.len())
     }
 
+    /// How the position after `ply` moves of the mainline would end the game, if it would.
     pub fn ending_at(&self, ply: usize) -> Option<Ending> {
         let mut keys: Vec<Key> = Vec::with_capacity(ply + 1);
         let last = self.positions().take(ply + 1).inspect(|position| keys.push(position.key())).last()?;

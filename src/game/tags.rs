@@ -105,6 +105,11 @@ impl Tags {
         }
     }
 
+    /// Removes every tag of this name.
+    pub fn remove(&mut self, name: &str) {
+        self.spans.retain(|[span, _]| self.text[span.clone()] != *name);
+    }
+
     /// Replaces a tag's value, and keeps the old one as `Original<name>`.
     pub(crate) fn rewrite(&mut self, name: &str, value: &str) {
         if let Some(old) = self.get(name).filter(|&old| old != value).map(str::to_owned) {

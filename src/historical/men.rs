@@ -28,7 +28,7 @@ impl Men {
         let men = kinds.map(|(color, role)| Men {
             side: side_name(color),
             name: old_name(role),
-            squares: square_names(position.by_man(color, role)),
+            squares: square_names(position.by_piece(color, role)),
         });
         (position.variant() == Variant::Shatranj).then(|| men.filter(|men| !men.squares.is_empty()).collect())
     }

@@ -37,7 +37,7 @@ fn worth(role: Role, is_shatranj: bool) -> u32 {
 
 /// One side's homes that are empty, and its men that are not at home.
 fn differences(start: &Position, array: &Position, color: Color) -> (Bitboard, Bitboard) {
-    let at_home = Role::ALL.map(|role| start.by_man(color, role) & array.by_man(color, role));
+    let at_home = Role::ALL.map(|role| start.by_piece(color, role) & array.by_piece(color, role));
     let at_home = at_home.into_iter().fold(Bitboard::EMPTY, |all, some| all | some);
     (array.by_color(color) & !at_home, start.by_color(color) & !at_home)
 }

@@ -115,7 +115,7 @@ impl Task {
         let is_reached = match self.goal {
             Goal::Mate => ending == Ending::Checkmate && wins,
             Goal::Stalemate => ending == Ending::Stalemate && end.turn() != self.solver,
-            Goal::Bare => wins && end.by_color(!self.solver) == end.by_man(!self.solver, Role::King),
+            Goal::Bare => wins && end.by_color(!self.solver) == end.by_piece(!self.solver, Role::King),
             Goal::Win => wins,
             Goal::Draw => winner.is_none(),
         };

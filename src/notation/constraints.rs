@@ -149,7 +149,7 @@ impl Constraints {
     fn meets_terms(&self, position: &Position, m: Move) -> bool {
         let victim = position.victim(m);
         let steps = m.from().rank().distance(m.to().rank());
-        let pawns = position.by_man(!position.turn(), Role::Pawn);
+        let pawns = position.by_piece(!position.turn(), Role::Pawn);
         let holds = |term: Terms, truth: bool| truth || !self.terms.has(term);
         self.victim.is_none_or(|role| victim.is_some_and(|(_, taken)| taken == role))
             && holds(Terms::QUIET, victim.is_none())
@@ -169,7 +169,7 @@ impl Constraints {
             self.to.contains(square)
                 || square.offset(position.turn().fold_wb(-8, 8)).is_some_and(|pawn| self.to.contains(pawn))
         });
-        self.to & position.by_man(!position.turn(), victim) | passed.map_or(Bitboard::EMPTY, Bitboard::from)
+        self.to & position.by_piece(!position.turn(), victim) | passed.map_or(Bitboard::EMPTY, Bitboard::from)
     }
 
     fn moves_of(&self, role: Role, among: Bitboard, position: &Position, found: &mut Vec<Move>) {

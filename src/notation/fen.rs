@@ -144,7 +144,7 @@ impl Position {
     pub(crate) fn to_epd(self) -> String {
         let mut rights = String::new();
         for color in [Color::White, Color::Black] {
-            let rooks = self.by_man(color, Role::Rook) & color.backrank();
+            let rooks = self.by_piece(color, Role::Rook) & color.backrank();
             for (side, wing) in [(CastlingSide::KingSide, 'k'), (CastlingSide::QueenSide, 'q')] {
                 let Some(rook) = self.castling_rook(color, side) else { continue };
                 let outermost =

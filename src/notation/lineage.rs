@@ -27,8 +27,8 @@ impl Lineage {
 
 /// Whether no twin of the man on `square` is nearer that wing; or, if he has none, whether he is in that half.
 fn stands_towards(position: &Position, square: Square, wing: CastlingSide) -> bool {
-    let Some(man) = position.man_at(square) else { return false };
-    let twins = position.by_man(man.color, man.role).without(square);
+    let Some(man) = position.piece_at(square) else { return false };
+    let twins = position.by_piece(man.color, man.role).without(square);
     if twins.is_empty() {
         return (square.file() >= File::E) == wing.is_king_side();
     }
@@ -78,7 +78,7 @@ impl Tracked {
 
     /// The wing on which a man began. A bishop shows it by the colour of his square.
     fn origin(&self, square: Square) -> Option<CastlingSide> {
-        let man = self.position.man_at(square)?;
+        let man = self.position.piece_at(square)?;
         if man.role == Role::Bishop {
             return Some(CastlingSide::from_king_side(square.is_light() == (man.color == Color::White)));
         }

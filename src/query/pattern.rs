@@ -86,7 +86,7 @@ impl Pattern {
     #[inline]
     pub(super) fn fits(&self, position: &Position) -> bool {
         self.terms.iter().all(|term| {
-            let men = term.man.map_or(position.occupied(), |man| position.by_man(man.color, man.role));
+            let men = term.man.map_or(position.occupied(), |man| position.by_piece(man.color, man.role));
             (men & term.squares).any() == term.present
         })
     }
@@ -95,7 +95,7 @@ impl Pattern {
     #[inline]
     pub(super) fn is_out_of_reach(&self, position: &Position) -> bool {
         Color::ALL.into_iter().any(|color| {
-            let ((wanted, count), pawns) = (self.pawns[color as usize], position.by_man(color, Role::Pawn));
+            let ((wanted, count), pawns) = (self.pawns[color as usize], position.by_piece(color, Role::Pawn));
             count > 0 && ((wanted & color.relative_rank(Rank::Second) & !pawns).any() || pawns.count() < count)
         })
     }

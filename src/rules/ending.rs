@@ -14,13 +14,13 @@ pub enum Ending {
     Checkmate = 1,
     /// The side to move has no move: a draw in chess, a loss in shatranj.
     Stalemate = 2,
-    /// Neither side has the men to mate.
+    /// Neither side has the pieces to mate.
     InsufficientMaterial = 3,
     /// The position stands for the third time.
     Repetition = 4,
     /// Fifty moves have passed without a capture or a pawn move.
     FiftyMoves = 5,
-    /// Shatranj: one king has lost all his men, and with them the game.
+    /// Shatranj: one king has lost all his pieces, and with them the game.
     BareKing = 6,
     /// Shatranj: the bared king has bared the other at once, and drawn.
     BothKingsBare = 7,
@@ -38,6 +38,7 @@ impl Ending {
         Ending::BothKingsBare,
     ];
 
+    /// Its name in lower case, such as `fifty moves`.
     pub fn name(self) -> &'static str {
         match self {
             Ending::Checkmate => "checkmate",
@@ -106,20 +107,20 @@ impl Position {
         match (self.is_bare(us), self.is_bare(!us)) {
             (false, false) => None,
             (true, true) => Some(Ending::BothKingsBare),
-            (true, false) if !medinese && self.can_take_last_man() => None,
+            (true, false) if !medinese && self.can_take_last_piece() => None,
             _ => Some(Ending::BareKing),
         }
     }
 
-    fn can_take_last_man(&self) -> bool {
-        let men = self.by_color(!self.turn()) & !self.by_role(Role::King);
-        men.single_square().is_some_and(|last| self.origins(Role::King, Bitboard::FULL, last).any())
+    fn can_take_last_piece(&self) -> bool {
+        let pieces = self.by_color(!self.turn()) & !self.by_role(Role::King);
+        pieces.single_square().is_some_and(|last| self.origins(Role::King, Bitboard::FULL, last).any())
     }
 
     fn is_insufficient_material(&self) -> bool {
-        let men = self.occupied() & !self.by_role(Role::King);
+        let pieces = self.occupied() & !self.by_role(Role::King);
         let bishops = self.by_role(Role::Bishop);
-        let one_colour = (men & Bitboard::DARK_SQUARES).is_empty() || (men & Bitboard::LIGHT_SQUARES).is_empty();
-        men == bishops && one_colour || men == self.by_role(Role::Knight) && !men.more_than_one()
+        let one_colour = (pieces & Bitboard::DARK_SQUARES).is_empty() || (pieces & Bitboard::LIGHT_SQUARES).is_empty();
+        pieces == bishops && one_colour || pieces == self.by_role(Role::Knight) && !pieces.more_than_one()
     }
 }

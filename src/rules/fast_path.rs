@@ -1,4 +1,4 @@
-//! Short cuts for the moves of chess that only shift a man and perhaps take one: thirteen in fourteen.
+//! Short cuts for the moves of chess that only shift a piece and perhaps take one: thirteen in fourteen.
 //!
 //! The colour is a constant, which halves the instructions. Whatever these refuse, the general code
 //! decides.
@@ -28,7 +28,7 @@ impl Position {
         self.variant() != Variant::Shatranj && self.by_role(Role::King).more_than_one()
     }
 
-    /// The move to `to` of the one man of a kind, among some squares, that is in line with it.
+    /// The move to `to` of the one piece of a kind, among some squares, that is in line with it.
     /// `WHITE` must be the side to move.
     #[inline(always)]
     pub(crate) fn shift<const WHITE: bool>(
@@ -39,7 +39,7 @@ impl Position {
         takes: bool,
     ) -> Option<Shift> {
         let (us, geometry, target) = (Color::from_white(WHITE), Geometry::of(false), Bitboard::from(to));
-        let able = geometry.reach(to).from(role, us, takes) & among & self.by_man(us, role);
+        let able = geometry.reach(to).from(role, us, takes) & among & self.by_piece(us, role);
         let from = able.first()?;
         let pawn = able & self.by_role(Role::Pawn);
         let faults = Bitboard(able.0 & (able.0 - 1))
@@ -58,7 +58,7 @@ impl Position {
     /// Plays the move, and returns whether it was legal. If not, the position is spoiled.
     #[inline(always)]
     pub(crate) fn play_shift<const WHITE: bool>(&mut self, Shift { from, to, role }: Shift) -> bool {
-        self.move_man(Color::from_white(WHITE), from, to, Some(role));
+        self.move_piece(Color::from_white(WHITE), from, to, Some(role));
         !self.king_is_attacked::<WHITE>()
     }
 
@@ -72,15 +72,15 @@ impl Position {
     #[inline(always)]
     pub(crate) fn king_is_attacked<const WHITE: bool>(&self) -> bool {
         let us = Color::from_white(WHITE);
-        let king = Square::new(self.by_man(us, Role::King).0.trailing_zeros() % 64);
+        let king = Square::new(self.by_piece(us, Role::King).0.trailing_zeros() % 64);
         self.is_attacked_on(Geometry::of(false), king, !us, Bitboard::EMPTY, self.occupied())
     }
 
-    /// Whether another man of the mover's kind is in line with its target.
+    /// Whether another piece of the mover's kind is in line with its target.
     #[inline(always)]
     pub(crate) fn may_have_rival<const WHITE: bool>(&self, role: Role, m: Move) -> bool {
         let us = Color::from_white(WHITE);
-        let pieces = self.by_man(us, role) & !self.by_role(Role::Pawn);
+        let pieces = self.by_piece(us, role) & !self.by_role(Role::Pawn);
         (Geometry::of(false).reach(m.to()).from(role, us, false) & pieces).without(m.from()).any()
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn role_index(role: Option<Role>) -> usize {
 
 /// An empty square has the key 0.
 #[inline(always)]
-pub(super) fn of_man(square: Square, color: Color, role: Option<Role>) -> u64 {
+pub(super) fn of_piece(square: Square, color: Color, role: Option<Role>) -> u64 {
     MEN[color as usize][role_index(role)][square as usize]
 }
 
@@ -64,14 +64,14 @@ fn of_rules(variant: Variant) -> u64 {
 }
 
 impl Position {
-    fn key_of_men_and_turn(&self) -> u64 {
+    fn key_of_pieces_and_turn(&self) -> u64 {
         let turn = if self.turn().is_white() { of_turn() } else { 0 };
-        self.men().fold(turn, |key, (square, man)| key ^ of_man(square, man.color, Some(man.role)))
+        self.pieces().fold(turn, |key, (square, piece)| key ^ of_piece(square, piece.color, Some(piece.role)))
     }
 
     /// The key computed from nothing, where `play` keeps it up move by move.
     pub(super) fn fresh_key(&self) -> u64 {
-        self.key_of_men_and_turn()
+        self.key_of_pieces_and_turn()
             ^ of_castling(self.castling_rooks())
             ^ self.en_passant().map_or(0, of_en_passant)
             ^ of_rules(self.variant())
@@ -79,7 +79,7 @@ impl Position {
 
     /// The key in a Polyglot book, which counts en passant even for a pinned pawn.
     pub(crate) fn polyglot_key(&self) -> u64 {
-        let mut key = self.key_of_men_and_turn() ^ self.pseudo_en_passant.map_or(0, of_en_passant);
+        let mut key = self.key_of_pieces_and_turn() ^ self.pseudo_en_passant.map_or(0, of_en_passant);
         for color in Color::ALL {
             for side in CastlingSide::ALL {
                 if self.castling_rook(color, side).is_some() {
@@ -91,7 +91,7 @@ impl Position {
     }
 }
 
-/// How many men of each kind each side has, kings aside: six bits a count.
+/// How many pieces of each kind each side has, kings aside: six bits a count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Material(u64);
 

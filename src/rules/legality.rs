@@ -1,4 +1,4 @@
-//! Which men can legally reach a square, and what follows from that.
+//! Which pieces can legally reach a square, and what follows from that.
 
 use std::ops::ControlFlow;
 
@@ -23,7 +23,7 @@ impl Position {
         self.geometry().reach(square)
     }
 
-    /// Whether a man of `side`, other than those on `taken`, bears on a square.
+    /// Whether a piece of `side`, other than those on `taken`, bears on a square.
     #[inline(always)]
     pub(super) fn is_attacked(&self, square: Square, side: Color, taken: Bitboard, occupied: Bitboard) -> bool {
         self.is_attacked_on(self.geometry(), square, side, taken, occupied)
@@ -39,11 +39,12 @@ impl Position {
         occupied: Bitboard,
     ) -> bool {
         let reach = geometry.reach(square);
-        let able =
-            Role::ALL.into_iter().fold(0, |men, role| men | (reach.from(role, side, true) & self.by_role(role)).0);
+        let able = Role::ALL
+            .into_iter()
+            .fold(0, |pieces, role| pieces | (reach.from(role, side, true) & self.by_role(role)).0);
         let able = able & (self.by_color(side) & !taken).0;
         let has_way = |from| (geometry.path(square, from) & occupied).is_empty();
-        // No man in line is as likely as one, so the square itself stands in for none, and has no way.
+        // No piece in line is as likely as one, so the square itself stands in for none, and has no way.
         let first = std::hint::select_unpredictable(able == 0, Bitboard::from(square).0, able);
         has_way(Square::new(first.trailing_zeros() % 64))
             || Bitboard(able & able.wrapping_sub(1)).into_iter().any(has_way)
@@ -55,11 +56,12 @@ impl Position {
         self.king(self.turn).is_some_and(|king| self.is_attacked(king, !self.turn, Bitboard::EMPTY, self.occupied()))
     }
 
-    pub(crate) fn is_checkmate(&self) -> bool {
+    /// Whether the side to move is in check and has no move.
+    pub fn is_checkmate(&self) -> bool {
         self.is_check() && !self.has_legal_move()
     }
 
-    /// Whether our king stands safe once a man has gone `from`-`to` and `taken` is emptied.
+    /// Whether our king stands safe once a piece has gone `from`-`to` and `taken` is emptied.
     #[inline(always)]
     fn is_safe(&self, from: Square, to: Square, taken: Square) -> bool {
         let Some(king) = self.king(self.turn) else {
@@ -74,15 +76,15 @@ impl Position {
         self.is_safe(from, to, Square::from_coords(to.file(), from.rank()))
     }
 
-    /// The men of one kind, standing on `among`, that can legally go to `to`. Castling is apart.
+    /// The pieces of one kind, standing on `among`, that can legally go to `to`. Castling is apart.
     #[inline(always)]
     pub(crate) fn origins(&self, role: Role, among: Bitboard, to: Square) -> Bitboard {
         let us = self.turn;
-        let able = self.reach(to).from(role, us, self.by_color(!us).contains(to)) & among & self.by_man(us, role);
+        let able = self.reach(to).from(role, us, self.by_color(!us).contains(to)) & among & self.by_piece(us, role);
         if able.is_empty() && self.en_passant.is_none() {
             return able;
         }
-        // Nearly always one man can go there. As the tests are predicted, the caller need not wait for them.
+        // Nearly always one piece can go there. As the tests are predicted, the caller need not wait for them.
         if let Some(from) = able.single_square()
             && self.en_passant != Some(to)
             && (self.geometry().path(to, from) & self.occupied() | self.by_color(us) & to).is_empty()
@@ -99,7 +101,7 @@ impl Position {
         let en_passant = self.en_passant == Some(to) && role == Role::Pawn;
         let able = self.reach(to).from(role, us, en_passant || self.by_color(!us).contains(to))
             & among
-            & self.by_man(us, role);
+            & self.by_piece(us, role);
 
         let legal = able.into_iter().filter(|&from| {
             !self.by_color(us).contains(to)
@@ -109,7 +111,7 @@ impl Position {
         legal.collect()
     }
 
-    /// Whether a man of this kind is promoted on reaching `to`.
+    /// Whether a piece of this kind is promoted on reaching `to`.
     #[inline]
     pub(crate) fn promotes(&self, role: Role, to: Square) -> bool {
         (role == Role::Pawn) & Bitboard::BACKRANKS.contains(to)
@@ -160,8 +162,8 @@ impl Position {
     fn each_legal_move(&self, mut visit: impl FnMut(Move) -> ControlFlow<()>) -> ControlFlow<()> {
         let us = self.turn;
         for role in Role::ALL.into_iter().rev() {
-            for from in self.by_man(us, role) {
-                // Every man can retrace its move, a pawn if it changes colour.
+            for from in self.by_piece(us, role) {
+                // Every piece can retrace its move, a pawn if it changes colour.
                 let mut targets = self.reach(from).from(role, !us, true);
                 if role == Role::Pawn {
                     let pawn = Bitboard::from(from).0;

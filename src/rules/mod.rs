@@ -1,7 +1,7 @@
 //! The validator: positions, moves, legality, keys and endings, for chess and shatranj.
 //!
-//! It borrows shakmaty's bitboards, the men's moves and Zobrist numbers, but has its own position
-//! type. A reader knows where a move goes, so it asks which men can reach that square and never
+//! It borrows shakmaty's bitboards, the pieces' moves and Zobrist numbers, but has its own position
+//! type. A reader knows where a move goes, so it asks which pieces can reach that square and never
 //! lists every legal move.
 
 mod ending;

@@ -35,6 +35,7 @@ impl Move {
         self.0
     }
 
+    /// The square that the piece leaves.
     #[inline]
     pub fn from(self) -> Square {
         Square::new(u32::from(self.0 & 63))
@@ -46,7 +47,7 @@ impl Move {
         Square::new(u32::from(self.0 >> 6 & 63))
     }
 
-    /// Where the moving man lands: for castling, the king.
+    /// Where the moving piece lands: for castling, the king.
     pub fn landing(self) -> Square {
         match self.castling_side() {
             Some(side) => Square::from_coords(side.king_to_file(), self.from().rank()),
@@ -54,11 +55,13 @@ impl Move {
         }
     }
 
+    /// The piece that a pawn becomes.
     #[inline]
     pub fn promotion(self) -> Option<Role> {
         Role::try_from(self.0 >> 12 & 7).ok()
     }
 
+    /// The wing, if the move is castling.
     #[inline]
     pub fn castling_side(self) -> Option<CastlingSide> {
         (self.0 & CASTLING != 0).then(|| CastlingSide::from_king_side(self.from() < self.to()))

@@ -14,7 +14,7 @@ use super::{Bitboard, CastlingSide, Color, Key, Material, Move, Piece, Role, Squ
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Variant {
-    /// Chess, from the usual array or a set-up position.
+    /// Chess, from the usual starting position or a set-up position.
     #[default]
     Chess = 0,
     /// Chess with the back rank shuffled. It differs only in how castling is written.
@@ -27,6 +27,7 @@ impl Variant {
     /// In the order of their numbers, which are file format.
     pub const ALL: [Variant; 3] = [Variant::Chess, Variant::Chess960, Variant::Shatranj];
 
+    /// The name that `--variant` takes.
     pub fn name(self) -> &'static str {
         ["chess", "chess960", "shatranj"][self as usize]
     }
@@ -116,11 +117,13 @@ impl Position {
         (self.ply / 2).try_into().unwrap_or(u32::MAX)
     }
 
+    /// The side to move.
     #[inline]
-    pub(crate) fn turn(&self) -> Color {
+    pub fn turn(&self) -> Color {
         self.turn
     }
 
+    /// What identifies it in an index: the pieces, the turn and the rights, but not the counters.
     #[inline]
     pub fn key(&self) -> Key {
         Key(self.key)
@@ -132,16 +135,18 @@ impl Position {
     }
 
     /// Plies since the last capture or pawn move.
-    pub(crate) fn halfmoves(&self) -> u32 {
+    pub fn halfmoves(&self) -> u32 {
         self.halfmoves.try_into().unwrap_or(u32::MAX)
     }
 
+    /// The square on which a pawn can legally take en passant.
     #[inline]
-    pub(crate) fn en_passant(&self) -> Option<Square> {
+    pub fn en_passant(&self) -> Option<Square> {
         self.en_passant
     }
 
-    pub(crate) fn castling_rooks(&self) -> Bitboard {
+    /// The squares of the rooks that may castle.
+    pub fn castling_rooks(&self) -> Bitboard {
         self.castling
     }
 
@@ -151,44 +156,51 @@ impl Position {
         rooks.into_iter().find(|&rook| (king < rook) == side.is_king_side())
     }
 
+    /// The squares that hold a piece.
     #[inline]
-    pub(crate) fn occupied(&self) -> Bitboard {
+    pub fn occupied(&self) -> Bitboard {
         self.by_color[0] | self.by_color[1]
     }
 
+    /// The squares of one side's pieces.
     #[inline]
-    pub(crate) fn by_color(&self, color: Color) -> Bitboard {
+    pub fn by_color(&self, color: Color) -> Bitboard {
         self.by_color[color as usize]
     }
 
+    /// The squares of one kind of piece, of both sides.
     #[inline]
-    pub(crate) fn by_role(&self, role: Role) -> Bitboard {
+    pub fn by_role(&self, role: Role) -> Bitboard {
         self.by_role[role as usize]
     }
 
+    /// The squares of one side's pieces of one kind.
     #[inline]
-    pub(crate) fn by_man(&self, color: Color, role: Role) -> Bitboard {
+    pub fn by_piece(&self, color: Color, role: Role) -> Bitboard {
         self.by_color(color) & self.by_role(role)
     }
 
-    /// A teaching diagram may have no king.
+    /// The square of a side's king. A teaching diagram may have none.
     #[inline]
-    pub(crate) fn king(&self, color: Color) -> Option<Square> {
-        self.by_man(color, Role::King).first()
+    pub fn king(&self, color: Color) -> Option<Square> {
+        self.by_piece(color, Role::King).first()
     }
 
+    /// The kind of piece on a square.
     #[inline]
-    pub(crate) fn role_at(&self, square: Square) -> Option<Role> {
+    pub fn role_at(&self, square: Square) -> Option<Role> {
         self.roles[square as usize]
     }
 
-    pub fn man_at(&self, square: Square) -> Option<Piece> {
+    /// The piece on a square.
+    pub fn piece_at(&self, square: Square) -> Option<Piece> {
         let color = Color::from_white(self.by_color(Color::White).contains(square));
         self.role_at(square).map(|role| Piece { color, role })
     }
 
-    pub(crate) fn men(&self) -> impl Iterator<Item = (Square, Piece)> {
-        self.occupied().into_iter().filter_map(|square| Some((square, self.man_at(square)?)))
+    /// Every piece with its square, from a1 to h8.
+    pub fn pieces(&self) -> impl Iterator<Item = (Square, Piece)> {
+        self.occupied().into_iter().filter_map(|square| Some((square, self.piece_at(square)?)))
     }
 
     #[inline]
@@ -196,9 +208,9 @@ impl Position {
         self.en_passant == Some(m.to()) && self.role_at(m.from()) == Some(Role::Pawn)
     }
 
-    /// The man that a legal move takes, and where it stands.
+    /// The piece that a legal move takes, and where it stands.
     #[inline]
-    pub(crate) fn victim(&self, m: Move) -> Option<(Square, Role)> {
+    pub fn victim(&self, m: Move) -> Option<(Square, Role)> {
         if self.is_en_passant(m) {
             return Some((Square::from_coords(m.to().file(), m.from().rank()), Role::Pawn));
         }
@@ -210,7 +222,7 @@ impl Position {
     fn toggle(&mut self, square: Square, color: Color, role: Role) {
         self.by_role[role as usize].toggle(square);
         self.by_color[color as usize].toggle(square);
-        self.key ^= key::of_man(square, color, Some(role));
+        self.key ^= key::of_piece(square, color, Some(role));
     }
 
     #[inline]
@@ -249,7 +261,7 @@ impl Position {
     #[inline(always)]
     pub(super) fn play_for(&mut self, us: Color, m: Move) {
         if m.is_simple() && self.touches_rights(us, m.from().into(), m.to().into()).is_empty() {
-            self.move_man(us, m.from(), m.to(), self.role_at(m.from()));
+            self.move_piece(us, m.from(), m.to(), self.role_at(m.from()));
         } else {
             self.play_any(m);
             self.watch();
@@ -265,9 +277,9 @@ impl Position {
         (origin | target) & self.watched | Bitboard(double_step.wrapping_mul(5) >> 1) & pawns & self.by_color(!us)
     }
 
-    /// Which man moves and whether it takes cannot be predicted, so neither is a branch.
+    /// Which piece moves and whether it takes cannot be predicted, so neither is a branch.
     #[inline(always)]
-    pub(super) fn move_man(&mut self, us: Color, from: Square, to: Square, mover: Option<Role>) {
+    pub(super) fn move_piece(&mut self, us: Color, from: Square, to: Square, mover: Option<Role>) {
         let (victim, target) = (self.role_at(to), Bitboard::from(to));
         self.by_role[key::role_index(victim)] &= !target;
         self.by_color[!us as usize] &= !target;
@@ -275,8 +287,10 @@ impl Position {
         self.by_color[us as usize] ^= target | from;
         self.roles[from as usize] = None;
         self.roles[to as usize] = mover;
-        self.key ^=
-            key::of_turn() ^ key::of_man(from, us, mover) ^ key::of_man(to, us, mover) ^ key::of_man(to, !us, victim);
+        self.key ^= key::of_turn()
+            ^ key::of_piece(from, us, mover)
+            ^ key::of_piece(to, us, mover)
+            ^ key::of_piece(to, !us, victim);
         self.material.remove(!us, victim);
         self.halfmoves = select_unpredictable((mover == Some(Role::Pawn)) | victim.is_some(), 0, self.halfmoves + 1);
         self.ply += 1;
@@ -288,11 +302,11 @@ impl Position {
     pub(super) fn watch(&mut self) {
         let ranks = Color::ALL.into_iter().map(|color| Bitboard::from(color.backrank()));
         let homes = ranks.filter(|&rank| (rank & self.castling).any()).fold(Bitboard::EMPTY, |all, rank| all | rank);
-        let men = self.castling | homes & self.by_role(Role::King);
-        self.watched = if self.pseudo_en_passant.is_some() { Bitboard::FULL } else { men };
+        let pieces = self.castling | homes & self.by_role(Role::King);
+        self.watched = if self.pseudo_en_passant.is_some() { Bitboard::FULL } else { pieces };
     }
 
-    /// The plain way to play a move, for the one in fifteen that does more than shift a man.
+    /// The plain way to play a move, for the one in fifteen that does more than shift a piece.
     #[inline(never)]
     fn play_any(&mut self, m: Move) {
         let (us, from, to) = (self.turn, m.from(), m.to());
@@ -345,7 +359,7 @@ impl Position {
     /// Notes that a pawn has just stepped over `square`, if the side to move can take it.
     #[inline]
     pub(super) fn offer_en_passant(&mut self, square: Square) {
-        let takers = attacks::pawn_attacks(!self.turn, square) & self.by_man(self.turn, Role::Pawn);
+        let takers = attacks::pawn_attacks(!self.turn, square) & self.by_piece(self.turn, Role::Pawn);
         if takers.any() {
             self.pseudo_en_passant = Some(square);
             if takers.into_iter().any(|from| self.en_passant_is_safe(from, square)) {

@@ -1,13 +1,13 @@
-//! How the men move on an empty board.
+//! How the pieces move on an empty board.
 //!
-//! The rule set and the kind of man are indexes into one table. As branches they would be
+//! The rule set and the kind of piece are indexes into one table. As branches they would be
 //! mispredicted on most moves. The table is 7 kB, where magic bitboards would miss the cache.
 
 use shakmaty::attacks;
 
 use super::{Bitboard, Color, Role, Square};
 
-/// Where each kind of man must stand to reach one square.
+/// Where each kind of piece must stand to reach one square.
 #[derive(Clone, Copy)]
 pub(super) struct Reach {
     /// By `Role`, with a pawn's four cases first: by colour, and by whether it takes.
@@ -55,7 +55,7 @@ impl Reach {
 /// The board under one set of rules.
 pub(super) struct Geometry {
     reaches: [Reach; 64],
-    /// By `displacement`: the squares that a man passes, turned so that it starts from a1.
+    /// By `displacement`: the squares that a piece passes, turned so that it starts from a1.
     paths: [u64; 256],
 }
 
@@ -102,7 +102,7 @@ impl Geometry {
         &self.reaches[square as usize]
     }
 
-    /// The squares that must be empty for a man to go between two: none for a leap, and all for
+    /// The squares that must be empty for a piece to go between two: none for a leap, and all for
     /// a square and itself.
     #[inline(always)]
     pub(super) fn path(&self, from: Square, to: Square) -> Bitboard {

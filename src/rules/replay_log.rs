@@ -9,7 +9,7 @@ pub(crate) struct LoggedMove {
     pub material: Material,
     pub played: Move,
     pub role: Role,
-    /// All the mover's men of that kind.
+    /// All the mover's pieces of that kind.
     pub peers: Bitboard,
 }
 
@@ -19,7 +19,7 @@ impl LoggedMove {
         LoggedMove::of(position, position.turn(), position.role_at(played.from()).unwrap_or(Role::Pawn), played)
     }
 
-    /// For a caller that knows the man.
+    /// For a caller that knows the piece.
     #[inline(always)]
     pub(crate) fn of(position: &Position, color: Color, role: Role, played: Move) -> LoggedMove {
         LoggedMove {
@@ -27,7 +27,7 @@ impl LoggedMove {
             material: position.material(),
             played,
             role,
-            peers: position.by_man(color, role),
+            peers: position.by_piece(color, role),
         }
     }
 }

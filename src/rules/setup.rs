@@ -29,7 +29,7 @@ pub(crate) enum SetupError {
 }
 
 impl Setup {
-    /// The men of `board` with White to move and no castling rights.
+    /// The pieces of `board` with White to move and no castling rights.
     pub(crate) fn new(variant: Variant, board: Board) -> Setup {
         Setup {
             variant,
@@ -47,7 +47,7 @@ impl Setup {
         let position = self.position_unchecked();
         let them = !self.turn;
         let in_check = |king| position.is_attacked(king, self.turn, Bitboard::EMPTY, position.occupied());
-        if Color::ALL.iter().any(|&color| position.by_man(color, Role::King).more_than_one()) {
+        if Color::ALL.iter().any(|&color| position.by_piece(color, Role::King).more_than_one()) {
             Err(SetupError::TooManyKings)
         } else if (self.board.pawns() & Bitboard::BACKRANKS).any() {
             Err(SetupError::PawnOnBackRank)
@@ -60,8 +60,8 @@ impl Setup {
 
     fn position_unchecked(&self) -> Position {
         let mut position = Position::empty(self.variant);
-        for (square, man) in &self.board {
-            position.put(square, man.color, man.role);
+        for (square, piece) in &self.board {
+            position.put(square, piece.color, piece.role);
         }
         position.turn = self.turn;
         position.halfmoves = self.halfmoves.into();
@@ -105,7 +105,7 @@ impl Setup {
 }
 
 impl Position {
-    /// The usual array. In shatranj the kings stand on the d-file.
+    /// The usual starting position. In shatranj the kings stand on the d-file.
     pub fn start(variant: Variant) -> Position {
         *Position::shared_start(variant)
     }
@@ -124,7 +124,7 @@ impl Position {
         &STARTS[variant as usize]
     }
 
-    /// Whether this is the array that a game without a FEN starts from.
+    /// Whether this is the position that a game without a FEN starts from.
     pub(crate) fn is_start(&self) -> bool {
         self == Position::shared_start(self.variant())
     }
@@ -132,7 +132,7 @@ impl Position {
     pub(crate) fn setup(&self) -> Setup {
         Setup {
             variant: self.variant(),
-            board: self.men().collect(),
+            board: self.pieces().collect(),
             turn: self.turn,
             castling: self.castling,
             en_passant: self.pseudo_en_passant,

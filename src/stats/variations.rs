@@ -1,7 +1,7 @@
 //! A repertoire as games with variations.
 
 use super::{Branch, PlayerReport, Record, Repertoire};
-use crate::game::{Game, Line, Note};
+use crate::game::{Edit, Game, NodePath};
 use crate::rules::Move;
 
 impl PlayerReport {
@@ -12,17 +12,16 @@ impl PlayerReport {
             let mut game = Game::new(self.root.start);
             game.tags.push("Event", &format!("Repertoire as {colour}"));
             game.tags.push(colour, &self.name);
-            game.mainline = Line::from_moves(self.root.moves.clone());
-            game.mainline.annotate(0, Note::Comment(format!("As {colour}: {}", summary(&side.record))));
-            extend(&mut game.mainline, &side.tree, 0);
+            annotate(&mut game, &[], format!("As {colour}: {}", summary(&side.record)));
+            add_tree(&mut game, &self.root.moves, &side.tree, 0);
             for line in &side.weak_lines {
                 let text = format!("Weak: {}; {:.0}% expected", summary(&line.record), 100.0 * line.expected);
-                remark(&mut game.mainline, &line.sequence.moves, text);
+                annotate(&mut game, &line.sequence.moves, text);
             }
             for line in &side.departures {
                 let text =
                     format!("Unusual: {:.0}% of other games, which prefer {}", 100.0 * line.others_share, line.usual);
-                remark(&mut game.mainline, &line.sequence.moves, text);
+                annotate(&mut game, &line.sequence.moves, text);
             }
             game
         };
@@ -39,47 +38,25 @@ fn summary(record: &Record) -> String {
     format!("{games} game{}, +{wins} ={draws} -{losses}{score}{last}", if *games == 1 { "" } else { "s" })
 }
 
-/// Adds the first branch to a line, and the others as its variations. A move has its figures
-/// unless they are those of the move before, which had `games`.
-fn extend(line: &mut Line, tree: &[Branch<Record>], games: u64) {
-    let Some((main, others)) = tree.split_first() else {
-        return;
-    };
-    line.moves.push(main.played);
-    let ply = line.moves.len();
-    let words = [
-        (main.stats.games != games || !others.is_empty()).then(|| summary(&main.stats)),
-        main.opening.as_ref().map(|opening| format!("{} {}", opening.eco, opening.name)),
-        main.transposes.then(|| "Transposes".to_owned()),
-    ];
-    let words: Vec<_> = words.into_iter().flatten().collect();
-    if !words.is_empty() {
-        line.annotate(ply, Note::Comment(words.join(". ")));
+/// Adds the branches that follow `moves`, the first as the main line. A move has its figures unless
+/// they are those of the move before, which had `games`.
+fn add_tree(game: &mut Game, moves: &[Move], tree: &[Branch<Record>], games: u64) {
+    for branch in tree {
+        let words = [
+            (branch.stats.games != games || tree.len() > 1).then(|| summary(&branch.stats)),
+            branch.opening.as_ref().map(|opening| format!("{} {}", opening.eco, opening.name)),
+            branch.transposes.then(|| "Transposes".to_owned()),
+        ];
+        let moves = [moves, &[branch.played]].concat();
+        annotate(game, &moves, words.into_iter().flatten().collect::<Vec<_>>().join(". "));
+        add_tree(game, &moves, &branch.replies, branch.stats.games);
     }
-    for other in others.chunks(1) {
-        let mut variation = Line::default();
-        extend(&mut variation, other, 0);
-        line.annotate(ply, Note::Variation(variation));
-    }
-    extend(line, &main.replies, main.stats.games);
 }
 
-/// Comments on the last of some moves, adding those that the line and its variations lack.
-fn remark(line: &mut Line, moves: &[Move], text: String) {
-    let shared = line.moves.iter().zip(moves).take_while(|(a, b)| a == b).count();
-    if shared == moves.len() || shared == line.moves.len() {
-        line.moves.extend(&moves[shared..]);
-        return line.annotate(moves.len(), Note::Comment(text));
+/// Comments on the last of some moves, adding those that the game lacks.
+fn annotate(game: &mut Game, moves: &[Move], text: String) {
+    // The moves come from stored games, so only a tree past the limits of a game loses a line.
+    if let Ok(end) = game.apply(Edit::AddMoves(NodePath::default(), moves.to_vec())) {
+        _ = game.apply(Edit::AddComment(end, text));
     }
-    for (ply, note) in &mut line.notes {
-        if let Note::Variation(variation) = note
-            && *ply == shared + 1
-            && variation.moves.first() == moves.get(shared)
-        {
-            return remark(variation, &moves[shared..], text);
-        }
-    }
-    let mut variation = Line::default();
-    remark(&mut variation, &moves[shared..], text);
-    line.annotate(shared + 1, Note::Variation(variation));
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::game::{Game, Line, Note, Outcome, Tags};
+use crate::game::{Event, Events, Game, Outcome, Tags};
 use crate::notation::{MoveWriter, Notation};
 use crate::openings::Opening;
 use crate::rules::Variant;
@@ -45,20 +45,21 @@ enum Content<'a> {
 }
 
 impl<'a> JsonLine<'a> {
-    fn new(line: &'a Line, mut writer: MoveWriter) -> JsonLine<'a> {
-        let (mut moves, mut notes) = (Vec::with_capacity(line.moves.len()), Vec::new());
-        let (mut before, mut waiting) = (writer, line.notes.iter().peekable());
-        for after in 0..=line.moves.len() {
-            while let Some((_, note)) = waiting.next_if(|(at, _)| *at <= after) {
-                let content = match note {
-                    Note::Nag(nag) => Content::Nag(*nag),
-                    Note::Comment(text) => Content::Comment(text),
-                    Note::Variation(variation) => Content::Variation(JsonLine::new(variation, before)),
-                };
-                notes.push(JsonNote { after, content });
-            }
-            before = writer;
-            moves.extend(line.moves.get(after).map(|&m| writer.play(m)));
+    /// Takes the events up to the end of the current line.
+    fn new(events: &mut Events<'a, MoveWriter>) -> JsonLine<'a> {
+        let (mut moves, mut notes) = (Vec::with_capacity(events.line().moves().len()), Vec::new());
+        while let Some(event) = events.next() {
+            let content = match event {
+                Event::Moves(run) => {
+                    moves.extend(run.iter().map(|&m| events.state().play(m)));
+                    continue;
+                }
+                Event::Nag(nag) => Content::Nag(nag),
+                Event::Comment(text) => Content::Comment(text),
+                Event::StartVariation(_) => Content::Variation(JsonLine::new(events)),
+                Event::EndVariation => break,
+            };
+            notes.push(JsonNote { after: moves.len(), content });
         }
         JsonLine { moves, notes }
     }
@@ -72,7 +73,7 @@ pub(super) fn write_game(out: &mut String, id: Option<Id>, game: &Game, notation
         variant: game.variant(),
         opening: game.opening(),
         start: game.start().to_fen(),
-        mainline: JsonLine::new(game.mainline(), MoveWriter::new(game.start(), notation)),
+        mainline: JsonLine::new(&mut game.mainline().events(MoveWriter::new(game.start(), notation))),
     };
     // Only a map with keys that are not strings can fail.
     out.extend([&serde_json::to_string(&json).unwrap_or_default(), "\n"]);

@@ -12,7 +12,7 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 
 use super::WriteOptions;
-use crate::game::{Game, Note};
+use crate::game::{Game, Score};
 use crate::notation::{MoveWriter, Notation, pgn};
 use crate::rules::Color;
 use crate::store::Id;
@@ -112,17 +112,17 @@ impl Rows {
                 text.clear();
                 writer.write(text, m);
             }
-            let command = |name| game.mainline().notes_after(ply).find_map(|note| command(note, name));
-            let eval = command("[%eval ").and_then(|eval| eval.split(',').next());
+            let notes = game.mainline().notes_at(ply);
+            let score = notes.eval().map(|eval| eval.score);
             self.push([
                 Cell::Long(id),
                 Cell::Int(Some(ply as i32)),
                 Cell::Long(key.0 as i64),
                 Cell::Text(Some(&scribes[0].1)),
                 Cell::Text(Some(&scribes[1].1)),
-                Cell::Real(command("[%clk ").and_then(seconds)),
-                Cell::Int(eval.and_then(finite).map(|pawns| (pawns * 100.0).round() as i32)),
-                Cell::Int(eval.and_then(|eval| eval.strip_prefix('#')?.parse().ok())),
+                Cell::Real(notes.clock()),
+                Cell::Int(score.and_then(Score::centipawns)),
+                Cell::Int(score.and_then(Score::mate)),
                 Cell::Text(Some(result)),
                 Cell::Int(white_elo),
                 Cell::Int(black_elo),
@@ -157,21 +157,6 @@ impl Rows {
 fn numbers(game: &Game) -> [Option<i32>; 3] {
     let rating = |color| game.tags().rating(color).map(i32::from);
     [rating(Color::White), rating(Color::Black), game.date().year().map(|year| year as i32)]
-}
-
-/// The value of a command in a comment.
-fn command<'a>(note: &'a Note, opening: &str) -> Option<&'a str> {
-    let Note::Comment(text) = note else { return None };
-    Some(text.split_once(opening)?.1.split_once(']')?.0.trim())
-}
-
-fn finite(text: &str) -> Option<f64> {
-    text.trim().parse().ok().filter(|value: &f64| value.is_finite())
-}
-
-/// Reads `1:02:03.5`.
-fn seconds(clock: &str) -> Option<f64> {
-    clock.split(':').try_fold(0.0, |sum, part| Some(sum * 60.0 + finite(part)?))
 }
 
 /// A file being written.

@@ -27,11 +27,11 @@ pub(in crate::notation) fn parse_move<'a>(text: &'a str, vocabulary: &Vocabulary
             !rest.starts_with(char::is_alphanumeric) || text[..text.len() - rest.len()].ends_with(['.', ')']);
         is_whole.then_some((rest, constraints))
     };
-    let by_man = names(text, vocabulary).find_map(|letters| {
+    let by_piece = names(text, vocabulary).find_map(|letters| {
         let man = name::man(&letters.roles, vocabulary)?;
         action(letters.rest, man, vocabulary, &finished)
     });
-    by_man.or_else(|| finished(alt((|text| castling(text, vocabulary), no_man)).parse(text).ok()?)).ok_or(FAILED)
+    by_piece.or_else(|| finished(alt((|text| castling(text, vocabulary), no_man)).parse(text).ok()?)).ok_or(FAILED)
 }
 
 /// Takes the marks after one reading of a move, if the move can end there.

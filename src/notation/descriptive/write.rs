@@ -88,7 +88,7 @@ enum Detail {
 
 impl Detail {
     /// The ways to name the man on a square.
-    fn of_man(at: &Tracked, square: Square) -> ArrayVec<Detail, 5> {
+    fn of_piece(at: &Tracked, square: Square) -> ArrayVec<Detail, 5> {
         let mut details: ArrayVec<_, 5> = [Detail::None].into_iter().collect();
         match at.position.role_at(square) {
             Some(Role::Pawn) => details.extend([Detail::File(false), Detail::File(true)]),
@@ -194,10 +194,10 @@ fn shortest(at: &Tracked, m: Move, role: Role) -> (Detail, Detail) {
         return plainest;
     }
     let objects = match victim {
-        Some(_) => Detail::of_man(at, target),
+        Some(_) => Detail::of_piece(at, target),
         None => [Detail::Square(false), Detail::Square(true)].into_iter().collect(),
     };
-    let men = Detail::of_man(at, m.from());
+    let men = Detail::of_piece(at, m.from());
     let forms = men.iter().flat_map(|&man| objects.iter().map(move |&object| (man, object)));
     // Of two as short, the first: editors print `N-KB3` rather than `KN-B3`.
     let best = forms.filter(is_unique).min_by_key(|(man, object)| man.length() + object.length());

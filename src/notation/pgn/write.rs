@@ -1,7 +1,7 @@
 //! The standard's export format (section 8), in UTF-8.
 
 use super::token::ends_with_numbered_move;
-use crate::game::{Game, Line, Note};
+use crate::game::{Event, Game, Line};
 use crate::notation::{MoveWriter, Notation, Spelling};
 use crate::rules::{Move, Variant};
 
@@ -65,20 +65,13 @@ fn write_tag(out: &mut String, name: &str, value: &str) {
 
 fn write_movetext(out: &mut String, game: &Game, notation: Notation, width: usize) {
     let is_list = notation == Notation::Murray && width == usize::MAX;
-    let shuns_braces = has_closing_brace(&game.mainline);
+    let shuns_braces =
+        game.mainline.events(()).any(|event| matches!(event, Event::Comment(text) if text.contains('}')));
     let mut page =
         Page { line_start: out.len(), word_start: out.len(), out, width, glued: true, is_list, shuns_braces };
     page.line(&game.mainline, MoveWriter::new(&game.start, notation));
     page.word(|out| out.push_str(game.result().as_str()));
     page.out.push('\n');
-}
-
-fn has_closing_brace(line: &Line) -> bool {
-    line.notes.iter().any(|(_, note)| match note {
-        Note::Comment(text) => text.contains('}'),
-        Note::Variation(variation) => has_closing_brace(variation),
-        Note::Nag(_) => false,
-    })
 }
 
 /// Text that wraps between words.
@@ -91,7 +84,7 @@ struct Page<'a> {
     glued: bool,
     /// Whether a comment of the game has a `}`, which would also pair with a `{` in any other.
     shuns_braces: bool,
-    /// Whether moves are numbered and parted as in `(1) Pe3, Pe6; (2) Kte2`.
+    /// Whether moves are numbered and separated as in `(1) Pe3, Pe6; (2) Kte2`.
     is_list: bool,
 }
 
@@ -137,39 +130,34 @@ impl Page<'_> {
         self.glued = true;
     }
 
-    fn line(&mut self, line: &Line, mut writer: MoveWriter) {
-        let mut notes = line.notes.iter().peekable();
-        let mut before = writer;
-        let (mut needs_number, mut ply) = (true, 0);
-        loop {
-            while let Some((_, note)) = notes.next_if(|(at, _)| *at <= ply) {
-                needs_number |= !matches!(note, Note::Nag(_));
-                match note {
-                    Note::Nag(nag) => self.word(|out| {
-                        out.push('$');
-                        push_number(out, u32::from(*nag));
-                    }),
-                    Note::Comment(text) => self.comment(text),
-                    Note::Variation(variation) => {
-                        self.open('(');
-                        self.line(variation, before);
-                        self.close(')');
-                    }
+    fn line(&mut self, line: &Line, writer: MoveWriter) {
+        let (mut events, mut needs_number) = (line.events(writer), true);
+        while let Some(event) = events.next() {
+            match event {
+                Event::Moves(moves) if self.is_list => {
+                    let (line, end) = (events.line(), events.ply());
+                    (end - moves.len()..end).for_each(|ply| self.listed_move(line, ply, events.state()));
                 }
+                Event::Moves(moves) => self.moves(moves, needs_number, events.state()),
+                Event::Nag(nag) => {
+                    self.word(|out| {
+                        out.push('$');
+                        push_number(out, u32::from(nag));
+                    });
+                    continue;
+                }
+                Event::Comment(text) => self.comment(text),
+                Event::StartVariation(_) => self.open('('),
+                Event::EndVariation => self.close(')'),
             }
-            // A run's last move is written by itself: a variation may start from its position, or a bracket join it.
-            let run = ply..notes.peek().map_or(line.moves.len(), |(at, _)| *at).saturating_sub(1);
-            if !needs_number && run.len() >= MIN_RUN && self.run(&line.moves[run.clone()], &mut writer) {
-                ply = run.end;
-            }
-            let Some(&m) = line.moves.get(ply) else { break };
-            if notes.peek().is_some() {
-                before = writer;
-            }
-            ply += 1;
-            if self.is_list {
-                self.listed_move(line, ply - 1, &mut writer);
-                continue;
+            needs_number = !matches!(event, Event::Moves(_));
+        }
+    }
+
+    fn moves(&mut self, moves: &[Move], mut needs_number: bool, writer: &mut MoveWriter) {
+        for (index, &m) in moves.iter().enumerate() {
+            if !needs_number && moves.len() - index >= MIN_RUN && self.run(&moves[index..], writer) {
+                return;
             }
             let (white, number) = (writer.position().white_to_move(), writer.position().move_number());
             // A number stays on the line of its move.
@@ -271,6 +259,8 @@ fn push_number(out: &mut String, number: u32) {
 
 #[test]
 fn the_short_cut_agrees_with_the_plain_writer() {
+    use crate::game::Note;
+
     let mut rng = fastrand::Rng::with_seed(18);
     for mut game in crate::testing::random_games(18, 150) {
         for _ in 0..rng.usize(..4) {

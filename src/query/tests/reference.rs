@@ -46,7 +46,7 @@ fn square_name(square: usize) -> String {
 impl Diagram {
     pub(super) fn of(position: &Position) -> Diagram {
         let mut men = [b'.'; 64];
-        position.men().for_each(|(square, man)| men[square as usize] = man.char() as u8);
+        position.pieces().for_each(|(square, man)| men[square as usize] = man.char() as u8);
         Diagram {
             men,
             material: b"KQRBNPkqrbnp".map(|letter| men.iter().filter(|&&man| man == letter).count()),

@@ -65,7 +65,7 @@ pub(in crate::store) fn put_start(out: &mut Vec<u8>, start: &Position) {
     let setup = start.setup();
     out.push(1);
     out.extend(start.occupied().0.to_le_bytes());
-    out.extend(start.men().map(|(_, man)| man.role as u8 + man.color.fold_wb(8, 0)));
+    out.extend(start.pieces().map(|(_, man)| man.role as u8 + man.color.fold_wb(8, 0)));
     out.extend(setup.castling.0.to_le_bytes());
     out.extend([u8::from(setup.turn.is_white()), setup.en_passant.map_or(64, |square| square as u8)]);
     put_varint(out, setup.halfmoves.into());
@@ -133,7 +133,7 @@ pub(in crate::store) fn get_move(blob: &mut Cursor, position: &Position) -> Opti
             _ => None,
         };
     };
-    let mut men = position.by_man(position.turn(), role).0;
+    let mut men = position.by_piece(position.turn(), role).0;
     // A loop of fixed length has no branch to mispredict.
     for skipped in 0..MOST_MEN as u8 - 1 {
         men &= men.wrapping_sub(u64::from(skipped < man));

@@ -3,11 +3,11 @@
 //! A note starts with a varint: the moves since the last note, times 8, plus its kind. A variation
 //! holds the number of its moves, two bytes for each, the number of its notes, and those. A comment
 //! that is just `[%clk ...]`, `[%eval ...]` or both is stored as numbers, provided that they print
-//! back as the same text.
+//! back as the same text. That is compression of one exact spelling: `game::Comment` reads the meaning.
 
 use std::fmt::Write;
 
-use crate::game::{Line, Note, limits};
+use crate::game::{Event, Line, Note, limits};
 use crate::rules::{Move, Position};
 use crate::store::bytes::{Cursor, put_text, put_varint};
 
@@ -20,31 +20,32 @@ const CLOCK: u64 = 1;
 const EVAL: u64 = 2;
 
 pub(in crate::store) fn put_notes(out: &mut Vec<u8>, line: &Line) {
-    let mut last = 0;
-    for (at, note) in &line.notes {
-        let moves = (at - std::mem::replace(&mut last, *at)) as u64 * 8;
-        match note {
-            Note::Nag(nag) => {
-                put_varint(out, moves + GLYPH);
-                out.push(*nag);
+    let mut moves = 0;
+    for event in line.events(()) {
+        let head = std::mem::take(&mut moves) * 8;
+        match event {
+            Event::Moves(run) => moves = head / 8 + run.len() as u64,
+            Event::Nag(nag) => {
+                put_varint(out, head + GLYPH);
+                out.push(nag);
             }
-            Note::Comment(text) => match parse_commands(text) {
+            Event::Comment(text) => match parse_commands(text) {
                 Some((eval, clock)) => {
-                    put_varint(out, moves + COMMANDS + eval.map_or(0, |_| EVAL) + clock.map_or(0, |_| CLOCK));
+                    put_varint(out, head + COMMANDS + eval.map_or(0, |_| EVAL) + clock.map_or(0, |_| CLOCK));
                     eval.into_iter().chain(clock).for_each(|number| put_varint(out, number));
                 }
                 None => {
-                    put_varint(out, moves + TEXT);
+                    put_varint(out, head + TEXT);
                     put_text(out, text);
                 }
             },
-            Note::Variation(variation) => {
-                put_varint(out, moves + VARIATION);
+            Event::StartVariation(variation) => {
+                put_varint(out, head + VARIATION);
                 put_varint(out, variation.moves.len() as u64);
                 out.extend(variation.moves.iter().flat_map(|m| m.bits().to_le_bytes()));
                 put_varint(out, variation.notes.len() as u64);
-                put_notes(out, variation);
             }
+            Event::EndVariation => {}
         }
     }
 }

@@ -162,7 +162,7 @@ fn board(position: &Position, last: Option<Move>, flip: bool, colour: bool) -> S
         ranks.reverse()
     }
     let cell = |square: Square| {
-        let man = position.man_at(square);
+        let man = position.piece_at(square);
         if !colour {
             return format!(" {} ", man.map_or('.', |man| man.char()));
         }

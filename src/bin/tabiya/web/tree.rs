@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use tabiya::game::{Event, Events};
 use tabiya::notation::{MoveWriter, move_label};
-use tabiya::{Ending, Game, GameId, Line, Move, Notation, Note, Opening, Outcome, Position, Tags, Variant};
+use tabiya::{Ending, Game, GameId, Move, Notation, Opening, Outcome, Position, Tags, Variant};
 
 /// A legal move, and where it leads.
 #[derive(Serialize)]
@@ -71,26 +72,26 @@ struct AnnotatedMove {
 }
 
 impl LineView {
-    /// The recursion is bounded by `limits::NESTING`.
-    fn of(line: &Line, mut writer: MoveWriter) -> LineView {
-        let comments = |plies| {
-            let text = |note: &Note| if let Note::Comment(text) = note { Some(text.clone()) } else { None };
-            line.notes_after(plies).filter_map(text).collect()
-        };
-        let mut moves = Vec::new();
-        for (index, &m) in line.moves().iter().enumerate() {
-            let (mut nags, mut variations) = (Vec::new(), Vec::new());
-            for note in line.notes_after(index + 1) {
-                match note {
-                    Note::Nag(nag) => nags.push(*nag),
-                    Note::Variation(other) => variations.push(LineView::of(other, writer)),
-                    _ => {}
-                }
+    /// Takes the events up to the end of the current line.
+    fn of(events: &mut Events<MoveWriter>) -> LineView {
+        let mut line = LineView { comments: Vec::new(), moves: Vec::new() };
+        while let Some(event) = events.next() {
+            match (event, line.moves.last_mut()) {
+                (Event::Moves(run), _) => line.moves.extend(run.iter().map(|&m| AnnotatedMove {
+                    played: MoveView::play(events.state(), m),
+                    nags: Vec::new(),
+                    comments: Vec::new(),
+                    variations: Vec::new(),
+                })),
+                (Event::Nag(nag), Some(last)) => last.nags.push(nag),
+                (Event::Comment(text), Some(last)) => last.comments.push(text.to_owned()),
+                (Event::Comment(text), None) => line.comments.push(text.to_owned()),
+                (Event::StartVariation(_), Some(last)) => last.variations.push(LineView::of(events)),
+                (Event::EndVariation, _) => break,
+                (Event::Nag(_) | Event::StartVariation(_), None) => {}
             }
-            let played = MoveView::play(&mut writer, m);
-            moves.push(AnnotatedMove { played, nags, comments: comments(index + 1), variations });
         }
-        LineView { comments: comments(0), moves }
+        line
     }
 }
 
@@ -120,7 +121,7 @@ impl GameView {
             opening: game.opening(),
             ending: game.ending(),
             start: PositionView::of(game.start()),
-            mainline: LineView::of(game.mainline(), MoveWriter::new(game.start(), notation)),
+            mainline: LineView::of(&mut game.mainline().events(MoveWriter::new(game.start(), notation))),
             // Whatever is shown, a file to keep should be one that every program reads.
             pgn: game.to_pgn(Notation::San),
         }

@@ -8,7 +8,7 @@ use super::Args;
 use crate::cli::table::{self, Listing, Table};
 use crate::cli::usage;
 use tabiya::analysis::Evaluator;
-use tabiya::engine::Score;
+use tabiya::game::Score;
 use tabiya::notation::{MoveWriter, Notation};
 use tabiya::rules::{Ending, Move, Position};
 

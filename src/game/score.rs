@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::rules::{Color, Move};
+use crate::rules::Color;
 
 /// Beyond ten pawns, more makes no difference to the statistics.
 const DECISIVE: i32 = 1000;
@@ -18,12 +18,13 @@ pub enum Score {
     Mate(Color, u16),
 }
 
-/// A line that an engine thinks best. It has at least one move, and all are legal.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct BestLine {
+/// What an `[%eval]` command says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Eval {
+    /// The evaluation.
     pub score: Score,
-    pub depth: u32,
-    pub moves: Vec<Move>,
+    /// The depth of the search in plies, where it is given.
+    pub depth: Option<u32>,
 }
 
 impl Score {
@@ -49,6 +50,7 @@ impl Score {
         }
     }
 
+    /// White's advantage, unless there is a mate.
     pub fn centipawns(self) -> Option<i32> {
         match self {
             Score::Centipawns(value) => Some(value),
