@@ -7,15 +7,40 @@ pub(crate) struct Fen {
     pub position: Position,
     /// Whether the text was incomplete, or claimed something that the position cannot have.
     pub loose: bool,
+    lacks_turn: bool,
+    lacks_en_passant: bool,
+}
+
+impl Fen {
+    /// The positions that the text may mean, the likeliest first: there are several where it omits
+    /// the side to move or the en passant square.
+    pub(crate) fn readings(&self) -> Vec<Position> {
+        let setup = self.position.setup();
+        let mut found = Vec::new();
+        for turn in [setup.turn, !setup.turn].into_iter().take(1 + usize::from(self.lacks_turn)) {
+            let passed = File::ALL.map(|file| Some(Square::from_coords(file, turn.relative_rank(Rank::Sixth))));
+            for en_passant in [setup.en_passant].into_iter().chain(passed.into_iter().filter(|_| self.lacks_en_passant))
+            {
+                let position = Setup { turn, en_passant, ..setup.clone() }.position().ok();
+                found.extend(position.filter(|position| position.en_passant() == en_passant));
+            }
+        }
+        found
+    }
 }
 
 /// Reads a FEN or an EPD. Chess becomes Chess960 where the castling rights need it.
 /// With `absent_rook`, a right to castle with a missing rook is kept.
+///
+/// With no side to move it is White's turn, unless Black is in check. With no castling field, a king
+/// and a rook on their home squares may castle.
 pub(crate) fn read(text: &str, variant: Variant, absent_rook: bool) -> Result<Fen, String> {
     let mut fields = fields(text).peekable();
     let mut setup = Setup::new(variant, board(fields.next().ok_or("it is empty")?, variant)?);
-    setup.turn = match fields.next() {
-        None | Some("w" | "W") => Color::White,
+    let turn = fields.next();
+    setup.turn = match turn {
+        None => Color::from_white(setup.position().is_ok()),
+        Some("w" | "W") => Color::White,
         Some("b" | "B") => Color::Black,
         Some(other) => return Err(format!("the side to move is {other:?}, not w or b")),
     };
@@ -23,10 +48,14 @@ pub(crate) fn read(text: &str, variant: Variant, absent_rook: bool) -> Result<Fe
     let is_dash = |field: &str| matches!(field, "-" | "–" | "—");
     // XBoard's shatranj FEN has no castling or en passant field.
     let rights = fields.next_if(|field| !is_number(field) && field.parse::<Square>().is_err());
-    for right in rights.filter(|field| !is_dash(field)).unwrap_or_default().chars() {
+    for right in rights.unwrap_or("KQkq").chars().filter(|_| !rights.is_some_and(is_dash)) {
         setup.castling.extend(castling_rook(&setup, right, absent_rook)?);
     }
-    if let Some(field) = fields.next_if(|field| !is_number(field)).filter(|field| !is_dash(field)) {
+    if rights.is_none() && variant == Variant::Chess && setup.position().is_ok_and(|found| found.needs_chess960()) {
+        setup.castling = Bitboard::EMPTY;
+    }
+    let en_passant = fields.next_if(|field| !is_number(field));
+    if let Some(field) = en_passant.filter(|field| !is_dash(field)) {
         setup.en_passant = Some(field.parse().map_err(|_| format!("{field:?} is no en passant square"))?);
     }
     // What follows in an EPD is not ours to judge.
@@ -44,7 +73,7 @@ pub(crate) fn read(text: &str, variant: Variant, absent_rook: bool) -> Result<Fe
     let same = |index: usize| written.get(index).copied() == tidy.split(' ').nth(index);
     let loose =
         written.len() != 6 || ![0, 1, 4, 5].into_iter().all(same) || claimed != position.castling_rooks().count();
-    Ok(Fen { position, loose })
+    Ok(Fen { position, loose, lacks_turn: turn.is_none(), lacks_en_passant: en_passant.is_none() })
 }
 
 fn fields(text: &str) -> impl Iterator<Item = &str> {
@@ -67,7 +96,7 @@ fn board(text: &str, variant: Variant) -> Result<Board, String> {
             let role = match (variant, letter.to_ascii_lowercase()) {
                 (Variant::Shatranj, 'e' | 'a') => Role::Bishop,
                 (Variant::Shatranj, 'f' | 'm') => Role::Queen,
-                (_, lower) => Role::from_char(lower).ok_or_else(|| format!("{letter:?} is no man"))?,
+                (_, lower) => Role::from_char(lower).ok_or_else(|| format!("{letter:?} is no piece"))?,
             };
             if let Some(&file) = File::ALL.get(width) {
                 board.set_piece_at(Square::from_coords(file, rank), role.of(Color::from_white(letter.is_uppercase())));
@@ -84,7 +113,7 @@ fn board(text: &str, variant: Variant) -> Result<Board, String> {
 /// The rook that a castling letter means, if the board has it.
 fn castling_rook(setup: &Setup, letter: char, absent_rook: bool) -> Result<Option<Square>, String> {
     let color = Color::from_white(letter.is_ascii_uppercase());
-    let home = |man: Piece| setup.board.by_piece(man) & color.backrank();
+    let home = |piece: Piece| setup.board.by_piece(piece) & color.backrank();
     let (king, mut rooks) = (home(color.king()).first(), home(color.rook()));
     if absent_rook {
         rooks |= Bitboard::CORNERS & color.backrank();
@@ -106,18 +135,22 @@ fn castling_rook(setup: &Setup, letter: char, absent_rook: bool) -> Result<Optio
     Ok(rook.filter(|_| ordinary || shuffled || setup.variant == Variant::Chess960))
 }
 
-/// Reads the position of a query. Its castling rights are meant, so with no variant given it is
-/// Chess960 if they need that. Editors leave `KQkq` on any position, so only a right that is named
-/// by its file is kept for an absent rook.
+/// Reads the position of a query as an import reads a `FEN` tag, so that the same text finds the game.
+///
+/// Rights that the position cannot have are dropped, and omitted ones are inferred. It is Chess960
+/// if `variant` says so, or the rights name files, or both back ranks are one shuffled array.
+/// Editors leave `KQkq` on any position, so only a right named by its file is kept for an absent rook.
+///
+/// # Errors
+/// If the text is malformed or the position impossible.
 pub fn read_query(text: &str, variant: Option<Variant>) -> Result<Position> {
     let names_corner = |rights: &str| rights.contains(['A', 'H', 'a', 'h']) && rights.parse::<Square>().is_err();
-    let absent_rook = fields(text).nth(2).is_some_and(names_corner);
-    let read = |variant| position(text, variant, absent_rook && variant == Variant::Chess);
-    let Some(variant) = variant else {
-        let shuffled = read(Variant::Chess960)?;
-        return if shuffled.needs_chess960() { Ok(shuffled) } else { read(Variant::Chess) };
-    };
-    read(variant)
+    let variant = variant.unwrap_or_default();
+    let plain = position(text, variant, false)?;
+    match fields(text).nth(2) {
+        Some(rights) if names_corner(rights) && plain.variant() == Variant::Chess => position(text, variant, true),
+        _ => Ok(plain),
+    }
 }
 
 fn position(text: &str, variant: Variant, absent_rook: bool) -> Result<Position> {
@@ -162,6 +195,20 @@ impl Position {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn stale_rights_are_dropped_and_omitted_ones_inferred() {
+        for (text, epd) in [
+            ("r4rk1/8/8/8/8/8/8/R4RK1 w KQkq - 0 1", "r4rk1/8/8/8/8/8/8/R4RK1 w - -"),
+            ("r3k3/8/8/8/8/8/8/R3K2R b", "r3k3/8/8/8/8/8/8/R3K2R b KQq -"),
+            ("r3k3/8/8/8/8/8/8/R3K2R b - -", "r3k3/8/8/8/8/8/8/R3K2R b - -"),
+            ("R3k3/8/8/8/8/8/8/4K3", "R3k3/8/8/8/8/8/8/4K3 b - -"),
+        ] {
+            let position = read_query(text, None).unwrap();
+            assert_eq!((&*position.to_epd(), position.variant()), (epd, Variant::Chess));
+        }
+        assert_eq!(read_query("r5k1/8/8/8/8/8/8/R5K1 w Aa -", None).unwrap().variant(), Variant::Chess960);
+    }
 
     #[test]
     fn a_query_names_the_right_of_an_absent_rook_by_its_file() {
