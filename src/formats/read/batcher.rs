@@ -271,7 +271,7 @@ impl<'a> Batcher<'a> {
     /// Offers the text before the first tag pair to the book reader, which needs it whole.
     fn book(&mut self, window: &mut Window) -> Result<()> {
         let length = loop {
-            match splitter::next_tag_line(window.text()) {
+            match splitter::start_of_pgn(window.text()) {
                 Some(length) => break length,
                 None if window.complete => break window.text().len(),
                 None if window.is_overfull() => return Ok(()),

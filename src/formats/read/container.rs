@@ -59,9 +59,10 @@ fn recognise(head: &[u8], name: &str) -> Kind {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Kind::Zip,
         [b'7', b'z', 0xbc, 0xaf, 0x27, 0x1c, ..] => Kind::SevenZip,
         _ if head.get(257..262) == Some(b"ustar") => Kind::Tar,
-        _ if head.starts_with(b"%PDF-") => {
-            Kind::Foreign("this is a PDF; extract its text with `pdftotext -layout` and import that")
-        }
+        _ if head.starts_with(b"%PDF-") => Kind::Foreign(
+            "this is a PDF; import the text that `pdftotext -layout book.pdf book.txt` extracts, or for a scan with no text, \
+             `pdftoppm -r 300 -png book.pdf page && ls page-*.png | tesseract - book --psm 6`",
+        ),
         _ if head.starts_with(b"Rar!\x1a") => {
             Kind::Foreign("this is a RAR archive; unpack it and import the PGN files inside")
         }

@@ -95,6 +95,19 @@ pub(super) fn next_tag_line(text: &[u8]) -> Option<usize> {
     tag_lines(text).next()
 }
 
+/// The offset of the first game's tags, where the text is PGN from there on and no book.
+pub(super) fn start_of_pgn(text: &[u8]) -> Option<usize> {
+    let mut start = tag_lines(text).find(|&at| tag_pair::starts_well_known_tag(&text[at..]))?;
+    // Rarer tags may stand above that one.
+    while let Some(before) = text[..start].trim_ascii_end().strip_suffix(b"]")
+        && let line = memchr::memrchr2(b'\n', b'\r', before).map_or(0, |at| at + 1)
+        && tag_pair::starts_tag(&before[line + blank_length(&before[line..])..])
+    {
+        start = line;
+    }
+    Some(start)
+}
+
 fn tag_lines(text: &[u8]) -> impl Iterator<Item = usize> {
     let starts_line = |at: usize| {
         let before = text[..at].iter().rev().take(16).find(|&&b| !matches!(b, b' ' | b'\t' | 0xef | 0xbb | 0xbf));

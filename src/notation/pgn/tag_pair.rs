@@ -34,11 +34,12 @@ fn blanks(text: &[u8]) -> IResult<&[u8], &[u8], ()> {
     recognize(many0_count(alt((tag(&b" "[..]), tag(&b"\t"[..]), tag(&b"\xc2\xa0"[..]), tag(&b"\xa0"[..]))))).parse(text)
 }
 
-/// `[Name`, and what follows the blanks after it.
+/// The name in `[Name` or `[Name:`, and what follows the blanks after it.
 #[inline]
 fn opening(text: &[u8]) -> Option<(Range<usize>, &[u8])> {
     let (rest, (_, before, name, _)) = (tag(&b"["[..]), blanks, take_while1(is_name), blanks).parse(text).ok()?;
-    name[0].is_ascii_alphabetic().then_some((1 + before.len()..1 + before.len() + name.len(), rest))
+    let length = name.strip_suffix(b":").unwrap_or(name).len();
+    name[0].is_ascii_alphabetic().then_some((1 + before.len()..1 + before.len() + length, rest))
 }
 
 /// The length of a quotation mark, straight or as a word processor curls it.
@@ -50,11 +51,29 @@ fn quote(text: &[u8]) -> Option<usize> {
     }
 }
 
-/// Whether a tag pair starts here, and not forum markup or a bracket in prose.
+/// Whether a tag pair starts here, and not forum markup or a caption such as `[Illustration: "Tops"]`.
 #[inline]
 pub(crate) fn starts_tag(text: &[u8]) -> bool {
-    opening(text)
-        .is_some_and(|(name, rest)| quote(rest).is_some() || &text[name] == b"Event" && !rest.starts_with(b"]"))
+    opening(text).is_some_and(|(name, rest)| match &text[name.clone()] {
+        b"Event" => !rest.starts_with(b"]"),
+        other => quote(rest).is_some() && (text.get(name.end) != Some(&b':') || is_well_known(other)),
+    })
+}
+
+/// Whether a tag starts here that no prose has: one of the best known, with its value in quotes or
+/// another tag below it. The first of them ends a book, and begins PGN.
+pub(crate) fn starts_well_known_tag(text: &[u8]) -> bool {
+    let is_above_tag =
+        || text[own_part(text.get(1..).unwrap_or_default()).len() + 1..].trim_ascii_start().starts_with(b"[");
+    opening(text).is_some_and(|(name, rest)| is_well_known(&text[name]) && (quote(rest).is_some() || is_above_tag()))
+}
+
+fn well_known_names() -> impl Iterator<Item = &'static str> {
+    ROSTER.iter().map(|(name, _)| *name).chain(["FEN", "SetUp", "Variant", "WhiteElo", "BlackElo"])
+}
+
+fn is_well_known(name: &[u8]) -> bool {
+    well_known_names().any(|known| known.as_bytes().eq_ignore_ascii_case(name))
 }
 
 /// Reads the tag pair that starts here.
@@ -186,8 +205,7 @@ fn roster_bit(name: &[u8]) -> u8 {
 
 /// The standard's spelling of a name that is written in another case.
 pub(super) fn usual_spelling(name: &str) -> Option<&'static str> {
-    let others = ["FEN", "SetUp", "Variant", "WhiteElo", "BlackElo"];
-    ROSTER.iter().map(|(name, _)| *name).chain(others).find(|usual| usual.eq_ignore_ascii_case(name) && *usual != name)
+    well_known_names().find(|usual| usual.eq_ignore_ascii_case(name) && *usual != name)
 }
 
 /// Where a tag stands in a section, for a message about it; 0 if it is not there.

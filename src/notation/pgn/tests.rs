@@ -313,3 +313,12 @@ fn a_tag_after_the_marker_goes_to_the_next_game_with_a_warning() {
     assert_eq!(games.iter().map(|game| game.tags.get("Annotator")).collect::<Vec<_>>(), [None, Some("X")]);
     assert_eq!(diagnostics.iter().map(|found| (found.topic, found.line)).collect::<Vec<_>>(), [(Topic::Tag, Some(4))]);
 }
+
+#[test]
+fn a_bracketed_line_does_not_turn_a_book_into_pgn() {
+    for caption in ["[Illustration: “TOPS”]", "[Illustration: \"He sallied\nforth\"]", "[See \"Chess Praxis\"]"] {
+        let book = "GAME 1.\n\n1. P-K4 P-K4\n2. Kt-KB3 Kt-QB3\n3. B-B4 B-B4\n\nAnd White wins.\n";
+        let game = read_one(&format!("{caption}\n\n{book}"));
+        assert_eq!((&game.tags, &*san(&game)), (&read_one(book).tags, "e4 e5 Nf3 Nc6 Bc4 Bc5"), "{caption}");
+    }
+}
