@@ -10,9 +10,9 @@ use rayon::prelude::*;
 
 use super::CHUNK;
 use super::likeness::{LONG, Trail, UNIQUE, with_players};
-use super::spelling::Spelling;
 use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::game::Date;
+use crate::names::Name;
 use crate::query::{Filter, Selection};
 use crate::store::{Column, Database, Id, Names, Row};
 use crate::{Result, pipeline};
@@ -28,7 +28,7 @@ struct Header {
 struct Census {
     ids: Vec<Id>,
     headers: Vec<Header>,
-    /// Each player's `Spelling::signature` and `Spelling::surname_key`.
+    /// Each player's `Name::signature` and `Name::surname_key`.
     players: HashMap<u32, (u64, u64)>,
 }
 
@@ -46,7 +46,7 @@ impl Census {
             Ok(ControlFlow::Continue(()))
         })?;
         database.each_name(Names::Players, |id, name| {
-            let spelling = Spelling::new(name);
+            let spelling = Name::new(name);
             census.players.insert(id, (spelling.signature(), spelling.surname_key()));
         })?;
         Ok(census)

@@ -6,9 +6,9 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::merge::is_unknown;
-use super::spelling::Spelling;
 use crate::game::{Date, Game, Outcome, Tags};
-use crate::query::name::fold;
+use crate::names::Name;
+use crate::names::fold;
 use crate::rules::{Move, Position};
 
 /// The plies that make a prefix long. Below this, only the very same moves count.
@@ -77,7 +77,7 @@ pub(super) fn with_players(key: u64, surnames: [u64; 2]) -> u64 {
 /// A game, ready to be compared.
 pub(crate) struct ComparableGame {
     pub game: Game,
-    players: OnceLock<[Spelling; 2]>,
+    players: OnceLock<[Name; 2]>,
     trail: OnceLock<Vec<u64>>,
 }
 
@@ -104,7 +104,7 @@ impl ComparableGame {
         self.game.mainline.moves()
     }
 
-    fn players(&self) -> &[Spelling; 2] {
+    fn players(&self) -> &[Name; 2] {
         self.players.get_or_init(|| players(&self.game.tags))
     }
 
@@ -138,7 +138,7 @@ impl ComparableGame {
     pub(super) fn judge(&self, copy: &ComparableGame) -> Verdict {
         if self.is_twin(copy) {
             // With no moves and no names, as in the prose chapters of a study, the notes are all there is.
-            let is_blank = self.moves().is_empty() && self.players().iter().all(Spelling::is_anonymous);
+            let is_blank = self.moves().is_empty() && self.players().iter().all(Name::is_anonymous);
             let same = !is_blank || self.game.mainline == copy.game.mainline;
             return if same { Verdict::Duplicate(Reason::SameMoves) } else { Verdict::Different };
         }
@@ -205,7 +205,7 @@ impl ComparableGame {
                 None => Some(a.fits(b, telling)),
             }
         });
-        let nameless = |players: &[Spelling; 2]| players.iter().all(Spelling::is_anonymous);
+        let nameless = |players: &[Name; 2]| players.iter().all(Name::is_anonymous);
         match fit {
             [Some(false), _] | [_, Some(false)] => false,
             // Lines of analysis share their moves as a matter of course.
@@ -240,8 +240,8 @@ impl ComparableGame {
     }
 }
 
-fn players(tags: &Tags) -> [Spelling; 2] {
-    ["White", "Black"].map(|tag| Spelling::new(tags.get(tag).unwrap_or_default()))
+fn players(tags: &Tags) -> [Name; 2] {
+    ["White", "Black"].map(|tag| Name::new(tags.get(tag).unwrap_or_default()))
 }
 
 fn host(text: &str) -> Option<&str> {

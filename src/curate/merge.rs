@@ -1,7 +1,7 @@
 //! Gives the copy that is kept whatever only another copy has.
 
-use super::spelling::Spelling;
 use crate::game::{Date, Game, Line, Note, Tags, limits};
+use crate::names::Name;
 use crate::rules::Key;
 
 /// Tags that describe one copy's own text or moves, and would be false of another.
@@ -21,7 +21,7 @@ fn says_more(tag: &str, ours: &str, theirs: &str) -> bool {
         _ if is_unknown(tag, ours) => true,
         (_, Some((ours, theirs))) => parts(ours).iter().zip(parts(theirs)).all(|(a, b)| a.is_none() || *a == b),
         ("Round", _) => theirs.strip_prefix(ours).is_some_and(|rest| rest.starts_with('.')),
-        ("White" | "Black", _) => Spelling::new(ours).is_anonymous() && !Spelling::new(theirs).is_anonymous(),
+        ("White" | "Black", _) => Name::new(ours).is_anonymous() && !Name::new(theirs).is_anonymous(),
         _ => false,
     }
 }

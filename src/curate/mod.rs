@@ -10,7 +10,6 @@ mod delete;
 mod likeness;
 mod merge;
 pub mod names;
-mod spelling;
 #[cfg(test)]
 mod tests;
 

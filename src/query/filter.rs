@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::name::{Person, Words};
 use super::pattern::{self, Pattern};
 use crate::game::{Date, Outcome, Speed};
 use crate::historical::WantedOdds;
+use crate::names::{NameQuery, Words};
 use crate::notation::{fen, pgn, read_moves, read_opening};
 use crate::rules::{Color, Ending, Material, Move, Position, Variant};
 use crate::store::Id;
@@ -135,10 +135,10 @@ pub struct Filter {
     position: Option<Position>,
     fen: Option<String>,
     moves: Option<String>,
-    pub(super) players: Vec<Person>,
-    pub(super) white: Option<Person>,
-    pub(super) black: Option<Person>,
-    pub(super) opponent: Option<Person>,
+    pub(super) players: Vec<NameQuery>,
+    pub(super) white: Option<NameQuery>,
+    pub(super) black: Option<NameQuery>,
+    pub(super) opponent: Option<NameQuery>,
     pub(super) colour: Option<Color>,
     pub(super) event: Option<Words>,
     pub(super) site: Option<Words>,
@@ -207,16 +207,16 @@ impl Filter {
         match spec.name {
             "fen" => self.fen = Some(value.to_owned()),
             "moves" => self.moves = Some(value.to_owned()),
-            "player" => self.players.push(Person::new(value)?),
-            "white" => self.white = Some(Person::new(value)?),
-            "black" => self.black = Some(Person::new(value)?),
-            "opponent" => self.opponent = Some(Person::new(value)?),
+            "player" => self.players.push(NameQuery::new(value)?),
+            "white" => self.white = Some(NameQuery::new(value)?),
+            "black" => self.black = Some(NameQuery::new(value)?),
+            "opponent" => self.opponent = Some(NameQuery::new(value)?),
             "colour" => self.colour = Some(one_of(value, [("white", Color::White), ("black", Color::Black)])?),
             "event" => self.event = Some(Words::new(value)?),
             "site" => self.site = Some(Words::new(value)?),
             "tag" => {
                 let (tag, wanted) = value.split_once('=').ok_or("write the tag's name and value as NAME=VALUE")?;
-                self.tags.push((tag.trim().to_owned(), super::name::fold(wanted.trim())));
+                self.tags.push((tag.trim().to_owned(), crate::names::fold(wanted.trim())));
             }
             "source" => self.source = Some(value.to_owned()),
             "id" => self.ids = Some(list().map(id_range).collect::<Result<_, _>>()?),

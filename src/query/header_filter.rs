@@ -3,27 +3,15 @@
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::Path;
 
-use serde::Serialize;
-
 use super::filter::WantedResult;
-use super::name::{Person, glob};
 use super::reach::Bits;
-use super::{Filter, Selection};
+use super::{Filter, NameMatch, Selection};
 use crate::formats::read::identity_of;
 use crate::game::{Date, Outcome};
+use crate::names::{NameQuery, glob};
 use crate::rules::Color;
 use crate::store::{Column, Columns, Database, Id, Names, Score};
 use crate::{Error, Result};
-
-/// What a player's name in a filter was taken to mean.
-#[derive(Clone, Debug, Serialize)]
-pub struct NameMatch {
-    pub asked: String,
-    /// The names in the database that fit, in alphabetical order.
-    pub spellings: Vec<String>,
-    /// Other names that may be the player's; or, where none fits, those that come nearest.
-    pub suggestions: Vec<String>,
-}
 
 enum Test {
     Between(Column, RangeInclusive<u32>),
@@ -182,33 +170,10 @@ impl HeaderFilter {
         Ok(())
     }
 
-    fn players(&mut self, database: &Database, person: &Person) -> Result<Bits> {
-        let (mut ids, mut spellings, mut suggestions) = (Bits::default(), Vec::new(), Vec::new());
-        database.each_name(Names::Players, |id, name| {
-            if person.fits(name) {
-                ids.insert(id);
-                spellings.push(name.to_owned());
-            } else if person.nearly_fits(name) {
-                suggestions.push(name.to_owned());
-            }
-        })?;
-        let aliases = database.aliases()?;
-        let aliased = person.aliased(&aliases, &spellings);
-        if !aliased.is_empty() {
-            database.each_name(Names::Players, |id, name| {
-                spellings.extend((aliased.contains(name) && ids.insert(id)).then(|| name.to_owned()));
-            })?;
-            suggestions.retain(|name| !aliased.contains(name.as_str()));
-        }
-        spellings.sort();
-        suggestions.sort();
-        if spellings.is_empty() && suggestions.is_empty() {
-            let mut everyone = Vec::new();
-            database.each_name(Names::Players, |_, name| everyone.push(name.to_owned()))?;
-            suggestions = person.suggestions(&everyone);
-        }
-        self.names.push(NameMatch { asked: person.text().to_owned(), spellings, suggestions });
-        Ok(ids)
+    fn players(&mut self, database: &Database, query: &NameQuery) -> Result<Bits> {
+        let (ids, found) = database.players_named(query)?;
+        self.names.push(found);
+        Ok(ids.into_iter().collect())
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -6,7 +6,7 @@
 mod explore;
 mod filter;
 mod header_filter;
-pub mod name;
+mod name;
 mod opening;
 mod pattern;
 mod reach;
@@ -19,6 +19,7 @@ pub(crate) use explore::rounded;
 pub use explore::{Exploration, MoveStats, TopGame};
 pub use filter::Filter;
 pub use filter::{FILTERS, FilterSpec};
-pub use header_filter::{NameMatch, PlayerGame};
+pub use header_filter::PlayerGame;
+pub use name::NameMatch;
 pub use search::{Hit, SearchOptions, Sort};
 pub use selection::{CHUNK, Selection};

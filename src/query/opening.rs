@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::name::Words;
 use crate::game::Game;
+use crate::names::Words;
 use crate::openings::{Opening, OpeningId};
 use crate::{Error, Result};
 

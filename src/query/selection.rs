@@ -5,12 +5,12 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::ControlFlow;
 
 use super::header_filter::HeaderFilter;
-use super::name::{fold, glob};
 use super::pattern::Pattern;
 use super::reach::{self, Bits, Symmetry, material_key, position_key};
 use super::{Filter, NameMatch};
 use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::game::Game;
+use crate::names::{fold, glob};
 use crate::rules::{Key, Move, Position, Variant};
 use crate::store::{Column, Columns, Database, Id, Row, Segment, Snapshot};
 use crate::{Result, pipeline};

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Record;
+use crate::names::Name;
 use crate::query::PlayerGame;
-use crate::query::name::{abbreviates, surname};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Opponent {
@@ -23,8 +23,9 @@ pub(super) fn most_frequent(by_name: BTreeMap<&str, Vec<&PlayerGame>>, limit: us
     spellings.sort_by_key(|(name, _)| Reverse(name.chars().filter(|c| c.is_alphanumeric()).count()));
     let mut families = BTreeMap::<String, Vec<(&str, Vec<&PlayerGame>)>>::new();
     for (name, games) in spellings {
-        let family = families.entry(surname(name)).or_default();
-        let mut fuller = family.iter_mut().filter(|(full, _)| abbreviates(name, full));
+        let family = families.entry(Name::new(name).surnames().pop().unwrap_or_default()).or_default();
+        let mut fuller =
+            family.iter_mut().filter(|(full, _)| name.contains(',') && Name::new(name).fits(&Name::new(full), false));
         match (fuller.next(), fuller.next()) {
             (Some((_, theirs)), None) => theirs.extend(games),
             _ => family.push((name, games)),

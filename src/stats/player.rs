@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::opponents::{self, Opponent};
 use super::repertoire::{Book, Repertoire};
 use super::{Record, Sequence};
+use crate::names::{Name, Words};
 use crate::notation::Notation;
-use crate::query::name::{Words, is_respelling};
 use crate::query::{Filter, PlayerGame, Selection};
 use crate::rules::Color;
 use crate::store::Names;
@@ -95,9 +95,11 @@ pub fn player_report(selection: &Selection, options: &PlayerOptions) -> Result<P
         .min_by_key(|spelling| Reverse(spelling.name.len()));
 
     let mut suggestions = asked.suggestions.clone();
-    let known: Vec<_> = spellings.iter().take(COMPARED).map(|spelling| &spelling.name).collect();
+    let known: Vec<_> = spellings.iter().take(COMPARED).map(|spelling| Name::new(&spelling.name)).collect();
     database.each_name(Names::Players, |_, name| {
-        if known.iter().any(|known| is_respelling(known, name)) && !asked.spellings.iter().any(|taken| taken == name) {
+        if known.iter().any(|known| known.fits(&Name::new(name), true))
+            && !asked.spellings.iter().any(|taken| taken == name)
+        {
             suggestions.push(name.to_owned());
         }
     })?;

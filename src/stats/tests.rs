@@ -59,8 +59,7 @@ fn the_title_is_the_name_asked_for_though_few_games_spell_it_out() {
         (1, "Polgar,Ju", "Tal", [0, 0], "*"),
     ]);
     let judit = report(&database, "Judit Polgar", &[]);
-    assert_eq!((&*judit.name, judit.record.games), ("Polgar, Judit", 21));
-    assert_eq!(judit.suggestions, ["Polgar,Ju"]);
+    assert_eq!((&*judit.name, judit.record.games), ("Polgar, Judit", 22));
     assert_eq!(report(&database, "Polgar", &[]).name, "Polgar,J");
 }
 

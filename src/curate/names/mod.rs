@@ -1,7 +1,6 @@
 //! Spellings that are one person: finding them, and making them one name.
 
 mod apply;
-mod career;
 #[cfg(feature = "cli")]
 pub mod file;
 mod propose;

@@ -116,7 +116,7 @@ fn random_changes_agree_with_a_model() {
                     model.supplied[source].clear();
                 }
                 5 => {
-                    delete_where(&scratch, "white", NAMES[player], Scope::Games);
+                    delete_where(&scratch, "white", &[NAMES[player], SHORT_NAMES[player]].join("|"), Scope::Games);
                     model.games.retain(|_, (_, version)| version.original % 4 != player);
                 }
                 6 | 7 => {

@@ -1,0 +1,28 @@
+//! Who is who: names as files spell them, and the people who bear them.
+//!
+//! A [`Name`] is one spelling, taken apart. A [`NameQuery`] is a player as someone asked for one, and says how well a
+//! spelling fits. Where the games are at hand, their years, ratings and FIDE ids sort the spellings into people.
+//!
+//! ```
+//! use tabiya::names::{Match, NameQuery};
+//!
+//! let query = NameQuery::new("Hikaru Nakamura").unwrap();
+//! assert_eq!(query.compare("Nakamura, Hikaru"), Match::Full);
+//! assert_eq!(query.compare("Nakamura,Hi"), Match::Shortened);
+//! assert!(!query.fits("Nakamura, Asuka"));
+//! ```
+
+mod career;
+mod kinship;
+mod name;
+mod person;
+mod query;
+mod sound;
+mod words;
+
+pub(crate) use career::{Careers, Fit, Spelling, fide_id};
+pub use name::Name;
+pub(crate) use person::{People, Person, Proof};
+pub use query::{Match, NameQuery};
+pub use words::{NoWords, Words};
+pub(crate) use words::{fold, glob};
