@@ -1,17 +1,18 @@
 //! The bodies of the targets in fuzz/, which need the crate's inside. Only `cargo fuzz` builds this.
 
-use crate::formats::read::{ByteCount, Entry, expand};
+use crate::formats::read::{Batch, ByteCount, Entry, Feed, expand};
 use crate::notation::{book, pgn};
 use crate::{Game, Input, Notation, ReadOptions};
 
 /// Reads on this thread alone, so that coverage is steady.
 fn read(bytes: &[u8]) -> Vec<Game> {
     let (options, mut games) = (ReadOptions::default(), Vec::new());
-    for source in expand(vec![Input::stream(std::io::Cursor::new(bytes.to_vec()))]).into_iter().flatten() {
-        let _ = source.read(&options, &ByteCount::default(), &(), &mut |batch| {
-            batch.read(&options, |entry| games.extend(if let Entry::Game(game) = entry { Some(game) } else { None }));
-            Ok(())
-        });
+    for source in expand(vec![Input::stream(std::io::Cursor::new(bytes.to_vec()))], &|_| None).into_iter().flatten() {
+        let send = &mut |batch: Batch| {
+            batch.read(&options, |entry, _| games.extend(if let Entry::Game(game) = entry { Some(game) } else { None }))
+        };
+        let bytes = &ByteCount::default();
+        let _ = source.read(&mut Feed { options: &options, observer: &(), bytes, importing: false, send });
     }
     games
 }

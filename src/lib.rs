@@ -89,13 +89,13 @@ mod testing;
 pub use diagnostics::{Diagnostic, Observer, Progress, Topic, check_cancelled};
 pub use dimension::{Dimension, Group, UnknownDimension};
 pub use error::{Error, Result};
-pub use formats::read::{Input, Reader, Record};
+pub use formats::read::Input;
 pub use formats::write::{Format, WriteOptions};
 pub use game::{Date, Game, GameId, Line, Note, Outcome, Tags};
 pub use import::{ImportOptions, Imported};
 pub use notation::{Notation, ReadOptions};
 pub use openings::Opening;
-pub use query::{Exploration, Filter, Hit, MoveStats, SearchOptions, Sort, TopGame};
+pub use query::{Exploration, Filter, Hit, MoveStats, Reader, Record, SearchOptions, Sort, TopGame};
 
 pub use rules::{Ending, Move, Position, Variant};
 pub use store::{Database, Reject};

@@ -1,6 +1,7 @@
 //! Parallel work whose results arrive in the order of its input.
 
-use std::sync::{Mutex, mpsc};
+use std::cell::Cell;
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 
 use crate::{Error, Result};
@@ -40,69 +41,113 @@ impl Lead {
     }
 }
 
-/// Runs three stages at once: `produce` on a thread of its own, `work` on a pool, and `consume`
-/// on the calling thread. At most `depth` items wait between the first stage and the last.
+thread_local! {
+    static IS_WORKER: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Worker threads, as many as the caller's rayon pool has.
 ///
-/// Items sent before `produce` fails are still consumed. When `consume` fails, sending fails.
+/// That pool itself will not do: all its threads may be waiting for the very job that needs them.
+#[derive(Clone)]
+pub(crate) struct Pool(Arc<rayon::ThreadPool>);
+
+impl Pool {
+    /// The pool that all jobs share. A job that is started from one of its threads gets another, for the same reason.
+    pub(crate) fn shared() -> Result<Pool> {
+        static POOLS: Mutex<Vec<Pool>> = Mutex::new(Vec::new());
+        if IS_WORKER.get() {
+            return Pool::dedicated();
+        }
+        let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+        match pools.iter().find(|pool| pool.0.current_num_threads() == rayon::current_num_threads()) {
+            Some(pool) => Ok(pool.clone()),
+            None => Pool::dedicated().inspect(|pool| pools.push(pool.clone())),
+        }
+    }
+
+    /// A pool for work that waits, as on an engine, and would hold up other jobs.
+    pub(crate) fn dedicated() -> Result<Pool> {
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
+        let pool = builder.start_handler(|_| IS_WORKER.set(true)).build();
+        pool.map(|pool| Pool(Arc::new(pool))).map_err(|cause| Error::Invalid(format!("cannot start threads: {cause}")))
+    }
+
+    /// [`default_depth`] for this pool.
+    pub(crate) fn depth(&self) -> usize {
+        4 * self.0.current_num_threads()
+    }
+
+    /// Runs three stages at once: `produce` on a thread of its own, `work` on the pool, and `consume`
+    /// on the calling thread. At most `depth` items wait between the first stage and the last.
+    ///
+    /// Items sent before `produce` fails are still consumed. When `consume` fails, sending fails.
+    pub(crate) fn ordered<T: Send, U: Send, R: Send>(
+        &self,
+        depth: usize,
+        produce: impl FnOnce(&mut dyn FnMut(T) -> Result<()>) -> Result<R> + Send,
+        work: impl Fn(T) -> U + Sync,
+        mut consume: impl FnMut(U) -> Result<()>,
+    ) -> Result<R> {
+        self.ordered_with_lead(depth, |_| 1, produce, work, |result, _| consume(result))
+    }
+
+    /// [`Pool::ordered`], for a consumer that pauses. A queue that was always deep would outgrow the cache.
+    /// A large item counts as many as its `weight`.
+    pub(crate) fn ordered_with_lead<T: Send, U: Send, R: Send>(
+        &self,
+        depth: usize,
+        weight: impl Fn(&T) -> usize + Send,
+        produce: impl FnOnce(&mut dyn FnMut(T) -> Result<()>) -> Result<R> + Send,
+        work: impl Fn(T) -> U + Sync,
+        mut consume: impl FnMut(U, &mut Lead) -> Result<()>,
+    ) -> Result<R> {
+        let (queue, results) = mpsc::channel::<(mpsc::Receiver<U>, usize)>();
+        let (permits, granted) = mpsc::channel();
+        thread::scope(|threads| {
+            let mut lead = Lead { permits, lent: 0, repays: false };
+            lead.grant(depth + 1);
+            let (pool, work) = (&self.0, &work);
+            let producer = threads.spawn(move || {
+                // A place for each item that waits for a worker, so a loan is used only as fast as work is done.
+                let (wait, waiting) = mpsc::sync_channel(depth + 1);
+                let waiting = &Mutex::new(waiting);
+                pool.in_place_scope_fifo(move |tasks| {
+                    produce(&mut |item| {
+                        let take = |count| (0..count).try_for_each(|_| granted.recv()).map_err(|_| Error::Cancelled);
+                        // An item may need more permits than there are. The next one then waits for the rest.
+                        let permits = weight(&item).max(1);
+                        let first = permits.min(depth + 1);
+                        take(first)?;
+                        let (done, result) = mpsc::sync_channel(1);
+                        queue.send((result, permits)).map_err(|_| Error::Cancelled)?;
+                        wait.send(()).map_err(|_| Error::Cancelled)?;
+                        tasks.spawn_fifo(move |_| {
+                            _ = waiting.lock().map(|waiting| waiting.recv());
+                            _ = done.send(work(item));
+                        });
+                        take(permits - first)
+                    })
+                })
+            });
+            // A missing result means that `work` panicked, which joining the producer passes on.
+            let mut results = results.into_iter().map_while(|(result, permits)| Some((result.recv().ok()?, permits)));
+            let consumed =
+                results.try_for_each(|(result, permits)| consume(result, &mut lead).map(|()| lead.renew(permits)));
+            drop((results, lead));
+            let produced = producer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            consumed.and(produced)
+        })
+    }
+}
+
+/// [`Pool::ordered`] on the shared pool.
 pub(crate) fn ordered<T: Send, U: Send, R: Send>(
     depth: usize,
     produce: impl FnOnce(&mut dyn FnMut(T) -> Result<()>) -> Result<R> + Send,
     work: impl Fn(T) -> U + Sync,
-    mut consume: impl FnMut(U) -> Result<()>,
+    consume: impl FnMut(U) -> Result<()>,
 ) -> Result<R> {
-    ordered_with_lead(depth, |_| 1, produce, work, |result, _| consume(result))
-}
-
-/// [`ordered`], for a consumer that pauses. A queue that was always deep would outgrow the cache.
-/// A large item counts as many as its `weight`.
-pub(crate) fn ordered_with_lead<T: Send, U: Send, R: Send>(
-    depth: usize,
-    weight: impl Fn(&T) -> usize + Send,
-    produce: impl FnOnce(&mut dyn FnMut(T) -> Result<()>) -> Result<R> + Send,
-    work: impl Fn(T) -> U + Sync,
-    mut consume: impl FnMut(U, &mut Lead) -> Result<()>,
-) -> Result<R> {
-    // A pool of our own: the caller may itself be on rayon's, and it blocks here.
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(rayon::current_num_threads())
-        .build()
-        .map_err(|cause| Error::Invalid(format!("cannot start threads: {cause}")))?;
-    let (queue, results) = mpsc::channel::<(mpsc::Receiver<U>, usize)>();
-    let (permits, granted) = mpsc::channel();
-    thread::scope(|threads| {
-        let mut lead = Lead { permits, lent: 0, repays: false };
-        lead.grant(depth + 1);
-        let (pool, work) = (&pool, &work);
-        let producer = threads.spawn(move || {
-            // A place for each item that waits for a worker, so a loan is used only as fast as work is done.
-            let (wait, waiting) = mpsc::sync_channel(depth + 1);
-            let waiting = &Mutex::new(waiting);
-            pool.in_place_scope_fifo(move |tasks| {
-                produce(&mut |item| {
-                    let take = |count| (0..count).try_for_each(|_| granted.recv()).map_err(|_| Error::Cancelled);
-                    // An item may need more permits than there are. The next one then waits for the rest.
-                    let permits = weight(&item).max(1);
-                    let first = permits.min(depth + 1);
-                    take(first)?;
-                    let (done, result) = mpsc::sync_channel(1);
-                    queue.send((result, permits)).map_err(|_| Error::Cancelled)?;
-                    wait.send(()).map_err(|_| Error::Cancelled)?;
-                    tasks.spawn_fifo(move |_| {
-                        _ = waiting.lock().map(|waiting| waiting.recv());
-                        _ = done.send(work(item));
-                    });
-                    take(permits - first)
-                })
-            })
-        });
-        // A missing result means that `work` panicked, which joining the producer passes on.
-        let mut results = results.into_iter().map_while(|(result, permits)| Some((result.recv().ok()?, permits)));
-        let consumed =
-            results.try_for_each(|(result, permits)| consume(result, &mut lead).map(|()| lead.renew(permits)));
-        drop((results, lead));
-        let produced = producer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        consumed.and(produced)
-    })
+    Pool::shared()?.ordered(depth, produce, work, consume)
 }
 
 /// [`ordered`] over items that are at hand, with work that can fail. One item needs no threads.
@@ -132,7 +177,9 @@ fn the_weight_under_way_stays_within_the_depth_and_what_is_lent() {
             under_way.fetch_sub(weight.min(5), SeqCst);
             Ok(())
         };
-        ordered_with_lead(4, |&weight| weight, |send| weights.iter().copied().try_for_each(send), work, consume)
+        Pool::shared()
+            .unwrap()
+            .ordered_with_lead(4, |&weight| weight, |send| weights.iter().copied().try_for_each(send), work, consume)
             .unwrap();
         assert_eq!(seen, weights);
     }
@@ -153,7 +200,7 @@ fn a_loan_lets_in_no_second_item_that_outweighs_it() {
         consumed += 1;
         Ok(())
     };
-    ordered_with_lead(4, |()| 50, produce, |()| (), consume).unwrap();
+    Pool::shared().unwrap().ordered_with_lead(4, |()| 50, produce, |()| (), consume).unwrap();
     assert_eq!(consumed, 20);
 }
 
@@ -175,7 +222,24 @@ fn a_loan_does_not_lengthen_the_queue_for_the_workers() {
         Ok(())
     };
     // Each worker may have taken an item and not yet counted it.
-    let longest = ordered_with_lead(4, |()| 1, produce, work, consume).unwrap();
+    let longest = Pool::shared().unwrap().ordered_with_lead(4, |()| 1, produce, work, consume).unwrap();
     assert!(longest <= 5 + rayon::current_num_threads(), "{longest}");
     assert_eq!(consumed, 400);
+}
+
+#[test]
+fn a_job_within_a_job_finishes_on_one_thread() {
+    let sum = |work: &(dyn Fn(u32) -> Result<u32> + Sync)| {
+        let mut sum = 0;
+        let add = |value| {
+            sum += value;
+            Ok(())
+        };
+        map_ordered(vec![1, 2, 3], work, add).map(|()| sum)
+    };
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        assert_eq!(Pool::shared().unwrap().0.current_num_threads(), 1);
+        assert!(Arc::ptr_eq(&Pool::shared().unwrap().0, &Pool::shared().unwrap().0));
+        assert_eq!(sum(&|outer| sum(&|inner| Ok(outer * inner))).unwrap(), 36);
+    });
 }

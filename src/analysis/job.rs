@@ -1,17 +1,18 @@
 //! The analysis of many games. The unit of work is a position, so one game keeps every engine busy.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use super::annotate::annotate;
 use super::evaluator::Evaluator;
-use super::feed::{Fed, Feed, InputGame};
 use super::judge::{Evaluation, Review};
 use super::novelty::{self, Novelty};
-use crate::diagnostics::{Diagnostic, Topic};
+use crate::diagnostics::{Diagnostic, Observer, Topic};
 use crate::engine::request::{self, Task};
 use crate::game::Game;
 use crate::notation::move_label;
+use crate::pipeline::Pool;
+use crate::query::{Found, Games, Summary};
 use crate::store::{DEFAULT_MEMORY, Database, Writer};
 use crate::{Error, Result, pipeline};
 
@@ -39,8 +40,6 @@ pub enum Event<'a> {
 pub struct Counts {
     pub analysed: u64,
     pub failed: u64,
-    /// Games of a file that could not be read.
-    pub rejected: u64,
     pub saved: u64,
 }
 
@@ -54,25 +53,35 @@ pub struct Job<'a> {
 
 /// A game whose positions are with the workers.
 struct Open {
-    subject: InputGame,
+    subject: Found,
     /// The first ply that an engine has failed at. Later ones are not tried.
     failed_at: AtomicUsize,
 }
 
 enum Item<T> {
-    Diagnostic(Diagnostic),
     Position(Arc<Open>, usize, T),
     /// A game with no position that can be searched, and why.
-    Unfit(Box<InputGame>, String),
+    Unfit(Box<Found>, String),
 }
 
-impl InputGame {
+impl Found {
     fn warning(&self, topic: Topic, message: String) -> Diagnostic {
         let title = self.game.tags.title().map(|title| format!(" ({title})")).unwrap_or_default();
         Diagnostic {
             game: Some(format!("game {}{title}", self.number)),
             ..Diagnostic::about_file(topic, &self.source, message)
         }
+    }
+}
+
+/// Stops the reading of games when the analysis stops, even while a pipe is silent.
+impl Observer for Job<'_> {
+    fn diagnostic(&self, diagnostic: &Diagnostic) {
+        self.evaluator.observer.diagnostic(diagnostic);
+    }
+
+    fn cancelled(&self) -> bool {
+        self.evaluator.poll().is_err()
     }
 }
 
@@ -89,16 +98,21 @@ struct Gathered {
 
 impl Job<'_> {
     /// Analyses the games, and tells of each in order. An engine's failure on one is a diagnostic.
-    pub fn run(&self, feed: Feed, mut tell: impl FnMut(Event) -> Result<()>) -> Result<Counts> {
+    pub fn run(&self, games: Games, mut tell: impl FnMut(Event) -> Result<()>) -> Result<(Counts, Summary)> {
+        let (games, known) = games.released(self)?;
         if let Some(database) = self.save {
             // A database that cannot be written should say so now, and not after hours.
             Writer::new(database, DEFAULT_MEMORY, self.evaluator.observer)?;
         }
-        let (total, mut gathered) = (Arc::clone(&feed.total), Gathered::default());
-        let outcome = pipeline::ordered(
+        let (total, mut gathered) = (AtomicU64::new(known.unwrap_or(0)), Gathered::default());
+        let add = |run: &mut Vec<Found>, found| {
+            total.fetch_add(u64::from(known.is_none()), Relaxed);
+            run.push(found);
+        };
+        let outcome = Pool::dedicated()?.ordered(
             // Deep enough that one long search does not leave the other engines idle.
             16 * pipeline::default_depth(),
-            |send| feed.each(&|| self.evaluator.poll(), |fed| self.deal(fed, send)),
+            |send| games.fold(add, |run| run.into_iter().try_for_each(|found| self.deal(Box::new(found), send))),
             |item| self.work(item),
             |item| {
                 let part = self.gather(item, &mut gathered, &mut tell);
@@ -108,14 +122,11 @@ impl Job<'_> {
             },
         );
         let saved = self.save(&mut gathered);
-        outcome.and(saved).map(|()| gathered.counts)
+        outcome.and_then(|summary| saved.map(|()| (gathered.counts, summary)))
     }
 
-    fn deal(&self, fed: Fed, send: &mut dyn FnMut(Item<Task>) -> Result<()>) -> Result<()> {
-        let subject = match fed {
-            Fed::Diagnostic(diagnostic) => return send(Item::Diagnostic(diagnostic)),
-            Fed::Game(subject) => subject,
-        };
+    fn deal(&self, subject: Box<Found>, send: &mut dyn FnMut(Item<Task>) -> Result<()>) -> Result<()> {
+        self.evaluator.poll()?;
         self.evaluator.prepare(subject.game.variant())?;
         let lack = || self.evaluator.describe(subject.game.variant()).err().map(|cause| cause.to_string());
         if let Some(cause) = request::unfit(&subject.game.start).or_else(lack) {
@@ -129,7 +140,6 @@ impl Job<'_> {
     /// A position that needs no search, since its game has failed or has no moves, gets `None`.
     fn work(&self, item: Item<Task>) -> Item<Result<Option<Evaluation>>> {
         let (open, ply, task) = match item {
-            Item::Diagnostic(diagnostic) => return Item::Diagnostic(diagnostic),
             Item::Unfit(subject, cause) => return Item::Unfit(subject, cause),
             Item::Position(open, ply, task) => (open, ply, task),
         };
@@ -153,11 +163,6 @@ impl Job<'_> {
         tell: &mut dyn FnMut(Event) -> Result<()>,
     ) -> Result<f64> {
         let analysed = match item {
-            Item::Diagnostic(diagnostic) => {
-                gathered.counts.rejected += u64::from(diagnostic.set_aside);
-                self.evaluator.observer.diagnostic(&diagnostic);
-                return Ok(0.0);
-            }
             Item::Unfit(subject, cause) => self.fail(&subject, &cause, &mut gathered.counts),
             Item::Position(open, ply, evaluation) => {
                 let game = &open.subject.game;
@@ -181,7 +186,7 @@ impl Job<'_> {
         tell(Event::Game(&analysed)).map(|()| 0.0)
     }
 
-    fn fail(&self, subject: &InputGame, cause: &str, counts: &mut Counts) -> Analysed {
+    fn fail(&self, subject: &Found, cause: &str, counts: &mut Counts) -> Analysed {
         counts.failed += 1;
         self.evaluator.observer.diagnostic(&subject.warning(Topic::Engine, format!("not analysed: {cause}")));
         Analysed { number: subject.number, game: subject.game.clone(), review: None, novelty: None }

@@ -6,12 +6,10 @@
 mod annotate;
 mod cache;
 mod evaluator;
-mod feed;
 mod job;
 mod judge;
 mod novelty;
 
 pub use evaluator::{EngineOptions, Evaluator};
-pub use feed::Feed;
 pub use job::{Analysed, Event, Job};
 pub use judge::{Evaluation, Judgement, Performance, Review};

@@ -4,7 +4,6 @@
 //! parse, replay and encode the rest. The calling thread writes them in input order, and commits a
 //! segment at a time together with its rejects and fingerprints, which is what lets an import resume.
 
-mod database;
 mod duplicates;
 
 use foldhash::{HashMap, HashSet};
@@ -12,12 +11,13 @@ use serde::Serialize;
 
 use self::duplicates::{Duplicates, Sifted};
 use crate::curate::names::apply_aliases;
-use crate::diagnostics::{Diagnostic, Observer, Progress, Topic};
-use crate::formats::read::{self, Batch, ByteCount, Entry, Input, Rejected, Source};
+use crate::diagnostics::{Diagnostic, Observer, Topic};
+use crate::formats::read::{self, Batch, Closed, Driver, Entry, Faults, Hooks, Input, Source, SourceInfo, Step};
 use crate::game::Game;
 use crate::notation::ReadOptions;
-use crate::rules::ReplayLog;
-use crate::store::{DEFAULT_MEMORY, Database, Prepared, Version, Writer};
+use crate::pipeline::Pool;
+use crate::query::Sources;
+use crate::store::{DEFAULT_MEMORY, Database, Prepared, SeenFingerprints, Version, Writer};
 use crate::{Error, Result, pipeline};
 
 /// Below this, the buffers for one game of the largest size would not fit.
@@ -76,17 +76,12 @@ pub struct Imported {
     pub warnings: u64,
 }
 
-/// What passes from the reader to the writer. `T` is a batch of games, unread or read.
-enum Step<T> {
+/// What the reading thread tells the writer, between the batches.
+enum Note {
     /// The games that follow come from this source.
     Open(Option<String>),
-    Games {
-        games: T,
-        fingerprints: Vec<u64>,
-        skipped: u64,
-    },
-    /// A game that another database had set aside, and its fingerprint.
-    Reject(Box<Rejected>, u64),
+    /// So many games of the next batch were already there.
+    Skipped(u64),
     /// The open source has been read to its end.
     Close(Version),
     /// A file whose bytes were imported before.
@@ -94,16 +89,11 @@ enum Step<T> {
     Warn(Box<Diagnostic>),
 }
 
-enum Unread {
-    Text(Batch),
-    /// From another database, and how many ordinary batches they are as large as.
-    Stored(Vec<Game>, usize),
-}
-
 struct Parsed {
     prepared: Prepared,
     /// The same games, if duplicates are to be skipped.
     games: Vec<Game>,
+    fingerprints: Vec<u64>,
     /// Everything else that the batch held.
     others: Vec<Entry>,
 }
@@ -125,7 +115,7 @@ impl Database {
         options: &ImportOptions,
         observer: &dyn Observer,
     ) -> Result<Imported> {
-        let sources = read::expand(inputs.into_iter().map(Into::into).collect())?;
+        let sources = Sources::open(inputs, &options.read)?;
         let mut counts = Imported::default();
         self.import_sources(sources, options, observer, &mut counts).map(|()| counts)
     }
@@ -133,26 +123,29 @@ impl Database {
     /// As [`Database::import`], with `counts` of what was committed even after an error.
     pub fn import_sources(
         &mut self,
-        mut sources: Vec<Source>,
+        sources: Sources,
         options: &ImportOptions,
         observer: &dyn Observer,
         counts: &mut Imported,
     ) -> Result<()> {
         options.validate()?;
-        let is_own = |source: &Source| source.path().is_some_and(|path| self.owns(path));
-        if let Some(own) = sources.iter().find(|source| !source.in_folder && is_own(source)) {
+        let mut sources = sources.list;
+        let is_own = |source: &SourceInfo| source.path.as_ref().is_some_and(|path| self.owns(path));
+        if let Some(own) = sources.iter().map(|source| source.info()).find(|source| !source.in_folder && is_own(source))
+        {
             return Err(Error::Invalid(format!("{}: a database cannot be imported into itself", own.name)));
         }
-        sources.retain(|source| !is_own(source));
+        sources.retain(|source| !is_own(source.info()));
         let mut named = HashSet::default();
-        let mut streams =
-            sources.iter().filter(|source| source.path().is_none()).filter_map(|source| source.identity.as_ref());
+        let mut streams = sources
+            .iter()
+            .map(|source| source.info())
+            .filter(|source| source.path.is_none())
+            .filter_map(|source| source.identity.as_ref());
         if let Some(name) = streams.find(|name| !named.insert(*name)) {
             return Err(Error::Invalid(format!("two streams of one import are both named {name:?}")));
         }
         let database = &*self;
-        let total_bytes = sources.iter().map(|source| source.size).sum();
-        let tally = ByteCount::default();
         let mut sink = Sink {
             writer: Writer::new(database, options.memory, observer)?,
             observer,
@@ -165,65 +158,35 @@ impl Database {
         let room = options.memory / if options.skip_duplicates { 15 } else { 5 } / BATCH_MEMORY;
         let depth = (2 * pipeline::default_depth()).min(room);
         let reserve = (room - depth).min(MAX_RESERVE);
-        let read = pipeline::ordered_with_lead(
-            depth,
-            Step::weight,
-            // The reader's fault is a value here, so that it is not taken for the writer's.
-            |send| {
-                Ok(Feeder {
-                    database,
-                    options,
-                    observer,
-                    tally: &tally,
-                    versions: Vec::new(),
-                    supplied: HashSet::default(),
-                }
-                .feed_all(sources, send))
-            },
-            |step: Step<Unread>| step.map(|games| parse(games, options, &aliases)),
+        let mut driver = Driver::on(Pool::shared()?, &sources, &options.read, observer);
+        (driver.depth, driver.importing) = (depth, true);
+        let mut faults = Faults::new(sources.len());
+        let feeder = Feeder { database, options, versions: Vec::new(), supplied: HashSet::default(), open: None };
+        let read = driver.run(
+            sources,
+            feeder,
+            |batch| parse(batch, options, &aliases),
             |step, lead| {
-                if let Step::Games { games, .. } = &step
-                    && sink.writer.should_commit(games.prepared.len())
-                {
-                    sink.writer.index()?;
-                    // The workers go on while the writer waits for the disk.
-                    lead.lend(reserve);
-                    sink.commit()?;
+                match step {
+                    Step::Fault(fault) => faults.add(fault, observer),
+                    Step::Note(note) => sink.note(note)?,
+                    Step::Batch(parsed) => {
+                        if sink.writer.should_commit(parsed.prepared.len()) {
+                            sink.writer.index()?;
+                            // The workers go on while the writer waits for the disk.
+                            lead.lend(reserve);
+                            sink.commit()?;
+                        }
+                        sink.take(parsed)?;
+                    }
                 }
-                sink.take(step)?;
-                let games = sink.counts.imported + sink.counts.rejected + sink.counts.skipped;
-                observer.progress(Progress { games, total_games: None, bytes: tally.bytes(), total_bytes });
+                driver.report(sink.counts.imported + sink.counts.rejected + sink.counts.skipped);
                 Ok(())
             },
         )?;
 
         sink.commit()?;
-        sink.writer.finish().and(read)
-    }
-}
-
-impl<T> Step<T> {
-    fn map<U>(self, read: impl FnOnce(T) -> U) -> Step<U> {
-        match self {
-            Step::Open(identity) => Step::Open(identity),
-            Step::Games { games, fingerprints, skipped } => Step::Games { games: read(games), fingerprints, skipped },
-            Step::Reject(rejected, fingerprint) => Step::Reject(rejected, fingerprint),
-            Step::Close(version) => Step::Close(version),
-            Step::Copy(identity, version) => Step::Copy(identity, version),
-            Step::Warn(warning) => Step::Warn(warning),
-        }
-    }
-}
-
-impl Step<Unread> {
-    /// How many ordinary batches it is as large as.
-    fn weight(&self) -> usize {
-        match self {
-            Step::Games { games: Unread::Text(batch), .. } => batch.weight(),
-            Step::Games { games: Unread::Stored(_, weight), .. } => *weight,
-            Step::Reject(rejected, _) => rejected.text.len() / BATCH_MEMORY,
-            _ => 1,
-        }
+        sink.writer.finish().and(read).and(faults.into_result())
     }
 }
 
@@ -231,67 +194,66 @@ impl Step<Unread> {
 struct Feeder<'a> {
     database: &'a Database,
     options: &'a ImportOptions,
-    observer: &'a dyn Observer,
-    tally: &'a ByteCount,
     /// The files read in this import, which the writer may not have come to yet.
     versions: Vec<Version>,
     /// The sources that have supplied games in this import, which may not be in the database yet.
     supplied: HashSet<String>,
+    open: Option<OpenSource>,
 }
 
-impl Feeder<'_> {
-    fn feed_all(mut self, sources: Vec<Source>, send: &mut dyn FnMut(Step<Unread>) -> Result<()>) -> Result<()> {
-        read::each_source(sources, self.observer, |source| self.feed(source, send))
-    }
+struct OpenSource {
+    info: SourceInfo,
+    known: SeenFingerprints,
+    games: u64,
+    skipped: u64,
+}
 
-    fn feed(&mut self, source: Source, send: &mut dyn FnMut(Step<Unread>) -> Result<()>) -> Result<()> {
-        if let (Some(version), Some(identity)) = (self.imported_whole(&source)?, &source.identity) {
-            self.tally.add(version.size);
-            return send(Step::Copy(identity.clone(), version));
-        }
-        if source.identity.as_ref().is_some_and(|identity| self.supplied.contains(identity)) {
+impl Hooks for Feeder<'_> {
+    type Note = Note;
+
+    fn open(&mut self, source: &dyn Source, notes: &mut Vec<Note>) -> Result<bool> {
+        let info = source.info().clone();
+        if let (Some(version), Some(identity)) = (self.imported_whole(source)?, &info.identity) {
+            notes.push(Note::Copy(identity.clone(), version));
+        } else if info.identity.as_ref().is_some_and(|identity| self.supplied.contains(identity)) {
             let message = "passed over: this import has read it already".to_owned();
-            return send(Step::Warn(Box::new(Diagnostic::about_file(Topic::File, &source.name, message))));
+            notes.push(Note::Warn(Box::new(Diagnostic::about_file(Topic::File, &info.name, message))));
+        } else {
+            let known = self.database.known(info.identity.as_deref(), self.options.memory / 10)?;
+            notes.push(Note::Open(info.identity.clone()));
+            self.open = Some(OpenSource { info, known, games: 0, skipped: 0 });
         }
-        let (identity, mut supplies) = (source.identity.clone(), false);
-        let read = self.read(source, &mut |step| {
-            supplies |= matches!(&step, Step::Games { fingerprints, .. } if !fingerprints.is_empty());
-            supplies |= matches!(step, Step::Reject(..));
-            send(step)
-        });
-        // A file that was passed over in a folder is still to be read where it is named.
-        self.supplied.extend(identity.filter(|_| supplies));
-        read
+        Ok(self.open.is_some())
     }
 
-    fn read(&mut self, source: Source, send: &mut dyn FnMut(Step<Unread>) -> Result<()>) -> Result<()> {
-        let mut known = self.database.known(source.identity.as_deref(), self.options.memory / 10)?;
-        let (size, mut games) = (source.size, 0);
-        send(Step::Open(source.identity.clone()))?;
-        // A database that lies in a folder of games may well be a backup, so it must be named.
-        let digest = if let Some(path) = source.path().filter(|path| !source.in_folder && read::is_database(path)) {
-            // The hash comes first: closing the file later would drop SQLite's lock on it.
-            let digest = source.digest()?;
-            let progress = |part: f64| self.tally.add((part * size.unwrap_or(0) as f64) as u64);
-            games = database::feed(path, |print| known.take(print), progress, self.observer, send)?;
-            digest
-        } else {
-            source.read(&self.options.read, self.tally, self.observer, &mut |mut batch| {
-                let (fingerprints, skipped) = batch.skip_known(|print| known.take(print))?;
-                games += fingerprints.len() as u64 + skipped;
-                send(Step::Games { games: Unread::Text(batch), fingerprints, skipped })
-            })?
-        };
-        // A file with no games may have some when it is read with other options.
-        if let (Some(size), Some(digest), 1..) = (size, digest, games) {
-            self.versions.push(Version { size, digest, games });
-            send(Step::Close(Version { size, digest, games }))?;
-        }
+    fn batch(&mut self, batch: &mut Batch, notes: &mut Vec<Note>) -> Result<()> {
+        let Some(open) = &mut self.open else { return Ok(()) };
+        let mut skipped = 0;
+        batch.skip_known(|print| {
+            open.games += 1;
+            open.known.take(print).inspect(|&known| skipped += u64::from(known))
+        })?;
+        open.skipped += skipped;
+        notes.extend((skipped > 0).then_some(Note::Skipped(skipped)));
         Ok(())
     }
 
-    fn imported_whole(&self, source: &Source) -> Result<Option<Version>> {
-        let Some(size) = source.size else { return Ok(None) };
+    fn close(&mut self, closed: Closed, notes: &mut Vec<Note>) -> Result<()> {
+        let Some(OpenSource { info, games, skipped, .. }) = self.open.take() else { return Ok(()) };
+        // A file that was passed over in a folder is still to be read where it is named.
+        self.supplied.extend(info.identity.filter(|_| games > skipped));
+        // A file with no games may have some when it is read with other options.
+        if let (Some(size), Closed::Whole(Some(digest)), 1..) = (info.size, closed, games) {
+            self.versions.push(Version { size, digest, games });
+            notes.push(Note::Close(Version { size, digest, games }));
+        }
+        Ok(())
+    }
+}
+
+impl Feeder<'_> {
+    fn imported_whole(&self, source: &dyn Source) -> Result<Option<Version>> {
+        let Some(size) = source.info().size else { return Ok(None) };
         let mut same_size = self.database.versions_of_size(size)?;
         same_size.extend(self.versions.iter().filter(|version| version.size == size));
         let digest = if same_size.is_empty() { None } else { source.digest()? };
@@ -299,26 +261,20 @@ impl Feeder<'_> {
     }
 }
 
-fn parse(unread: Unread, options: &ImportOptions, aliases: &HashMap<String, String>) -> Parsed {
+fn parse(batch: Batch, options: &ImportOptions, aliases: &HashMap<String, String>) -> Result<Parsed> {
     let (mut preparer, mut games, mut others) = (Prepared::builder(), Vec::new(), Vec::new());
-    if let Unread::Text(batch) = &unread {
-        preparer.reserve(batch.len());
-    }
-    let mut add = |mut game: Game, log: &mut ReplayLog| {
+    let mut fingerprints = Vec::with_capacity(batch.len());
+    preparer.reserve(batch.len());
+    batch.read(&options.read, |entry, details| {
+        fingerprints.extend((!matches!(entry, Entry::Warning(_))).then_some(details.fingerprint));
+        let Entry::Game(mut game) = entry else { return others.push(entry) };
         apply_aliases(&mut game.tags, aliases);
-        preparer.add_with_log(&game, log);
+        preparer.add_with_log(&game, details.log);
         if options.skip_duplicates {
             games.push(game);
         }
-    };
-    match unread {
-        Unread::Stored(games, _) => games.into_iter().for_each(|game| add(game, &mut ReplayLog::default())),
-        Unread::Text(batch) => batch.read_with_logs(&options.read, |entry, log| match entry {
-            Entry::Game(game) => add(game, log),
-            other => others.push(other),
-        }),
-    }
-    Parsed { prepared: preparer.finish(), games, others }
+    })?;
+    Ok(Parsed { prepared: preparer.finish(), games, fingerprints, others })
 }
 
 /// The writing thread.
@@ -332,35 +288,32 @@ struct Sink<'a> {
 }
 
 impl Sink<'_> {
-    fn take(&mut self, step: Step<Parsed>) -> Result<()> {
-        match step {
-            Step::Open(identity) => self.source = self.writer.source(identity.as_deref())?,
-            Step::Warn(warning) => self.report(&Entry::Warning(*warning))?,
-            Step::Close(version) => self.writer.add_version(self.source, version)?,
-            Step::Copy(identity, version) => {
+    fn note(&mut self, note: Note) -> Result<()> {
+        match note {
+            Note::Open(identity) => self.source = self.writer.source(identity.as_deref())?,
+            Note::Skipped(games) => self.counts.skipped += games,
+            Note::Warn(warning) => self.report(&Entry::Warning(*warning))?,
+            Note::Close(version) => self.writer.add_version(self.source, version)?,
+            Note::Copy(identity, version) => {
                 self.counts.skipped += version.games;
                 self.writer.add_copy(&identity, version)?;
             }
-            Step::Reject(rejected, fingerprint) => {
-                self.counts.rejected += 1;
-                self.writer.add_reject(self.source, &rejected)?;
-                self.writer.add_fingerprints(self.source, &[fingerprint])?;
-            }
-            Step::Games { games: Parsed { prepared, games, others }, fingerprints, skipped } => {
-                let read = prepared.len() as u64;
-                let Sifted { duplicates, merged } = match &mut self.duplicates {
-                    Some(known) => known.add(&mut self.writer, self.source, games, prepared)?,
-                    None => self.writer.add_games(self.source, prepared).map(|()| Sifted::default())?,
-                };
-                self.counts.imported += read - duplicates;
-                self.counts.skipped += skipped + duplicates;
-                self.counts.duplicates += duplicates;
-                self.counts.merged += merged;
-                self.writer.add_fingerprints(self.source, &fingerprints)?;
-                others.iter().try_for_each(|entry| self.report(entry))?;
-            }
         }
         Ok(())
+    }
+
+    fn take(&mut self, Parsed { prepared, games, fingerprints, others }: Parsed) -> Result<()> {
+        let read = prepared.len() as u64;
+        let Sifted { duplicates, merged } = match &mut self.duplicates {
+            Some(known) => known.add(&mut self.writer, self.source, games, prepared)?,
+            None => self.writer.add_games(self.source, prepared).map(|()| Sifted::default())?,
+        };
+        self.counts.imported += read - duplicates;
+        self.counts.skipped += duplicates;
+        self.counts.duplicates += duplicates;
+        self.counts.merged += merged;
+        self.writer.add_fingerprints(self.source, &fingerprints)?;
+        others.iter().try_for_each(|entry| self.report(entry))
     }
 
     fn report(&mut self, entry: &Entry) -> Result<()> {

@@ -4,14 +4,18 @@
 //! database, and every query starts from one.
 
 mod explore;
+mod export;
 mod filter;
+mod games;
 mod header_filter;
 mod name;
 mod opening;
 mod pattern;
 mod reach;
+mod reader;
 mod search;
 mod selection;
+mod stored;
 #[cfg(test)]
 mod tests;
 
@@ -19,7 +23,9 @@ pub(crate) use explore::rounded;
 pub use explore::{Exploration, MoveStats, TopGame};
 pub use filter::Filter;
 pub use filter::{FILTERS, FilterSpec};
+pub use games::{Found, Games, Sources, Summary};
 pub use header_filter::PlayerGame;
 pub use name::NameMatch;
+pub use reader::{Reader, Record};
 pub use search::{Hit, SearchOptions, Sort};
 pub use selection::{CHUNK, Selection};

@@ -1,15 +1,14 @@
 //! A filter bound to a database. Its conditions are tried from the cheapest to the dearest: the
 //! index, then the header columns, and last the rows of the games that are left.
 
-use std::cell::{OnceCell, RefCell};
 use std::ops::ControlFlow;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::header_filter::HeaderFilter;
 use super::pattern::Pattern;
 use super::reach::{self, Bits, Symmetry, material_key, position_key};
 use super::{Filter, NameMatch};
 use crate::diagnostics::{Observer, Progress, check_cancelled};
-use crate::game::Game;
 use crate::names::{fold, glob};
 use crate::rules::{Key, Move, Position, Variant};
 use crate::store::{Column, Columns, Database, Id, Row, Segment, Snapshot};
@@ -45,9 +44,9 @@ pub(super) struct Conditions<'a> {
 
 #[derive(Default)]
 struct Memo {
-    material: OnceCell<Bits>,
-    scanned: RefCell<Bits>,
-    passed: RefCell<Bits>,
+    material: OnceLock<Bits>,
+    /// The games whose rows have been tested, and those that passed.
+    rows: Mutex<(Bits, Bits)>,
 }
 
 impl<'a> Conditions<'a> {
@@ -162,10 +161,6 @@ impl<'a> Selection<'a> {
         self.database
     }
 
-    pub(crate) fn observer(&self) -> &'a dyn Observer {
-        self.observer
-    }
-
     /// What the players' names in the filter were taken to mean.
     pub fn names(&self) -> &[NameMatch] {
         &self.header_filter.names
@@ -219,7 +214,7 @@ impl<'a> Selection<'a> {
 
     fn scan(&self, index: usize, offsets: &mut Vec<u32>) -> Result<()> {
         let (segment, memo) = (&self.segments[index], &self.memos[index]);
-        let (mut scanned, mut passed) = (memo.scanned.borrow_mut(), memo.passed.borrow_mut());
+        let (scanned, passed) = &mut *memo.rows.lock().unwrap_or_else(PoisonError::into_inner);
         let mut ids: Vec<_> =
             offsets.iter().filter(|&&offset| scanned.insert(offset)).map(|&offset| segment.id_at(offset)).collect();
         ids.sort_unstable();
@@ -232,16 +227,20 @@ impl<'a> Selection<'a> {
             for &(id, _) in verdicts.iter().filter(|(_, passes)| *passes) {
                 passed.insert((id - segment.first) as u32);
             }
-            self.report(verdicts.last().map_or(0, |(id, _)| *id))
+            self.report(verdicts.last().map_or(0, |(id, _)| *id));
+            check_cancelled(self.observer)
         })?;
         offsets.retain(|&offset| passed.contains(offset));
         Ok(())
     }
 
+    pub(super) fn last_id(&self) -> Id {
+        self.segments.last().map_or(0, |last| last.ids().end - 1)
+    }
+
     /// Tells the observer that a pass over the games has come to an id.
-    fn report(&self, id: Id) -> Result<()> {
-        self.observer.progress(Progress::of_games(id, self.segments.last().map_or(0, |last| last.ids().end - 1)));
-        check_cancelled(self.observer)
+    pub(super) fn report(&self, id: Id) {
+        self.observer.progress(Progress::of_games(id, self.last_id()));
     }
 
     /// Shows `visit` each segment that has selected games, with their offsets in order.
@@ -283,29 +282,5 @@ impl<'a> Selection<'a> {
             Ok(ControlFlow::Continue(()))
         })?;
         Ok(ids)
-    }
-
-    /// Reads the selected games on all cores. Each worker `add`s a run of them to a `T` of its
-    /// own, and `consume` gets those in import order.
-    pub(crate) fn fold_games<T: Default + Send>(
-        &self,
-        add: impl Fn(&mut T, Id, Game) + Sync,
-        mut consume: impl FnMut(T) -> Result<()>,
-    ) -> Result<()> {
-        let database = self.database;
-        self.each_segment(|segment, _, offsets| {
-            let ids: Vec<_> = offsets.iter().map(|&offset| segment.id_at(offset)).collect();
-            let fold = |ids: &[Id]| {
-                let mut sum = T::default();
-                for row in database.rows(ids)?.iter() {
-                    add(&mut sum, row.id(), row.game()?);
-                }
-                Ok((ids[0], sum))
-            };
-            pipeline::map_ordered(ids.chunks(CHUNK).collect(), fold, |(id, sum)| {
-                self.report(id).and_then(|()| consume(sum))
-            })?;
-            Ok(ControlFlow::Continue(()))
-        })
     }
 }

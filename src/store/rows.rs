@@ -80,6 +80,10 @@ impl Rows {
         self.heads.iter().map(|head| Row { head, rows: self })
     }
 
+    pub(crate) fn get(&self, index: usize) -> Row<'_> {
+        Row { head: &self.heads[index], rows: self }
+    }
+
     pub(super) fn push_text(&mut self, text: &str) -> Range<usize> {
         self.text.push_str(text);
         self.text.len() - text.len()..self.text.len()
@@ -266,6 +270,24 @@ impl Database {
     /// The whole rows of games that the index knows, in the order given.
     pub(crate) fn rows(&self, ids: &[Id]) -> Result<Rows> {
         self.read_ids(ids, true)
+    }
+
+    /// As [`Database::rows`], but it stops after the row that takes their size past `max_bytes`.
+    pub(crate) fn rows_up_to(&self, ids: &[Id], max_bytes: usize) -> Result<Rows> {
+        let (mut rows, link) = (Rows::default(), self.link());
+        let mut statement = link.prepare_cached(WHOLE_ROWS)?;
+        for run in ids.chunk_by(|a, b| a + 1 == *b) {
+            let mut found = statement.query([run[0] as i64, run[run.len() - 1] as i64])?;
+            for &id in run {
+                found.next()?.map(|row| rows.push(row, true)).transpose()?;
+                if rows.heads.last().is_none_or(|head| head.id != id) {
+                    return Err(Error::Damaged(format!("game {id} is in the index but has no row")));
+                } else if rows.bytes.len() + rows.text.len() > max_bytes {
+                    return Ok(rows);
+                }
+            }
+        }
+        Ok(rows)
     }
 
     /// As [`Database::rows`], but good only for `Row::mainline`, and four times as fast.

@@ -206,7 +206,6 @@ fn mistakes_are_refused_before_anything_is_touched() {
         (2, "convert classics.pgn -o t.db", "is a database"),
         (2, "explore t.db --moves 'e4 e4'", "illegal move 1... e4"),
         (1, "show t.db 99", "no game 99"),
-        (1, "convert classics.pgn t.db -o out.pgn", "SQLite"),
     ] {
         let said = folder.fails(status, line);
         assert!(said.contains(message), "{line}: {said}");

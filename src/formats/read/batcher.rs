@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 
 use encoding_rs::Encoding;
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::batch::{Batch, Content, Piece, count_lines};
+use super::Batch;
+use super::batch::{Content, Piece, TextBatch, count_lines};
 use super::decode::{self, Legacy};
 use super::splitter::{self, Cut, LOOKAHEAD};
 use crate::diagnostics::{Diagnostic, Observer, Topic, check_cancelled};
@@ -20,22 +20,6 @@ pub(super) const BATCH_BYTES: usize = 256 << 10;
 const BATCH_PIECES: usize = 4096;
 /// How much is kept of a game that is past the limit.
 const HEAD_BYTES: usize = 4096;
-
-/// A hash of a game's text that is the same under any line end. It is file format.
-fn fingerprint(text: &[u8], scratch: &mut Vec<u8>) -> u64 {
-    let (text, mut from) = (text.trim_ascii(), 0);
-    scratch.clear();
-    for at in memchr::memchr_iter(b'\r', text) {
-        scratch.extend_from_slice(&text[from..at]);
-        scratch.extend((text.get(at + 1) != Some(&b'\n')).then_some(b'\n'));
-        from = at + 1;
-    }
-    if from == 0 {
-        return xxh3_64(text);
-    }
-    scratch.extend_from_slice(&text[from..]);
-    xxh3_64(scratch)
-}
 
 /// The part of a stream that has been read and not yet cut.
 struct Window<'a> {
@@ -81,9 +65,8 @@ pub(super) struct Batcher<'a> {
     encoding: Option<&'static Encoding>,
     observer: &'a dyn Observer,
     send: &'a mut dyn FnMut(Batch) -> Result<()>,
-    batch: Batch,
+    batch: TextBatch,
     games: u64,
-    scratch: Vec<u8>,
 }
 
 impl<'a> Batcher<'a> {
@@ -97,9 +80,8 @@ impl<'a> Batcher<'a> {
             encoding: decode::given(options)?,
             observer,
             send,
-            batch: Batch::default(),
+            batch: TextBatch::default(),
             games: 0,
-            scratch: Vec::new(),
         })
     }
 
@@ -123,15 +105,7 @@ impl<'a> Batcher<'a> {
             self.batch.text.reserve(BATCH_BYTES + LOOKAHEAD);
         }
         self.batch.text.extend_from_slice(text);
-        let fingerprint = fingerprint(text, &mut self.scratch);
-        self.batch.pieces.push(Piece {
-            content,
-            span: start..start + text.len(),
-            line,
-            number: self.games,
-            fingerprint,
-            skipped: false,
-        });
+        self.batch.pieces.push(Piece { content, span: start..start + text.len(), line, number: self.games });
         if self.batch.text.len() >= BATCH_BYTES || self.batch.pieces.len() >= BATCH_PIECES {
             self.flush()
         } else {
@@ -140,10 +114,10 @@ impl<'a> Batcher<'a> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let next = Batch { name: self.batch.name.clone(), ..Batch::default() };
+        let next = TextBatch { name: self.batch.name.clone(), ..TextBatch::default() };
         let batch = std::mem::replace(&mut self.batch, next);
         if !batch.pieces.is_empty() {
-            (self.send)(batch)?;
+            (self.send)(Batch::new(&self.batch.name, batch))?;
         }
         check_cancelled(self.observer)
     }
@@ -304,17 +278,5 @@ impl<'a> Batcher<'a> {
         warnings.try_for_each(|remark| self.warn(remark.topic, line_at(remark.offset), remark.message))?;
         window.advance(length);
         Ok(())
-    }
-}
-
-#[test]
-fn a_fingerprint_is_the_hash_of_the_text_with_line_feeds() {
-    let (mut rng, mut scratch) = (fastrand::Rng::with_seed(16), Vec::new());
-    for _ in 0..2000 {
-        let text: String = (0..rng.usize(..80))
-            .map(|_| rng.choice("\r\r\nabcdefghijk".as_bytes()).map(|&b| b as char).unwrap())
-            .collect();
-        let plain = text.trim().replace("\r\n", "\n").replace('\r', "\n");
-        assert_eq!(fingerprint(text.as_bytes(), &mut scratch), xxh3_64(plain.as_bytes()), "{text:?}");
     }
 }

@@ -1,22 +1,26 @@
-//! From paths and stdin to games: unpacking, decoding, and cutting at game boundaries.
+//! From paths and streams to games.
 //!
-//! One thread turns each [`Source`] into [`Batch`]es of uninterpreted game texts. Any thread can
-//! then read a batch.
+//! The `Driver` turns each `Source` into `Batch`es of undecoded `Records` on one thread, and has them decoded on
+//! all the others. For text, that first thread unpacks and cuts at game boundaries.
 
 mod batch;
 mod batcher;
 mod container;
 mod decode;
-mod reader;
+mod driver;
+mod input;
+mod records;
 mod single;
 mod source;
 mod splitter;
 #[cfg(test)]
 mod tests;
+mod text;
 
-pub(crate) use batch::{Batch, Entry, Rejected};
 pub use container::is_database;
 pub(crate) use decode::given as given_encoding;
-pub use reader::{Reader, Record};
-pub use source::Input;
-pub use source::{ByteCount, Source, each_source, expand, identity_of};
+pub(crate) use driver::{Closed, Driver, Faults, Hooks, Step};
+pub use input::Input;
+pub(crate) use input::expand;
+pub(crate) use records::{Batch, Entry, Records, Rejected};
+pub(crate) use source::{ByteCount, Feed, Source, SourceInfo, identity_of};

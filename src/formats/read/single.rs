@@ -29,11 +29,11 @@ impl Game {
     pub fn from_pgn(text: &str, observer: &dyn Observer) -> Result<Game> {
         let (options, mut games) = (ReadOptions::default(), Vec::new());
         let mut read = |batch: Batch| {
-            batch.read(&options, |entry| match entry {
+            batch.read(&options, |entry, _| match entry {
                 Entry::Game(game) => games.push(Ok(game)),
                 Entry::Rejected(rejected) => games.push(Err(rejected.diagnostic)),
                 Entry::Warning(warning) => observer.diagnostic(&warning),
-            });
+            })?;
             if games.len() > 1 { Err(Error::Invalid("the text has more than one game".to_owned())) } else { Ok(()) }
         };
         Batcher::new(&options, &(), &mut read)?.text(&mut text.as_bytes(), "text", false)?;

@@ -129,15 +129,6 @@ fn a_missing_file_fails_at_once_and_a_bad_one_does_not_end_a_folder() {
 }
 
 #[test]
-fn a_reader_has_as_many_threads_as_its_callers_pool() {
-    let threads = rayon::current_num_threads() + 1;
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-        assert_eq!(super::reader::spawn_with_pool_size(rayon::current_num_threads).unwrap().join().unwrap(), threads);
-        assert_eq!(read_all(CLASSICS).0.len(), 20);
-    });
-}
-
-#[test]
 fn only_a_named_stream_is_remembered() {
     let mut scratch = Scratch::new();
     let imported = [None, None, Some("feed"), Some("feed")].map(|name| scratch.import_text("1. e4 *", name).imported);

@@ -3,13 +3,12 @@
 use std::fmt::Write;
 
 use crate::game::Game;
-use crate::store::Id;
 
 /// Section 16.2.4.
 const STRING_BYTES: usize = 255;
 
 /// Writes the positions from the start to `plies` plies on.
-pub(super) fn write_game(out: &mut String, id: Option<Id>, game: &Game, plies: usize) {
+pub(super) fn write_game(out: &mut String, id: Option<u64>, game: &Game, plies: usize) {
     let tag = |name| game.tags().get(name).unwrap_or("?");
     let title = format!("{} - {}, {}, {}", tag("White"), tag("Black"), tag("Event"), game.date());
     // EPD has no escapes, and its readers cut a line at each semicolon.

@@ -6,12 +6,11 @@ use crate::game::{Event, Events, Game, Outcome, Tags};
 use crate::notation::{MoveWriter, Notation};
 use crate::openings::Opening;
 use crate::rules::Variant;
-use crate::store::Id;
 
 #[derive(Serialize)]
 struct JsonGame<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    id: Option<Id>,
+    id: Option<u64>,
     tags: &'a Tags,
     result: Outcome,
     variant: Variant,
@@ -65,7 +64,7 @@ impl<'a> JsonLine<'a> {
     }
 }
 
-pub(super) fn write_game(out: &mut String, id: Option<Id>, game: &Game, notation: Notation) {
+pub(super) fn write_game(out: &mut String, id: Option<u64>, game: &Game, notation: Notation) {
     let json = JsonGame {
         id,
         tags: game.tags(),

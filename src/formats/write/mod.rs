@@ -1,7 +1,6 @@
-//! Writes games out, from a database or straight from other files. Workers encode runs of games,
+//! Writers of games. Workers encode runs of games,
 //! and the calling thread writes the runs in order.
 
-mod convert;
 mod epd;
 mod json;
 #[cfg(feature = "parquet")]
@@ -12,14 +11,10 @@ mod tests;
 
 use std::io::Write;
 
-pub use convert::convert;
-
 use crate::diagnostics::{Diagnostic, Observer, Topic};
 use crate::game::Game;
 use crate::notation::{Notation, pgn};
-use crate::query::{Filter, Selection};
 use crate::rules::Variant;
-use crate::store::{Database, Id};
 use crate::{Error, Result};
 
 /// What games are written as.
@@ -108,7 +103,7 @@ impl Game {
 
 /// A run of games, encoded in whichever part the format uses.
 #[derive(Default)]
-struct Encoded {
+pub(crate) struct Encoded {
     games: u64,
     /// Games that the format cannot hold.
     left_out: u64,
@@ -119,7 +114,7 @@ struct Encoded {
 }
 
 impl Encoded {
-    fn add(&mut self, id: Option<Id>, game: &Game, options: &WriteOptions) {
+    pub(crate) fn add(&mut self, id: Option<u64>, game: &Game, options: &WriteOptions) {
         if options.format == Format::Polyglot && game.variant() == Variant::Shatranj {
             self.left_out += 1;
             return;
@@ -145,14 +140,14 @@ enum Target<'a> {
 }
 
 /// Takes the runs in order.
-struct Sink<'a> {
+pub(crate) struct Sink<'a> {
     target: Target<'a>,
     games: u64,
     left_out: u64,
 }
 
 impl<'a> Sink<'a> {
-    fn new(out: &'a mut (dyn Write + Send), options: &WriteOptions) -> Result<Sink<'a>> {
+    pub(crate) fn new(out: &'a mut (dyn Write + Send), options: &WriteOptions) -> Result<Sink<'a>> {
         options.check()?;
         let target = match options.format {
             Format::Polyglot => Target::Book(out, polyglot::Book::new(polyglot::ROOM, options.min_games)),
@@ -163,7 +158,7 @@ impl<'a> Sink<'a> {
         Ok(Sink { target, games: 0, left_out: 0 })
     }
 
-    fn take(&mut self, encoded: Encoded) -> Result<()> {
+    pub(crate) fn take(&mut self, encoded: Encoded) -> Result<()> {
         match &mut self.target {
             Target::Text(out) => out.write_all(encoded.text.as_bytes()).map_err(Error::Output)?,
             Target::Book(_, book) => book.take(encoded.entries).map_err(Error::Output)?,
@@ -175,7 +170,7 @@ impl<'a> Sink<'a> {
         Ok(())
     }
 
-    fn finish(self, observer: &dyn Observer) -> Result<u64> {
+    pub(crate) fn finish(self, observer: &dyn Observer) -> Result<u64> {
         match self.target {
             Target::Text(out) => out.flush().map_err(Error::Output)?,
             Target::Book(out, book) => book.finish(out).map_err(Error::Output)?,
@@ -188,31 +183,4 @@ impl<'a> Sink<'a> {
         }
         Ok(self.games)
     }
-}
-
-impl Database {
-    /// Writes the games that a filter selects, in import order, and returns their number. The
-    /// observer hears of progress, and of games that the format cannot hold.
-    ///
-    /// # Errors
-    /// [`Error::Output`] if `out` fails, [`Error::Invalid`] for an option that the format does not
-    /// have, [`Error::Cancelled`] if the observer asks, and otherwise as for [`Database::search`].
-    pub fn export(
-        &self,
-        filter: &Filter,
-        options: &WriteOptions,
-        mut out: impl Write + Send,
-        observer: &dyn Observer,
-    ) -> Result<u64> {
-        export(&Selection::new(self, filter, observer)?, options, &mut out)
-    }
-}
-
-pub fn export(selection: &Selection, options: &WriteOptions, out: &mut (dyn Write + Send)) -> Result<u64> {
-    let mut sink = Sink::new(out, options)?;
-    selection.fold_games(
-        |encoded: &mut Encoded, id, game| encoded.add(Some(id), &game, options),
-        |encoded| sink.take(encoded),
-    )?;
-    sink.finish(selection.observer())
 }

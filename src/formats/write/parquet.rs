@@ -15,7 +15,6 @@ use super::WriteOptions;
 use crate::game::{Game, Score};
 use crate::notation::{MoveWriter, Notation, pgn};
 use crate::rules::Color;
-use crate::store::Id;
 use crate::{Error, Result};
 
 const GAMES: &str = "message games {
@@ -68,7 +67,7 @@ pub(super) struct Rows {
 
 impl Rows {
     /// `number` is the game's place in the run, from 1.
-    pub(super) fn add(&mut self, id: Option<Id>, number: u64, game: &Game, options: &WriteOptions) {
+    pub(super) fn add(&mut self, id: Option<u64>, number: u64, game: &Game, options: &WriteOptions) {
         self.unnumbered = id.is_none();
         let id = id.unwrap_or(number) as i64;
         if options.per_ply { self.add_plies(id, game, options) } else { self.add_game(id, game, options.notation) }

@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use super::polyglot::{self, Book};
 use super::*;
+use crate::Filter;
 use crate::notation::pgn::tests::read_one;
 use crate::testing::{Heard, Scratch, random_games};
 

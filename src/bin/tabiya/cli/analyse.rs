@@ -14,9 +14,9 @@ use super::args::{self, FilterArgs, NotationArg, ReadArgs};
 use super::output::{Output, OutputArg};
 use super::table::{Listing, count, number};
 use super::usage;
-use tabiya::analysis::{EngineOptions, Evaluator, Event, Feed, Job};
+use tabiya::analysis::{EngineOptions, Evaluator, Event, Job};
 use tabiya::engine::{Limit, Setting};
-use tabiya::formats::read;
+use tabiya::query::Sources;
 use tabiya::{Database, Error};
 
 const DEFAULT_DEPTH: u32 = 16;
@@ -126,7 +126,7 @@ impl EngineArgs {
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     // To look into a pipe would use up its start.
-    let stored = args.paths.iter().find(|path| path.is_file() && read::is_database(path));
+    let stored = args.paths.iter().find(|path| path.is_file() && Database::is_database(path));
     let filters = args.filters.given();
     let is_position = args.paths.is_empty() && filters.iter().any(|(name, _)| matches!(*name, "fen" | "moves"));
     let stray = filters.iter().find(|(name, _)| !(is_position && matches!(*name, "fen" | "moves" | "variant")));
@@ -151,18 +151,13 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 
 fn games(args: &Args, stored: Option<&Path>) -> anyhow::Result<()> {
     let filter = args.filters.filter()?;
-    let mut sources = if stored.is_some() { Vec::new() } else { read::expand(args::inputs(&args.paths, None)?)? };
-    let files = sources.iter().filter_map(|source| source.path());
-    let mut out = args.output.open(files.chain(stored).chain(args.reference.as_deref()))?;
+    let mut sources = Sources::open(args::inputs(&args.paths, None)?, &args.read.options())?;
+    let mut out = args.output.open(sources.paths().chain(args.reference.as_deref()))?;
     let watch = Watch::new(args.read.reporter().catching_interrupts());
     let database = stored.map(Database::open).transpose()?;
     let reference = args.reference.as_ref().map(Database::open).transpose()?;
-    // A folder of games may hold the database, and to read that as a file would drop SQLite's locks.
-    sources.retain(|source| !reference.as_ref().zip(source.path()).is_some_and(|(database, path)| database.owns(path)));
-    let feed = match stored.zip(database.as_ref()) {
-        Some((path, database)) => Feed::from_database(path, args::select(database, &filter, &watch.reporter)?.ids()?)?,
-        None => Feed::from_sources(sources, args.read.options()),
-    };
+    let games = sources.select(&filter, &watch)?;
+    args::explain_names(games.names(), &watch.reporter);
     let (options, cache) = (args.engine.options(), stored.or(args.reference.as_deref()).filter(|_| !args.no_cache));
     let evaluator = Evaluator::new(&options, cache, &watch)?;
     let save = database.as_ref().filter(|_| args.save);
@@ -172,7 +167,7 @@ fn games(args: &Args, stored: Option<&Path>) -> anyhow::Result<()> {
     let graphs = args.graph || std::io::stderr().is_terminal();
     let mut is_closed = false;
     watch.start();
-    let counts = job.run(feed, |event| {
+    let counts = job.run(games, |event| {
         match event {
             Event::Progress(done, total) => watch.advance(done, total),
             Event::Game(analysed) => {
@@ -198,7 +193,7 @@ fn games(args: &Args, stored: Option<&Path>) -> anyhow::Result<()> {
     if matches!(counts, Err(Error::Cancelled)) && cache.is_some() {
         watch.reporter.note("the same command goes on from the evaluations that are cached");
     }
-    let counts = counts?;
+    let (counts, read) = counts?;
 
     match listing {
         Some(listing) => summary.write(&mut out, listing)?,
@@ -207,10 +202,12 @@ fn games(args: &Args, stored: Option<&Path>) -> anyhow::Result<()> {
     }
     out.finish()?;
     let mut done = format!("analysed {}", count(counts.analysed, "game"));
-    for (games, fate) in [(counts.failed, "not analysed"), (counts.rejected, "set aside"), (counts.saved, "saved")] {
+    for (games, fate) in [(counts.failed, "not analysed"), (read.rejected, "set aside"), (counts.saved, "saved")] {
         done.extend((games > 0).then(|| format!(", {} {fate}", number(games))));
     }
     watch.reporter.note(&format!("{done}; {} searched, {} known already", count(searched, "position"), number(known)));
     anyhow::ensure!(counts.analysed > 0 || counts.failed == 0, "no game could be analysed");
-    args.read.judge(counts.rejected + counts.failed)
+    let judged = args.read.judge(read.rejected + counts.failed);
+    read.check()?;
+    judged
 }

@@ -139,9 +139,13 @@ pub(super) fn select<'a>(
     filter: &'a Filter,
     reporter: &'a Reporter,
 ) -> tabiya::Result<Selection<'a>> {
+    Selection::new(database, filter, reporter).inspect(|selection| explain_names(selection.names(), reporter))
+}
+
+/// Says on stderr what the names in a filter were taken to mean.
+pub(super) fn explain_names(names: &[NameMatch], reporter: &Reporter) {
     const SHOWN: usize = 8;
-    let selection = Selection::new(database, filter, reporter)?;
-    for NameMatch { asked, spellings, suggestions } in selection.names() {
+    for NameMatch { asked, spellings, suggestions } in names {
         let more =
             if spellings.len() > SHOWN { format!(" and {} more", spellings.len() - SHOWN) } else { String::new() };
         match (&spellings[..], &suggestions[..]) {
@@ -157,5 +161,4 @@ pub(super) fn select<'a>(
             reporter.note(&format!("not counted, but may be {asked:?} too: {others}"));
         }
     }
-    Ok(selection)
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::args::{self, ReadArgs};
 use super::export::WriteArgs;
 use super::table::{count, number};
-use tabiya::formats::read;
+use tabiya::query::{Filter, Sources};
 
 /// Rewrite games in another notation or format, with no database
 #[derive(clap::Args)]
@@ -21,16 +21,17 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let sources = read::expand(args::inputs(&args.files, None)?)?;
-    let (mut out, reporter) =
-        args.write.open(sources.iter().filter_map(|source| source.path()), args.read.reporter())?;
-    let counts =
-        tabiya::formats::write::convert(sources, &args.read.options(), &args.write.options(), &mut out, &reporter)?;
+    let (mut sources, filter) =
+        (Sources::open(args::inputs(&args.files, None)?, &args.read.options())?, Filter::default());
+    let (mut out, reporter) = args.write.open(sources.paths(), args.read.reporter())?;
+    let counts = sources.select(&filter, &reporter)?.write(&args.write.options(), &mut out)?;
     out.finish()?;
     reporter.finish();
-    if counts.rejected > 0 || counts.written == 0 || args.write.output.output.is_some() {
-        let (written, warnings) = (count(counts.written, "game"), count(counts.warnings, "warning"));
+    if counts.rejected > 0 || counts.games == 0 || args.write.output.output.is_some() {
+        let (written, warnings) = (count(counts.games, "game"), count(counts.warnings, "warning"));
         reporter.note(&format!("wrote {written}: {} set aside, {warnings}", number(counts.rejected)));
     }
-    args.read.judge(counts.rejected)
+    let judged = args.read.judge(counts.rejected);
+    counts.check()?;
+    judged
 }

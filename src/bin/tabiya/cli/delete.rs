@@ -125,7 +125,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let mut writer = removal.writer(&database, &reporter)?;
     let selection = args::select(&database, &filter, &reporter)?;
     if let Some(out) = &mut saved {
-        tabiya::formats::write::export(&selection, &WriteOptions::default(), out).map_err(unsaved)?;
+        tabiya::query::Games::from(&selection).write(&WriteOptions::default(), out).map_err(unsaved)?.check()?;
     }
     let deleted = curate::delete(&database, &selection, scope, writer.as_mut())?;
     drop(selection);

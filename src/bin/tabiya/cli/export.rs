@@ -5,6 +5,7 @@ use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
 use super::table::count;
 use super::usage;
+use tabiya::query::Games;
 use tabiya::{Database, Format, WriteOptions};
 
 /// Write out the games that meet some filters, in import order
@@ -72,7 +73,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let (mut out, reporter) = args.write.open([&*args.db], Reporter::new())?;
     let database = Database::open(&args.db)?;
     let games =
-        tabiya::formats::write::export(&args::select(&database, &filter, &reporter)?, &args.write.options(), &mut out)?;
+        Games::from(args::select(&database, &filter, &reporter)?).write(&args.write.options(), &mut out)?.check()?;
     out.finish()?;
     reporter.finish();
     if args.write.output.output.is_some() {

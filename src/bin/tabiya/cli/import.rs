@@ -5,7 +5,7 @@ use super::args::{self, ReadArgs};
 use super::output::Output;
 use super::table::{self, Listing, count, number};
 use super::usage;
-use tabiya::formats::read;
+use tabiya::query::Sources;
 use tabiya::{Database, Error, ImportOptions, Imported};
 
 /// Add games to a database, and index every position
@@ -53,7 +53,9 @@ fn size(text: &str) -> Result<usize, String> {
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let is_games = |extension: &str| args.db.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
-    if ["pgn", "zst", "gz", "bz2", "xz", "zip", "7z", "txt"].into_iter().any(is_games) && !read::is_database(&args.db) {
+    if ["pgn", "zst", "gz", "bz2", "xz", "zip", "7z", "txt"].into_iter().any(is_games)
+        && !Database::is_database(&args.db)
+    {
         return Err(usage(format!(
             "{} is not a tabiya database; the database comes first: tabiya import games.db FILE...",
             args.db.display()
@@ -62,7 +64,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if args.source.is_some() && !args.files.is_empty() && !args.files.iter().any(|file| file.as_os_str() == "-") {
         return Err(usage("--source names stdin; a file is known by its path"));
     }
-    let sources = read::expand(args::inputs(&args.files, args.source.as_deref())?)?;
+    let sources = Sources::open(args::inputs(&args.files, args.source.as_deref())?, &args.read.options())?;
     let mut options = ImportOptions::default();
     (options.read, options.memory) = (args.read.options(), args.memory);
     options.skip_duplicates = args.skip_duplicates;

@@ -55,7 +55,7 @@ impl OutputArg {
         if is_stdin || inputs.into_iter().any(is_input) {
             return Err(usage(format!("{} is an input of this command; write to another file", path.display())));
         }
-        if tabiya::formats::read::is_database(path) {
+        if tabiya::Database::is_database(path) {
             return Err(usage(format!("{} is a database, and will not be overwritten", path.display())));
         }
         Output::beside(&path.canonicalize()?, Some(existing.permissions())).with_context(cannot_write)

@@ -140,7 +140,7 @@ pub(super) async fn pgn(State(pool): State<Pool>, mut params: Params) -> Answer 
                 "{games} games match, and a download has at most {DOWNLOAD_GAMES}; add filters, or use `tabiya export`"
             )));
         }
-        tabiya::formats::write::export(&selection, &options, &mut text)?;
+        tabiya::query::Games::from(&selection).write(&options, &mut text)?.check()?;
         pgn_reply(text)
     })
     .await

@@ -1,13 +1,15 @@
-//! Games one at a time, for programs that want no database.
+//! The games of a file, one at a time.
 
 use std::sync::mpsc;
 use std::{fmt, thread};
 
-use super::{Batch, ByteCount, Entry, Input, expand, given_encoding};
+use super::Sources;
 use crate::diagnostics::Diagnostic;
+use crate::formats::read::{Batch, Driver, Entry, Input, Step};
 use crate::game::Game;
 use crate::notation::ReadOptions;
-use crate::{Error, Result, pipeline};
+use crate::pipeline::Pool;
+use crate::{Error, Result};
 
 /// What a [`Reader`] finds, in input order. A game's warnings come just before it.
 #[derive(Debug)]
@@ -27,7 +29,7 @@ pub enum Record {
     Warning(Diagnostic),
 }
 
-/// An iterator over the games of PGN files or books, parsed ahead on all cores in bounded memory.
+/// An iterator over the games of files, folders or databases, parsed ahead on all cores in bounded memory.
 ///
 /// A file that cannot be read to its end, such as a truncated archive, gives the games before the
 /// fault and then an [`Error::Input`]. In a folder, the next file follows.
@@ -60,50 +62,28 @@ impl Reader {
     /// Reads a file, a folder, or any other [`Input`].
     ///
     /// # Errors
-    /// [`Error::Input`] if the path is missing or its folder cannot be listed, and
+    /// [`Error::Input`] if the path is missing, and
     /// [`Error::Invalid`] for an unknown encoding.
     pub fn open(input: impl Into<Input>, options: &ReadOptions) -> Result<Reader> {
-        given_encoding(options)?;
-        let (sources, options) = (expand(vec![input.into()])?, options.clone());
+        let (Sources { list, options, .. }, pool) = (Sources::open([input], options)?, Pool::shared()?);
         let (sender, batches) = mpsc::sync_channel(1);
-        let worker = spawn_with_pool_size(move || {
-            let outcome = pipeline::ordered(
-                pipeline::default_depth(),
-                |send| {
-                    // A fault travels as the batches do, so that it comes in its place among them.
-                    sources.into_iter().try_for_each(|source| {
-                        match source.read(&options, &ByteCount::default(), &(), &mut |batch| send(Ok(batch))) {
-                            Err(fault @ Error::Input { .. }) => send(Err(fault)),
-                            outcome => outcome.map(drop),
-                        }
-                    })
-                },
-                |batch: Result<Batch>| {
-                    let mut records = Vec::new();
-                    batch?.read(&options, |entry| records.push(entry.into()));
-                    Ok(records)
-                },
-                |records| sender.send(records).map_err(|_| Error::Cancelled),
-            );
-            if let Err(error) = outcome {
+        let worker = thread::spawn(move || {
+            let send = |records| sender.send(records).map_err(|_| Error::Cancelled);
+            let read = |batch: Batch| {
+                let mut records = Vec::new();
+                batch.read(&options, |entry, _| records.push(entry.into())).map(|()| records)
+            };
+            let outcome = Driver::on(pool, &list, &options, &()).run(list, (), read, |step, _| match step {
+                Step::Batch(records) => send(Ok(records)),
+                Step::Fault(fault) => send(Err(fault)),
+            });
+            if let Err(error) = outcome.flatten() {
                 // This fails only when the reader was dropped, and then no one is left to tell.
-                let _ = sender.send(Err(error));
+                let _ = send(Err(error));
             }
-        })?;
+        });
         Ok(Reader { batches, current: Vec::new().into_iter(), worker: Some(worker) })
     }
-}
-
-/// Starts a thread whose rayon pool is as large as the caller's. A plain one would see the global pool.
-pub(super) fn spawn_with_pool_size<T: Send + 'static>(
-    job: impl FnOnce() -> T + Send + 'static,
-) -> Result<thread::JoinHandle<T>> {
-    if rayon::current_thread_index().is_none() {
-        return Ok(thread::spawn(job));
-    }
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
-    let pool = pool.map_err(|cause| Error::Invalid(format!("cannot start threads: {cause}")))?;
-    Ok(thread::spawn(move || pool.install(job)))
 }
 
 impl fmt::Debug for Reader {

@@ -1,0 +1,230 @@
+//! The selected games of any sources: files, pipes and databases.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::stored::{self, StoredGames, Which};
+use super::{Filter, NameMatch, Selection};
+use crate::diagnostics::Observer;
+use crate::formats::read::{self, Batch, Driver, Entry, Faults, Input, Source, Step};
+use crate::game::{Game, GameId};
+use crate::notation::ReadOptions;
+use crate::pipeline::Pool;
+use crate::store::Database;
+use crate::{Error, Result};
+
+/// The files, streams and databases that some inputs stand for.
+pub struct Sources {
+    pub(crate) list: Vec<Box<dyn Source>>,
+    pub(super) options: ReadOptions,
+    /// Opened by [`Sources::select`], if it is the only source.
+    database: Option<Database>,
+}
+
+impl Sources {
+    /// Lists the sources, and reads none of them yet.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if a path names nothing, and [`Error::Invalid`] for an unknown encoding.
+    pub fn open(inputs: impl IntoIterator<Item = impl Into<Input>>, options: &ReadOptions) -> Result<Sources> {
+        read::given_encoding(options)?;
+        let list = read::expand(inputs.into_iter().map(Into::into).collect(), &stored::claim)?;
+        Ok(Sources { list, options: options.clone(), database: None })
+    }
+
+    /// The regular files among them.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.list.iter().filter_map(|source| source.info().path.as_deref())
+    }
+
+    /// The path of the only source, if that is a database.
+    pub fn database_path(&self) -> Option<&Path> {
+        let [only] = &self.list[..] else { return None };
+        only.info().path.as_deref().filter(|path| !only.info().in_folder && Database::is_database(path))
+    }
+
+    /// The games that a filter selects. Files and streams can be selected from only once.
+    ///
+    /// # Errors
+    /// As for [`Database::open`] and [`Database::search`].
+    pub fn select<'a>(&'a mut self, filter: &'a Filter, observer: &'a dyn Observer) -> Result<Games<'a>> {
+        let origin = match self.database_path().map(Database::open).transpose()? {
+            Some(database) => {
+                Origin::Owned(Box::new(Selection::new(self.database.insert(database), filter, observer)?))
+            }
+            None => Origin::Read(std::mem::take(&mut self.list)),
+        };
+        Ok(Games { origin, options: self.options.clone(), observer })
+    }
+}
+
+/// The games that a filter selects from [`Sources`], or from a database by way of a [`Selection`]. They are read once,
+/// on all cores and in bounded memory.
+///
+/// ```
+/// use tabiya::query::Sources;
+/// use tabiya::{Filter, Input, ReadOptions};
+///
+/// let text = "[White \"Tal\"]\n\n1. e4 c5 *\n\n[White \"Botvinnik\"]\n\n1. c4 *";
+/// let mut sources = Sources::open([Input::stream(text.as_bytes())], &ReadOptions::default())?;
+/// let (filter, mut plies) = (Filter::default(), 0);
+/// let add = |sum: &mut usize, found: tabiya::query::Found| *sum += found.game.mainline().moves().len();
+/// sources.select(&filter, &())?.fold(add, |sum| Ok(plies += sum))?.check()?;
+/// assert_eq!(plies, 3);
+/// # Ok::<(), tabiya::Error>(())
+/// ```
+pub struct Games<'a> {
+    origin: Origin<'a>,
+    options: ReadOptions,
+    pub(super) observer: &'a dyn Observer,
+}
+
+enum Origin<'a> {
+    Owned(Box<Selection<'a>>),
+    Borrowed(&'a Selection<'a>),
+    Read(Vec<Box<dyn Source + 'a>>),
+}
+
+/// A selected game, and where it is from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Found {
+    /// The game.
+    pub game: Game,
+    /// Its id, if it is from a database.
+    pub id: Option<GameId>,
+    /// Its id in a database, or its number in its file, from 1.
+    pub number: u64,
+    /// The name of its file.
+    pub source: Arc<str>,
+}
+
+/// How the reading of [`Games`] went.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+#[must_use = "a source may have failed: call `check`"]
+pub struct Summary {
+    /// The games selected.
+    pub games: u64,
+    /// The games set aside.
+    pub rejected: u64,
+    /// The warnings given to the observer.
+    pub warnings: u64,
+    /// The [`Error::Input`] of the first source that could not be read to its end. The others were read.
+    pub fault: Option<Error>,
+}
+
+impl Summary {
+    /// The number of games selected. Call this once the output is finished.
+    ///
+    /// # Errors
+    /// The [`fault`](Summary::fault), if there was one.
+    pub fn check(self) -> Result<u64> {
+        self.fault.map_or(Ok(self.games), Err)
+    }
+}
+
+impl<'a> From<Selection<'a>> for Games<'a> {
+    fn from(selection: Selection<'a>) -> Games<'a> {
+        Games {
+            observer: selection.observer,
+            origin: Origin::Owned(Box::new(selection)),
+            options: ReadOptions::default(),
+        }
+    }
+}
+
+impl<'a> From<&'a Selection<'a>> for Games<'a> {
+    fn from(selection: &'a Selection<'a>) -> Games<'a> {
+        Games { observer: selection.observer, origin: Origin::Borrowed(selection), options: ReadOptions::default() }
+    }
+}
+
+impl<'a> Games<'a> {
+    /// The selection, if the games are those of one database, whose index may give a quicker answer.
+    pub fn selection(&self) -> Option<&Selection<'a>> {
+        match &self.origin {
+            Origin::Owned(selection) => Some(selection),
+            Origin::Borrowed(selection) => Some(selection),
+            Origin::Read(_) => None,
+        }
+    }
+
+    /// What the players' names in the filter were taken to mean, in a database.
+    pub fn names(&self) -> &[NameMatch] {
+        self.selection().map_or(&[], Selection::names)
+    }
+
+    /// For a slow job: settles now which games of a database are meant, and lets go of its snapshot. Each game is
+    /// then read as it is when its turn comes. Also returns their number, where that is known.
+    pub(crate) fn released(self, observer: &'a dyn Observer) -> Result<(Games<'a>, Option<u64>)> {
+        let Some(selection) = self.selection() else { return Ok((Games { observer, ..self }, None)) };
+        let (database, ids) = (selection.database, selection.ids()?);
+        let count = ids.len() as u64;
+        let source = StoredGames::boxed(database.path().display().to_string(), Which::Current(database, ids));
+        Ok((Games { origin: Origin::Read(vec![source]), options: self.options, observer }, Some(count)))
+    }
+
+    /// Reads the games. Each worker `add`s a run of them to a `T` of its own, and `consume` gets those in order.
+    /// Warnings and games set aside go to the observer.
+    ///
+    /// A source that cannot be read costs only itself: see [`Summary::check`].
+    ///
+    /// # Errors
+    /// That of `consume`; [`Error::Cancelled`] if the observer asks; [`Error::Damaged`] for a damaged database; and
+    /// [`Error::Input`] if a source failed and none gave a game.
+    pub fn fold<T: Default + Send>(
+        self,
+        add: impl Fn(&mut T, Found) + Sync,
+        mut consume: impl FnMut(T) -> Result<()>,
+    ) -> Result<Summary> {
+        let (reports_bytes, mut owned) = (self.selection().is_none(), None);
+        let Games { origin, options, observer } = self;
+        let sources = match origin {
+            Origin::Read(sources) => sources,
+            Origin::Owned(selection) => {
+                vec![StoredGames::boxed(String::new(), Which::Selected(&**owned.insert(selection)))]
+            }
+            Origin::Borrowed(selection) => vec![StoredGames::boxed(String::new(), Which::Selected(selection))],
+        };
+        let driver = Driver::on(Pool::shared()?, &sources, &options, observer);
+        let (mut summary, mut faults, mut seen) = (Summary::default(), Faults::new(sources.len()), 0);
+        let work = |batch: Batch| {
+            let (mut sum, mut games, mut diagnostics) = (T::default(), 0, Vec::new());
+            let (source, has_ids, records) = (Arc::<str>::from(&*batch.source), batch.has_ids, batch.len() as u64);
+            batch.read(&options, |entry, details| match entry {
+                Entry::Game(game) => {
+                    let (number, source) = (details.number, Arc::clone(&source));
+                    games += 1;
+                    add(&mut sum, Found { game, id: has_ids.then_some(GameId(number)), number, source });
+                }
+                Entry::Rejected(rejected) => diagnostics.push(rejected.diagnostic),
+                Entry::Warning(warning) => diagnostics.push(warning),
+            })?;
+            Ok((sum, games, records, diagnostics))
+        };
+        let outcome = driver.run(sources, (), work, |step, _| match step {
+            Step::Fault(fault) => {
+                faults.add(fault, observer);
+                Ok(())
+            }
+            Step::Batch((sum, games, records, diagnostics)) => {
+                for diagnostic in &diagnostics {
+                    *(if diagnostic.set_aside { &mut summary.rejected } else { &mut summary.warnings }) += 1;
+                    observer.diagnostic(diagnostic);
+                }
+                summary.games += games;
+                seen += records;
+                if reports_bytes {
+                    driver.report(seen);
+                }
+                consume(sum)
+            }
+        });
+        outcome??;
+        match faults.into_result() {
+            Err(fault) if summary.games == 0 => Err(fault),
+            outcome => Ok(Summary { fault: outcome.err(), ..summary }),
+        }
+    }
+}
