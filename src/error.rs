@@ -2,6 +2,10 @@
 //!
 //! [`Diagnostic`]: crate::Diagnostic
 
+mod engine;
+
+pub use engine::EngineError;
+
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -68,9 +72,8 @@ pub enum Error {
     #[error("there is no game {0}")]
     NoSuchGame(GameId),
     /// A chess engine could not be started, or misbehaved.
-    #[doc(hidden)]
-    #[error("{0}")]
-    Engine(String),
+    #[error(transparent)]
+    Engine(#[from] EngineError),
     /// The [`Observer`](crate::Observer) asked the job to stop.
     #[error("interrupted")]
     Cancelled,

@@ -52,7 +52,7 @@ impl<'a> Cache<'a> {
     }
 
     /// Writes what is new, if that is due.
-    pub(super) fn tend(&self) {
+    pub(super) fn write_if_due(&self) {
         if let Ok(mut unwritten) = self.unwritten.try_lock()
             && unwritten.tried.elapsed() >= INTERVAL
         {

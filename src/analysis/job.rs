@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
+use super::Analyser;
 use super::annotate::annotate;
-use super::evaluator::Evaluator;
 use super::judge::{Evaluation, Review};
 use super::novelty::{self, Novelty};
 use crate::diagnostics::{Diagnostic, Observer, Topic};
-use crate::engine::request::{self, Task};
+use crate::engine::{self, Task};
 use crate::game::Game;
 use crate::notation::move_label;
 use crate::pipeline::Pool;
@@ -44,7 +44,7 @@ pub struct Counts {
 }
 
 pub struct Job<'a> {
-    pub evaluator: &'a Evaluator<'a>,
+    pub evaluator: &'a Analyser<'a>,
     /// Where to look for earlier games.
     pub reference: Option<&'a Database>,
     /// The database that the games come from, if they are to be stored there again.
@@ -81,7 +81,7 @@ impl Observer for Job<'_> {
     }
 
     fn cancelled(&self) -> bool {
-        self.evaluator.poll().is_err()
+        self.evaluator.is_cancelled()
     }
 }
 
@@ -118,7 +118,7 @@ impl Job<'_> {
                 let part = self.gather(item, &mut gathered, &mut tell);
                 let done = (gathered.counts.analysed + gathered.counts.failed) as f64;
                 let told = part.and_then(|part| tell(Event::Progress(done + part, total.load(Relaxed))));
-                told.inspect_err(|_| self.evaluator.stop())
+                told.inspect_err(|_| self.evaluator.stopping.store(true, Relaxed))
             },
         );
         let saved = self.save(&mut gathered);
@@ -126,14 +126,12 @@ impl Job<'_> {
     }
 
     fn deal(&self, subject: Box<Found>, send: &mut dyn FnMut(Item<Task>) -> Result<()>) -> Result<()> {
-        self.evaluator.poll()?;
-        self.evaluator.prepare(subject.game.variant())?;
-        let lack = || self.evaluator.describe(subject.game.variant()).err().map(|cause| cause.to_string());
-        if let Some(cause) = request::unfit(&subject.game.start).or_else(lack) {
-            return send(Item::Unfit(subject, cause));
+        crate::check_cancelled(self)?;
+        if let Some(cause) = self.evaluator.obstacle(&subject.game)? {
+            return send(Item::Unfit(subject, cause.to_string()));
         }
         let open = Arc::new(Open { subject: *subject, failed_at: AtomicUsize::new(usize::MAX) });
-        let mut tasks = request::tasks(&open.subject.game).enumerate();
+        let mut tasks = engine::tasks(&open.subject.game).enumerate();
         tasks.try_for_each(|(ply, task)| send(Item::Position(Arc::clone(&open), ply, task)))
     }
 
@@ -148,7 +146,7 @@ impl Job<'_> {
             Task::Over(score) => Ok(Some(Evaluation { score, best: Vec::new() })),
             Task::Ask(question) => self
                 .evaluator
-                .answer(&question, 1)
+                .answer(&question, self.evaluator.options.limit, 1)
                 .map(|lines| lines.into_iter().next().map(|line| Evaluation { score: line.score, best: line.moves }))
                 .inspect_err(|_| _ = open.failed_at.fetch_min(ply, Relaxed)),
         };
@@ -197,7 +195,7 @@ impl Job<'_> {
         let review = Review::new(&game, evaluations);
         let novelty = self.reference.map(|database| novelty::find(database, &game)).transpose()?;
         if !game.mainline.moves.is_empty() {
-            let engine = self.evaluator.describe(game.variant())?;
+            let engine = self.evaluator.describe(game.variant(), self.evaluator.options.limit)?;
             annotate(&mut game, &engine, &review, novelty.as_ref().map(Option::as_ref));
         }
         gathered.counts.analysed += 1;

@@ -32,7 +32,7 @@ pub(crate) struct Process {
     input: Sender<String>,
     output: Receiver<Printed>,
     /// The last line on stderr, which often says why a program died.
-    complaint: String,
+    last_error: String,
 }
 
 /// Starts a shell that leads a new process group, and puts `command` in that group. The shell kills
@@ -83,7 +83,7 @@ impl Process {
         };
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let ((input, lines), (printed, output)) = (mpsc::channel::<String>(), mpsc::sync_channel(256));
-        let process = Process { child, guard, input, output, complaint: String::new() };
+        let process = Process { child, guard, input, output, last_error: String::new() };
         let (Some(mut stdin), Some(stdout), Some(stderr)) = pipes else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
@@ -104,9 +104,9 @@ impl Process {
         let status = self.child.try_wait().ok().flatten();
         match (self.output.recv_timeout(TICK), status) {
             (Ok(Printed::Out(line)), _) => return Heard::Line(line),
-            (Ok(Printed::Err(line)), _) if !line.is_empty() => self.complaint = line,
-            (Err(_), Some(status)) if self.complaint.is_empty() => return Heard::End(status.to_string()),
-            (Err(_), Some(status)) => return Heard::End(format!("{status}; it said {:?}", excerpt(&self.complaint))),
+            (Ok(Printed::Err(line)), _) if !line.is_empty() => self.last_error = line,
+            (Err(_), Some(status)) if self.last_error.is_empty() => return Heard::End(status.to_string()),
+            (Err(_), Some(status)) => return Heard::End(format!("{status}; it said {:?}", excerpt(&self.last_error))),
             (Err(RecvTimeoutError::Disconnected), None) => thread::sleep(TICK / 5),
             _ => {}
         }
@@ -114,7 +114,7 @@ impl Process {
     }
 
     /// Gives the process a moment to end by itself.
-    pub(crate) fn linger(&mut self) {
+    pub(crate) fn wait_briefly(&mut self) {
         for _ in 0..100 {
             if !matches!(self.child.try_wait(), Ok(None)) {
                 return;

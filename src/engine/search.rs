@@ -1,17 +1,20 @@
 //! One search: its limit, and the sense of what the engine prints during it.
 
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::game::Score;
 use crate::notation::excerpt;
 use crate::rules::{Move, Position};
 
-/// A line that an engine thinks best. It has at least one move, and all are legal.
+/// A line that an engine thinks best.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BestLine {
+    /// What it leads to.
     pub score: Score,
+    /// The depth of the search that found it, in plies.
     pub depth: u32,
+    /// At least one move. All are legal.
     pub moves: Vec<Move>,
 }
 
@@ -20,12 +23,29 @@ const MOST_CENTIPAWNS: u32 = 1_000_000;
 /// No engine goes deeper, so one that claims to is not making progress.
 const DEEPEST: u32 = 256;
 
-/// When a search ends: at the first of these that it reaches. At least one must be set.
+/// When a search ends: at the first of these that it reaches. The default has none, and never ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Limit {
+    /// A depth in plies.
     pub depth: Option<u32>,
+    /// A number of nodes.
     pub nodes: Option<u64>,
+    /// A time.
     pub time: Option<Duration>,
+    /// A time without any gain in depth. Some engines, such as lc0, may never reach a given depth.
+    pub stall: Option<Duration>,
+}
+
+impl Limit {
+    /// A depth, however long it takes.
+    pub fn depth(plies: u32) -> Limit {
+        Limit { depth: Some(plies), ..Limit::default() }
+    }
+
+    pub(super) fn is_open(self) -> bool {
+        self.depth.is_none() && self.nodes.is_none() && self.time.is_none()
+    }
 }
 
 /// As the `go` command has it.
@@ -35,6 +55,7 @@ impl fmt::Display for Limit {
             self.depth.map(|depth| format!("depth {depth}")),
             self.nodes.map(|nodes| format!("nodes {nodes}")),
             self.time.map(|time| format!("movetime {}", time.as_millis().max(1))),
+            self.is_open().then(|| "infinite".to_owned()),
         ];
         f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
     }
@@ -68,11 +89,13 @@ pub(crate) struct Search<'a> {
     nodes: u64,
     /// The number of the move that is being searched.
     current: u64,
+    /// When the depth last rose, from the first score on.
+    deepened: Option<Instant>,
 }
 
 impl<'a> Search<'a> {
     pub(crate) fn new(position: &'a Position, limit: Limit, lines: usize) -> Search<'a> {
-        Search { position, limit, slots: vec![Slot::default(); lines], depth: 0, nodes: 0, current: 0 }
+        Search { position, limit, slots: vec![Slot::default(); lines], depth: 0, nodes: 0, current: 0, deepened: None }
     }
 
     /// The engine speaks for the side to move, and counts a mate in moves.
@@ -105,11 +128,18 @@ impl<'a> Search<'a> {
             }
         }
         let current = number("currmovenumber").unwrap_or(self.current);
+        if self.deepened.map_or(score.is_some(), |_| depth > self.depth && depth <= DEEPEST) {
+            self.deepened = Some(Instant::now());
+        }
         let advanced = depth > self.depth || nodes > self.nodes || current > self.current;
         (self.depth, self.nodes, self.current) = (self.depth.max(depth), self.nodes.max(nodes), current);
         advanced
             && self.depth <= self.limit.depth.unwrap_or(DEEPEST)
             && self.limit.nodes.is_none_or(|most| self.nodes <= most)
+    }
+
+    pub(crate) fn has_stalled(&self) -> bool {
+        self.limit.stall.zip(self.deepened).is_some_and(|(stall, deepened)| deepened.elapsed() >= stall)
     }
 
     /// The lines, given the word after `bestmove`. The position must have a legal move.
@@ -119,6 +149,11 @@ impl<'a> Search<'a> {
             _ => format!("chose {:?}, which is no legal move", excerpt(best)),
         })?;
         self.slots.first().and_then(|slot| slot.score).ok_or("gave a move but no readable score")?;
+        Ok(self.lines(Some(best)))
+    }
+
+    /// The lines so far. The first starts with `best`, if the engine has chosen.
+    pub(crate) fn lines(&self, best: Option<Move>) -> Vec<BestLine> {
         let mut lines: Vec<BestLine> = Vec::new();
         for slot in &self.slots {
             let Some((score, depth)) = slot.score else { break };
@@ -127,14 +162,14 @@ impl<'a> Search<'a> {
             let legal = |text: &String| read_move(&position, text).inspect(|&m| position.play_unchecked(m));
             let mut moves: Vec<_> = slot.moves.iter().map_while(legal).collect();
             // A search that is cut short may change its mind after its last exact score.
-            if lines.is_empty() && moves.first() != Some(&best) {
+            if let Some(best) = best.filter(|best| lines.is_empty() && moves.first() != Some(best)) {
                 moves = vec![best];
             }
             if moves.first().is_some_and(|first| lines.iter().all(|line| line.moves[0] != *first)) {
                 lines.push(BestLine { score, depth, moves });
             }
         }
-        Ok(lines)
+        lines
     }
 }
 

@@ -211,7 +211,7 @@ fn a_denied_search_of_the_path_counts_as_finding_nothing() {
     folder.write("not-executable", "");
     let ran =
         folder.command("analyse three.pgn --engine not-executable").env("PATH", folder.path("")).output().unwrap();
-    assert!(String::from_utf8_lossy(&ran.stderr).contains("there is no engine not-executable on PATH"), "{ran:?}");
+    assert!(String::from_utf8_lossy(&ran.stderr).contains("cannot find the engine not-executable on PATH"), "{ran:?}");
 }
 
 #[test]

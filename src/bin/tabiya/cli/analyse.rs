@@ -4,22 +4,19 @@ mod watch;
 
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::value_parser;
 
 use self::summary::Summary;
 use self::watch::Watch;
 use super::args::{self, FilterArgs, NotationArg, ReadArgs};
+use super::engine::EngineArgs;
 use super::output::{Output, OutputArg};
 use super::table::{Listing, count, number};
 use super::usage;
-use tabiya::analysis::{EngineOptions, Evaluator, Event, Job};
-use tabiya::engine::{Limit, Setting};
+use tabiya::analysis::{Analyser, Event, Job};
 use tabiya::query::Sources;
 use tabiya::{Database, Error};
-
-const DEFAULT_DEPTH: u32 = 16;
 
 /// Annotate games with a UCI engine, or find the best lines of one position
 #[derive(clap::Args)]
@@ -85,45 +82,6 @@ impl Format {
     }
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Engine")]
-struct EngineArgs {
-    /// A UCI engine, by name or path [default: stockfish, and fairy-stockfish for shatranj]
-    #[arg(long, value_name = "PROGRAM")]
-    engine: Option<PathBuf>,
-    /// Search each position to this many plies [default: 16, if there is no other limit]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=245))]
-    depth: Option<u32>,
-    /// Search this many nodes for each position
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=i64::MAX as u64))]
-    nodes: Option<u64>,
-    /// Search each position for this long: 2, 0.5 or 500ms
-    #[arg(long, value_name = "SECONDS", value_parser = duration)]
-    time: Option<Duration>,
-    /// Set an option of the engine, such as Hash=256; may be repeated
-    #[arg(long, value_name = "NAME=VALUE")]
-    option: Vec<Setting>,
-    /// Give up on an engine that shows no progress for this long
-    #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = duration)]
-    timeout: Duration,
-}
-
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    let (digits, unit) = text.strip_suffix("ms").map_or((text.trim_end_matches('s'), 1e3), |digits| (digits, 1.0));
-    // Engines keep milliseconds in 32 bits.
-    let milliseconds = digits.parse::<f64>().ok().map(|value| value * unit).filter(|value| (1.0..=1e9).contains(value));
-    let duration = milliseconds.map(|value| Duration::from_millis(value.round() as u64));
-    duration.ok_or("write from 0.001 to 1000000 seconds as 2, 0.5 or 500ms")
-}
-
-impl EngineArgs {
-    fn options(&self) -> EngineOptions {
-        let depth = self.depth.or((self.nodes.is_none() && self.time.is_none()).then_some(DEFAULT_DEPTH));
-        let limit = Limit { depth, nodes: self.nodes, time: self.time };
-        EngineOptions { program: self.engine.clone(), settings: self.option.clone(), limit, timeout: self.timeout }
-    }
-}
-
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     // To look into a pipe would use up its start.
     let stored = args.paths.iter().find(|path| path.is_file() && Database::is_database(path));
@@ -159,7 +117,7 @@ fn games(args: &Args, stored: Option<&Path>) -> anyhow::Result<()> {
     let games = sources.select(&filter, &watch)?;
     args::explain_names(games.names(), &watch.reporter);
     let (options, cache) = (args.engine.options(), stored.or(args.reference.as_deref()).filter(|_| !args.no_cache));
-    let evaluator = Evaluator::new(&options, cache, &watch)?;
+    let evaluator = Analyser::new(options, cache, &watch)?;
     let save = database.as_ref().filter(|_| args.save);
     let job = Job { evaluator: &evaluator, reference: reference.as_ref().or(database.as_ref()), save };
 
@@ -187,7 +145,7 @@ fn games(args: &Args, stored: Option<&Path>) -> anyhow::Result<()> {
         }
         Ok(())
     });
-    let (searched, known) = evaluator.counts();
+    let (searched, known) = (evaluator.searched(), evaluator.recalled());
     drop(evaluator);
     watch.finish();
     if matches!(counts, Err(Error::Cancelled)) && cache.is_some() {

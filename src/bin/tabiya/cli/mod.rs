@@ -11,6 +11,7 @@ mod serve;
 
 mod check;
 mod convert;
+mod engine;
 mod explore;
 mod export;
 mod import;
@@ -123,7 +124,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Export(args) => export::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Player(args) => player::run(args),
-        Command::Analyse(args) => analyse::run(args),
+        Command::Analyse(args) => analyse::run(args).map_err(engine::explain),
         Command::Dedupe(args) => dedupe::run(args),
         Command::Names(args) => names::run(args),
         Command::Delete(args) => delete::run(args),

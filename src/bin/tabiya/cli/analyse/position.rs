@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Args;
 use crate::cli::table::{self, Listing, Table};
 use crate::cli::usage;
-use tabiya::analysis::Evaluator;
+use tabiya::analysis::Analyser;
 use tabiya::game::Score;
 use tabiya::notation::{MoveWriter, Notation};
 use tabiya::rules::{Ending, Move, Position};
@@ -65,7 +65,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let (options, reporter) = (args.engine.options(), args.read.reporter().catching_interrupts());
     let cache = args.reference.as_deref().filter(|_| !args.no_cache);
     let advice =
-        Evaluator::new(&options, cache, &reporter)?.advise(start, moves, args.lines.unwrap_or(DEFAULT_LINES).into())?;
+        Analyser::new(options, cache, &reporter)?.position(start, moves, args.lines.unwrap_or(DEFAULT_LINES).into())?;
     let lines = advice
         .lines
         .iter()

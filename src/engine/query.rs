@@ -1,20 +1,21 @@
 //! What an engine is told of a position. It is all that the answer depends on, and no more, so that
 //! games that transpose share their searches.
 
-use crate::game::Score;
-use crate::game::{Game, MEDINESE, Outcome};
+use super::EngineError;
+use crate::game::{Game, MEDINESE, Outcome, Score};
 use crate::rules::{Color, Ending, Move, Position, Role, Variant};
+use crate::{Error, Result, Topic};
 
 /// Fewer plies than this towards the fifty-move rule are told as none.
 const IDLE_PLIES: u32 = 10;
 /// The fifty-move rule in plies, and so the furthest that a repetition is looked for.
 const FIFTY_MOVES: u32 = 100;
 
-pub(crate) struct EngineRequest {
-    /// The position as the engine has it.
-    pub position: Position,
-    /// The `position` command.
-    pub command: String,
+/// A position to search, with as much of its past as an engine needs.
+#[derive(Clone, Debug)]
+pub struct Query {
+    position: Position,
+    command: String,
 }
 
 /// How a position of a game gets its score.
@@ -22,28 +23,28 @@ pub(crate) struct EngineRequest {
 pub(crate) enum Task {
     /// The rules have decided.
     Over(Score),
-    Ask(EngineRequest),
+    Ask(Query),
 }
 
-/// Why engines cannot be trusted with a game that starts here. Most would crash.
-pub(crate) fn unfit(start: &Position) -> Option<String> {
-    Color::ALL.into_iter().find_map(|color| {
-        let fault = if start.king(color).is_none() {
+/// Refuses a set-up position that would crash most engines.
+pub(crate) fn check_position(start: &Position) -> Result<(), EngineError> {
+    Color::ALL.into_iter().try_for_each(|side| {
+        let fault = if start.king(side).is_none() {
             "no king"
-        } else if start.by_color(color).count() > 16 {
-            "more than sixteen men"
-        } else if start.by_piece(color, Role::Pawn).count() > 8 {
+        } else if start.by_color(side).count() > 16 {
+            "more than sixteen pieces"
+        } else if start.by_piece(side, Role::Pawn).count() > 8 {
             "more than eight pawns"
         } else {
-            return None;
+            return Ok(());
         };
-        Some(format!("{} has {fault}, which engines do not allow", color.fold_wb("White", "Black")))
+        Err(EngineError::UnsupportedPosition { side, fault })
     })
 }
 
 /// The position without its move number, a short fifty-move count, or a right to castle with a
 /// rook that was given as odds.
-fn plain(position: &Position) -> Position {
+fn simplified(position: &Position) -> Position {
     let mut setup = position.setup();
     let counts = setup.halfmoves >= IDLE_PLIES && setup.variant != Variant::Shatranj;
     setup.halfmoves = if counts { setup.halfmoves.min(FIFTY_MOVES) } else { 0 };
@@ -53,12 +54,36 @@ fn plain(position: &Position) -> Position {
     setup.position().unwrap_or(*position)
 }
 
-impl EngineRequest {
+impl Query {
+    /// The position after some moves.
+    ///
+    /// # Errors
+    /// [`Error::Move`] for an illegal move, and [`EngineError::UnsupportedPosition`].
+    pub fn new(start: &Position, moves: &[Move]) -> Result<Query> {
+        check_position(start)?;
+        let mut positions = vec![*start];
+        for (ply, &m) in moves.iter().enumerate() {
+            let illegal = || Error::Move { topic: Topic::IllegalMove, message: format!("illegal move {m:?}") };
+            positions.push(positions[ply].try_play(m).ok_or_else(illegal)?);
+        }
+        Ok(Query::of_last(&positions, moves))
+    }
+
+    /// The position as the engine has it. Its move counters may differ from the game's.
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    /// The `position` command.
+    pub(crate) fn command(&self) -> &str {
+        &self.command
+    }
+
     /// About the last of some positions, with the moves between them.
     ///
     /// The moves are told only from the first position that has stood twice and could stand again.
     /// An engine finds any other repetition within its own search.
-    pub(crate) fn new(positions: &[Position], moves: &[Move]) -> EngineRequest {
+    fn of_last(positions: &[Position], moves: &[Move]) -> Query {
         let (ply, last) = (moves.len(), &positions[moves.len()]);
         let reversible = |&at: &usize| !moves[at].is_null() && positions[at].castling_rooks() == last.castling_rooks();
         let reach = last.halfmoves().min(FIFTY_MOVES) as usize;
@@ -66,13 +91,13 @@ impl EngineRequest {
         let recurs = |&at: &usize| positions[at + 1..=ply].iter().any(|later| later.key() == positions[at].key());
         let first = (earliest..ply).find(recurs).unwrap_or(ply);
 
-        let mut position = plain(&positions[first]);
+        let mut position = simplified(&positions[first]);
         let mut command = format!("position fen {}{}", position.to_fen(), if first < ply { " moves" } else { "" });
         for &m in &moves[first..] {
             command.extend([" ", &position.uci(m)]);
             position.play_unchecked(m);
         }
-        EngineRequest { position, command }
+        Query { position, command }
     }
 }
 
@@ -88,13 +113,13 @@ pub(crate) fn tasks(game: &Game) -> impl Iterator<Item = Task> {
             !matches!(ending, Ending::Repetition | Ending::FiftyMoves) || ply == moves.len() && undecided
         };
         match position.ending(&keys[..=ply], game.tags.has_rule(MEDINESE)).filter(is_final) {
-            Some(ending) => Task::Over(verdict(ending, position)),
-            None => Task::Ask(EngineRequest::new(&positions, &moves[..ply])),
+            Some(ending) => Task::Over(final_score(ending, position)),
+            None => Task::Ask(Query::of_last(&positions, &moves[..ply])),
         }
     })
 }
 
-pub(crate) fn verdict(ending: Ending, position: &Position) -> Score {
+pub(crate) fn final_score(ending: Ending, position: &Position) -> Score {
     // Readers take `#0` for a loss by the side to move, which a baring need not be.
     let win = |winner| Score::Mate(winner, u16::from(winner == position.turn()));
     ending.winner(position).map_or(Score::Centipawns(0), win)
@@ -108,7 +133,7 @@ mod tests {
     fn last(pgn: &str) -> String {
         match tasks(&read_one(pgn)).last().unwrap() {
             Task::Over(score) => score.to_string(),
-            Task::Ask(question) => question.command,
+            Task::Ask(query) => query.command,
         }
     }
 
