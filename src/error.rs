@@ -68,6 +68,15 @@ pub enum Error {
         /// The move and the cause.
         message: String,
     },
+    /// A name fits several people, where one is needed.
+    #[error("{name:?} fits {} players:\n  {}", candidates.len(), candidates[..candidates.len().min(20)].join("\n  "))]
+    #[non_exhaustive]
+    AmbiguousName {
+        /// The name as it was given.
+        name: String,
+        /// Each person's name, games and years; those with most games first.
+        candidates: Vec<String>,
+    },
     /// No game has this id.
     #[error("there is no game {0}")]
     NoSuchGame(GameId),

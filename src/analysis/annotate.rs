@@ -147,8 +147,9 @@ impl Notes {
 fn earlier_caption(tally: &Tally, white_moved: bool) -> String {
     let [_, white, draws, black] = tally.results;
     let (wins, losses) = if white_moved { (white, black) } else { (black, white) };
-    let score =
-        tally.score(white_moved).map(|score| format!(" (+{wins} ={draws} -{losses}), score {:.0}%", 100.0 * score));
+    let score = crate::Figures::new(tally, 0, crate::rules::Color::from_white(white_moved))
+        .score
+        .map(|score| format!(" (+{wins} ={draws} -{losses}), score {:.0}%", 100.0 * score));
     format!("Earlier games: {}{}", tally.games(), score.unwrap_or_default())
 }
 

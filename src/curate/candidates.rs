@@ -8,44 +8,37 @@ use std::ops::ControlFlow;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::CHUNK;
 use super::likeness::{LONG, Trail, UNIQUE, with_players};
+use crate::Result;
 use crate::diagnostics::{Observer, Progress, check_cancelled};
-use crate::game::Date;
+use crate::game::{Date, GameId};
 use crate::names::Name;
-use crate::query::{Filter, Selection};
-use crate::store::{Column, Database, Id, Names, Row};
-use crate::{Result, pipeline};
+use crate::query::{Filter, Selection, SpellingId};
+use crate::store::{Database, Id, Mainline};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Header {
-    players: [u32; 2],
+    players: [SpellingId; 2],
     date: Date,
 }
 
 /// Every selected game, by its place in import order.
 #[derive(Default)]
 struct Census {
-    ids: Vec<Id>,
+    ids: Vec<GameId>,
     headers: Vec<Header>,
     /// Each player's `Name::signature` and `Name::surname_key`.
-    players: HashMap<u32, (u64, u64)>,
+    players: HashMap<SpellingId, (u64, u64)>,
 }
 
 impl Census {
     fn new(database: &Database, selection: &Selection) -> Result<Census> {
         let mut census = Census::default();
-        selection.each_segment(|segment, columns, offsets| {
-            let sides = [columns.get(Column::White)?, columns.get(Column::Black)?];
-            let dates = columns.get(Column::Date)?;
-            for &offset in offsets {
-                census.ids.push(segment.id_at(offset));
-                let date = Date::from_bits(dates.get(offset));
-                census.headers.push(Header { players: sides.map(|side| side.get(offset)), date });
-            }
-            Ok(ControlFlow::Continue(()))
+        selection.each_pairing(|id, players, date| {
+            census.ids.push(id);
+            census.headers.push(Header { players, date });
         })?;
-        database.each_name(Names::Players, |id, name| {
+        database.each_spelling(|id, name| {
             let spelling = Name::new(name);
             census.players.insert(id, (spelling.signature(), spelling.surname_key()));
         })?;
@@ -62,31 +55,11 @@ impl Census {
         (year.zip(other).is_none_or(|(year, other)| year == other) || ply >= UNIQUE)
             && self.players_of(a).iter().zip(self.players_of(b)).all(|(a, b)| a.0 & b.0 != 0)
     }
-
-    /// Shows `work` each game's place and row on all cores, and `consume` what it has added, in order.
-    fn replay<T: Send>(
-        &self,
-        database: &Database,
-        report: impl Fn(usize) -> Result<()>,
-        work: impl Fn(u32, Row, &mut Vec<T>) -> Result<()> + Sync,
-        mut consume: impl FnMut(Vec<T>),
-    ) -> Result<()> {
-        let read = |(chunk, ids): (usize, &[Id])| {
-            let (rows, mut found) = (database.mainlines(ids)?, Vec::new());
-            rows.iter().zip((chunk * CHUNK) as u32..).try_for_each(|(row, game)| work(game, row, &mut found))?;
-            Ok((chunk * CHUNK, found))
-        };
-        pipeline::map_ordered(self.ids.chunks(CHUNK).enumerate().collect(), read, |(done, found)| {
-            consume(found);
-            report(done)
-        })
-    }
 }
 
 /// Shows `visit` each ply and its key, and returns the last of them.
 #[inline]
-fn walk(row: Row, mut visit: impl FnMut(usize, u64)) -> Result<(usize, u64)> {
-    let mainline = row.mainline()?;
+fn walk(mainline: &Mainline, mut visit: impl FnMut(usize, u64)) -> Result<(usize, u64)> {
     let (mut trail, mut last) = (Trail::new(mainline.start()), (0, 0));
     mainline.replay(|ply, position, next| {
         last = (ply, trail.step(position, next));
@@ -143,22 +116,23 @@ impl Sets {
 pub(super) fn clusters(database: &Database, filter: &Filter, observer: &dyn Observer) -> Result<(u64, Vec<Vec<Id>>)> {
     let census = Census::new(database, &Selection::new(database, filter, observer)?)?;
     let games = census.ids.len();
-    let report = |pass: usize| {
-        move |done: usize| {
-            observer.progress(Progress::of_games((pass * games + done) as u64 / 2, games as u64));
-            check_cancelled(observer)
-        }
+    let report = |replayed: usize| {
+        observer.progress(Progress::of_games(replayed as u64 / 2, games as u64));
+        check_cancelled(observer)
     };
 
     // Each game's key, its place, and whether it is too short to be a prefix.
     let mut ends: Vec<(u64, u32, bool)> = Vec::with_capacity(games);
-    let end = |game, row: Row, ends: &mut Vec<_>| {
-        let (plies, key) = walk(row, |_, _| {})?;
+    let end = |game, mainline: &Mainline, ends: &mut Vec<_>| {
+        let (plies, key) = walk(mainline, |_, _| {})?;
         let key = if plies < LONG { with_players(key, census.players_of(game).map(|player| player.1)) } else { key };
         ends.push((key, game, plies < LONG));
         Ok(())
     };
-    census.replay(database, report(0), end, |some| ends.extend(some))?;
+    database.replay_mainlines(&census.ids, end, |some, done| {
+        ends.extend(some);
+        report(done)
+    })?;
     let header = |game: u32| census.headers[game as usize];
     ends.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| header(a.1).cmp(&header(b.1))));
     let mut sets = Sets((0..games as u32).collect());
@@ -170,7 +144,7 @@ pub(super) fn clusters(database: &Database, filter: &Filter, observer: &dyn Obse
     ends.retain(|&(.., is_short)| !is_short);
 
     let bloom = Bloom::new(ends.iter().map(|end| end.0));
-    let pairs = |game, row: Row, pairs: &mut Vec<_>| {
+    let pairs = |game, mainline: &Mainline, pairs: &mut Vec<_>| {
         let look_up = |ply, key| {
             if ply >= LONG && bloom.may_have(key) {
                 let ending = ends[ends.partition_point(|end| end.0 < key)..].iter().take_while(|end| end.0 == key);
@@ -179,16 +153,19 @@ pub(super) fn clusters(database: &Database, filter: &Filter, observer: &dyn Obse
                 pairs.extend(others.map(|other| (game, other)));
             }
         };
-        walk(row, look_up).map(drop)
+        walk(mainline, look_up).map(drop)
     };
-    census.replay(database, report(1), pairs, |some| some.into_iter().for_each(|(a, b)| sets.join(a, b)))?;
+    database.replay_mainlines(&census.ids, pairs, |some, done| {
+        some.into_iter().for_each(|(a, b)| sets.join(a, b));
+        report(games + done)
+    })?;
     drop(ends);
 
     let mut joined: Vec<_> = (0..games as u32).map(|game| (sets.root(game), game)).filter(|(a, b)| a != b).collect();
     joined.par_sort_unstable();
     let ids = |set: &[(u32, u32)]| {
         let places = std::iter::once(set[0].0).chain(set.iter().map(|member| member.1));
-        places.map(|game| census.ids[game as usize]).collect()
+        places.map(|game| census.ids[game as usize].into()).collect()
     };
     Ok((games as u64, joined.chunk_by(|a, b| a.0 == b.0).map(ids).collect()))
 }

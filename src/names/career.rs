@@ -113,6 +113,11 @@ fn gap(a: (u32, u32), b: (u32, u32)) -> u32 {
     a.0.max(b.0).saturating_sub(a.1.min(b.1))
 }
 
+/// A player's name, or `?`.
+pub(crate) fn player_name(tags: &Tags, color: Color) -> &str {
+    tags.get(color.fold_wb("White", "Black")).unwrap_or("?")
+}
+
 /// A player's FIDE id, where the game has one.
 pub(crate) fn fide_id(tags: &Tags, color: Color) -> Option<u64> {
     let names =
@@ -124,6 +129,8 @@ pub(crate) fn fide_id(tags: &Tags, color: Color) -> Option<u64> {
 #[derive(Clone, Debug)]
 pub(crate) struct Spelling {
     pub text: String,
+    /// Which of the games with that name are meant: those with these FIDE ids, or with none.
+    pub fide_ids: Vec<Option<u64>>,
     pub career: Career,
 }
 
@@ -132,9 +139,16 @@ pub(crate) struct Spelling {
 pub(crate) struct Careers(HashMap<String, BTreeMap<Option<u64>, Box<Career>>>);
 
 impl Careers {
+    /// Counts a game for each of its players whose name and colour pass a test.
+    pub(crate) fn add_if(&mut self, tags: &Tags, is_wanted: impl Fn(&str, Color) -> bool) {
+        for color in Color::ALL.into_iter().filter(|&color| is_wanted(player_name(tags, color), color)) {
+            self.add(tags, color);
+        }
+    }
+
     /// Counts a game for one of its players.
     pub(crate) fn add(&mut self, tags: &Tags, color: Color) {
-        let [name, opponent] = [color, !color].map(|color| tags.get(color.fold_wb("White", "Black")).unwrap_or("?"));
+        let [name, opponent] = [color, !color].map(|color| player_name(tags, color));
         let id = fide_id(tags, color);
         let career = self.0.entry(name.to_owned()).or_default().entry(id).or_default();
         career.games += 1;
@@ -157,13 +171,16 @@ impl Careers {
     }
 
     fn finish(self, split: bool) -> Vec<Spelling> {
-        let mut spellings = Vec::with_capacity(self.0.len());
+        let mut spellings = Vec::<Spelling>::with_capacity(self.0.len());
         for (text, by_id) in self.0 {
             let is_split = split && by_id.keys().flatten().count() > 1;
-            for (place, career) in by_id.into_values().enumerate() {
+            for (place, (id, career)) in by_id.into_iter().enumerate() {
                 match spellings.last_mut() {
-                    Some(Spelling { career: whole, .. }) if place > 0 && !is_split => whole.add(&career),
-                    _ => spellings.push(Spelling { text: text.clone(), career: *career }),
+                    Some(whole) if place > 0 && !is_split => {
+                        whole.fide_ids.push(id);
+                        whole.career.add(&career);
+                    }
+                    _ => spellings.push(Spelling { text: text.clone(), fide_ids: vec![id], career: *career }),
                 }
             }
         }

@@ -13,6 +13,8 @@
 //! ```
 
 mod career;
+mod choice;
+mod family;
 mod kinship;
 mod name;
 mod person;
@@ -20,9 +22,12 @@ mod query;
 mod sound;
 mod words;
 
-pub(crate) use career::{Careers, Fit, Spelling, fide_id};
+pub(crate) use career::{Careers, fide_id, player_name};
+pub use choice::{Identity, Namesake};
+pub(crate) use choice::{choose, correct_matches};
+pub(crate) use family::Family;
 pub use name::Name;
-pub(crate) use person::{People, Person, Proof};
+pub(crate) use person::{People, Proof};
 pub use query::{Match, NameQuery};
 pub use words::{NoWords, Words};
-pub(crate) use words::{fold, glob};
+pub(crate) use words::{fold, glob, is_respelling};

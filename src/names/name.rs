@@ -80,11 +80,6 @@ impl Name {
         self.is_team
     }
 
-    /// The letters of the name, by which the fuller of two spellings is told.
-    pub(crate) fn letters(&self) -> usize {
-        self.words.iter().map(|word| word.letters.len()).sum()
-    }
-
     /// Each way to read the name as a surname and forenames, the likeliest last. A comma settles it. With none,
     /// the surname is last, as in `Magnus Carlsen`, or first, as in `Wang Hao` and `Aarav A`.
     pub(super) fn readings(&self) -> Vec<(&[Word], &[Word])> {
@@ -99,7 +94,7 @@ impl Name {
     }
 
     /// How each part that may be the surname sounds. Spellings of one person nearly always share one.
-    pub(crate) fn surnames(&self) -> Vec<String> {
+    pub(super) fn surnames(&self) -> Vec<String> {
         let surnames = self.readings().into_iter().map(|(surname, _)| Word::joined(surname).sound);
         surnames.chain((self.words.len() == 1).then(|| self.words[0].sound.clone())).collect()
     }

@@ -149,7 +149,7 @@ impl Sorter<'_> {
     /// The name to keep is one preferred, then one spelled out, with no stray spaces, in the standard's form,
     /// with its accents, and in most games.
     fn merit(&self, place: usize, spelled_out: bool) -> impl Ord + use<> {
-        let Spelling { text, career } = &self.spellings[place];
+        let Spelling { text, career, .. } = &self.spellings[place];
         let accented = !text.is_ascii() && text.contains(|c: char| c.is_ascii_alphabetic());
         let tidy = text.trim() == text && !text.contains("  ") && !text.contains(" ,");
         (self.preferred.contains(&**text), spelled_out, tidy, text.contains(", "), accented, career.games)
@@ -163,7 +163,7 @@ impl Sorter<'_> {
     fn by_fide_id(&self) -> Vec<Person> {
         let alone = |name: usize| Person { name, others: Vec::new(), career: self.spellings[name].career.clone() };
         let (mut people, mut bearers) = (Vec::new(), BTreeMap::<u64, Vec<_>>::new());
-        for (place, Spelling { text, career }) in self.spellings.iter().enumerate() {
+        for (place, Spelling { text, career, .. }) in self.spellings.iter().enumerate() {
             match career.fide_ids.first().filter(|_| career.fide_ids.len() == 1).map(|&id| (id, Name::new(text))) {
                 Some((id, name)) if !name.is_anonymous() && !name.is_team() => {
                     let spelled_out = name.words.iter().filter(|word| word.letters.len() > 2).count() > 1;

@@ -15,6 +15,17 @@ pub(super) fn words(folded: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
+/// Whether two names have one forename, in full, and surnames that differ only a little.
+pub(crate) fn is_respelling(name: &str, other: &str) -> bool {
+    name.split_once(',').zip(other.split_once(',')).is_some_and(
+        |((surname, forename), (other_surname, other_forename))| {
+            forename.trim().len() > 3
+                && forename.trim().eq_ignore_ascii_case(other_forename.trim())
+                && strsim::normalized_damerau_levenshtein(&fold(surname), &fold(other_surname)) >= NEAR
+        },
+    )
+}
+
 /// Whether `text` is `pattern`, in which `*` stands for anything.
 pub(crate) fn glob(pattern: &str, text: &str) -> bool {
     let Some((first, wild)) = pattern.split_once('*') else {

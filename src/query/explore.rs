@@ -1,12 +1,13 @@
 //! The moves played from a position, and how they scored.
 
 use std::collections::BTreeMap;
+use std::ops::Deref;
 
 use serde::Serialize;
 
 use super::reach::{self, Bits, position_key};
 use super::selection::every_game;
-use super::{Filter, Hit, Selection};
+use super::{Figures, Filter, Hit, Selection};
 use crate::game::Date;
 use crate::openings::{Opening, OpeningId};
 use crate::rules::{Move, Position};
@@ -49,28 +50,21 @@ pub struct MoveStats {
     pub san: String,
     /// The move in UCI's notation.
     pub uci: String,
-    /// The games that played it here.
-    pub games: u64,
-    /// Those that White won.
-    pub white: u64,
-    /// Those that were drawn.
-    pub draws: u64,
-    /// Those that Black won.
-    pub black: u64,
-    /// Its part of the position's games, from 0 to 1.
-    pub share: f64,
-    /// Its players' mean score in the finished games, from 0 to 1.
-    pub score: Option<f64>,
-    /// The mean rating of those of its players who were rated.
-    pub average_rating: Option<u32>,
-    /// The rating that its score against rated opponents is worth.
-    pub performance: Option<u32>,
-    /// When it was last played.
-    pub last_year: Option<u32>,
+    /// The games that played it here, seen by its players. These fields read as the move's own: `stats.games`.
+    #[serde(flatten)]
+    pub figures: Figures,
     /// The games that arrive at the resulting position by any route.
     pub reached: u64,
     /// The name of the resulting position, if it has one.
     pub opening: Option<Opening>,
+}
+
+impl Deref for MoveStats {
+    type Target = Figures;
+
+    fn deref(&self) -> &Figures {
+        &self.figures
+    }
 }
 
 /// A strong game that reaches the position.
@@ -88,52 +82,22 @@ pub struct TopGame {
 
 /// A selected game at a position, turned to the view that was asked for.
 pub struct Visit {
+    /// The game.
     pub id: Id,
+    /// The move that it played there.
     pub next: Option<Move>,
-    pub score: Score,
-}
-
-/// To four places, for results.
-pub(crate) fn rounded(fraction: f64) -> f64 {
-    (fraction * 1e4).round() / 1e4
-}
-
-impl Tally {
-    /// The mean score of the side to move in the finished games.
-    pub(crate) fn score(&self, white_to_move: bool) -> Option<f64> {
-        let [_, white, draws, black] = self.results;
-        let (wins, finished) = (if white_to_move { white } else { black }, white + draws + black);
-        (finished > 0).then(|| rounded((2 * wins + draws) as f64 / (2 * finished) as f64))
-    }
-
-    pub(crate) fn average_rating(&self) -> Option<u32> {
-        (self.rating_sum + self.rated / 2).checked_div(self.rated).map(|rating| rating as u32)
-    }
-
-    pub(crate) fn last_year(&self) -> Option<u32> {
-        Some(self.last_year as u32).filter(|&year| year > 0)
-    }
-
-    /// The opponents' mean rating, plus the difference at which Elo's logistic curve expects the
-    /// score. As in FIDE's table, that is at most 800.
-    pub(crate) fn performance(&self) -> Option<u32> {
-        (self.opposed > 0).then(|| {
-            let score = self.half_points as f64 / (2 * self.opposed) as f64;
-            let difference = (400.0 * (score / (1.0 - score)).log10()).clamp(-800.0, 800.0);
-            (self.opponent_sum as f64 / self.opposed as f64 + difference).round() as u32
-        })
-    }
+    pub(crate) score: Score,
 }
 
 impl Totals {
-    pub(crate) fn sum(&self) -> Tally {
+    fn sum(&self) -> Tally {
         let mut sum = Tally::default();
         self.moves.iter().for_each(|&(_, tally)| sum.merge(tally));
         sum
     }
 
     /// Puts the most played move first, having made sure that all can be played.
-    pub(crate) fn sort(&mut self, position: &Position) -> Result<()> {
+    fn sort(&mut self, position: &Position) -> Result<()> {
         if self.moves.iter().any(|(next, _)| next.is_some_and(|m| !position.is_legal(m))) {
             return Err(Error::Damaged(format!("the index has an illegal move for {}", position.to_fen())));
         }
@@ -154,7 +118,7 @@ impl Database {
 }
 
 impl Selection<'_> {
-    /// The position asked for, as a start and the moves from there; by default the usual array.
+    /// The position asked for, as a start and the moves from there; by default the starting position.
     pub fn line(&self) -> (Position, &[Move]) {
         self.conditions
             .line
@@ -162,6 +126,7 @@ impl Selection<'_> {
             .map_or((self.conditions.filter.usual_start(), &[]), |(start, moves)| (*start, moves))
     }
 
+    /// The position asked for.
     pub fn position(&self) -> Position {
         let (start, moves) = self.line();
         moves.iter().fold(start, |position, &m| position.after(m))
@@ -228,9 +193,11 @@ impl Selection<'_> {
         Ok(years)
     }
 
-    /// The totals of a position under the filter's other conditions, the most played move first.
-    pub(crate) fn totals(&self, position: &Position) -> Result<Totals> {
-        Ok(self.totals_and_parts(position)?.0)
+    /// The moves played in a position, in the games that meet the filter's other conditions; the most played first.
+    pub fn moves_at(&self, position: &Position) -> Result<Vec<(Move, Figures)>> {
+        let (totals, _) = self.totals_and_parts(position)?;
+        let figures = |tally| Figures::new(tally, totals.games(), position.turn());
+        Ok(totals.moves.iter().filter_map(|(next, tally)| Some(((*next)?, figures(tally)))).collect())
     }
 
     /// With no other conditions, also each segment's own totals.
@@ -312,15 +279,7 @@ impl Selection<'_> {
             played: m,
             san: position.san(m),
             uci: position.uci(m),
-            games: tally.games(),
-            white: tally.results[1],
-            draws: tally.results[2],
-            black: tally.results[3],
-            share: rounded(tally.games() as f64 / sum.games().max(1) as f64),
-            score: tally.score(position.white_to_move()),
-            average_rating: tally.average_rating(),
-            performance: tally.performance(),
-            last_year: tally.last_year(),
+            figures: Figures::new(&tally, sum.games(), position.turn()),
             reached,
             opening: OpeningId::at(position.after(m).key()).map(OpeningId::opening),
         };

@@ -3,6 +3,7 @@
 //! A [`Filter`] says which games are meant. A [`Selection`] is a filter bound to one state of one
 //! database, and every query starts from one.
 
+mod bulk;
 mod explore;
 mod export;
 mod filter;
@@ -16,10 +17,11 @@ mod reader;
 mod search;
 mod selection;
 mod stored;
+mod tally;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use explore::rounded;
+pub(crate) use bulk::{SeatedGame, SpellingId};
 pub use explore::{Exploration, MoveStats, TopGame};
 pub use filter::Filter;
 pub use filter::{FILTERS, FilterSpec};
@@ -29,3 +31,5 @@ pub use name::NameMatch;
 pub use reader::{Reader, Record};
 pub use search::{Hit, SearchOptions, Sort};
 pub use selection::{CHUNK, Selection};
+pub use tally::Figures;
+pub(crate) use tally::{Tallies, Total, rounded};

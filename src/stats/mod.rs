@@ -7,16 +7,19 @@ mod player;
 mod problems;
 mod record;
 mod repertoire;
+mod sequence;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod variations;
 mod written;
 
-pub use lines::{Figures, Trend, main_lines, trend};
-pub use player::{PlayerOptions, PlayerReport, player_report};
+pub use lines::{Trend, TrendMove, main_lines, trend};
+pub use opponents::Opponent;
+pub use player::{PlayerOptions, PlayerReport, SpeedRecord, Spelling, Year};
 pub use problems::{Doubtful, Problems};
 pub use record::Record;
-pub use repertoire::{Repertoire, Sequence};
+pub use repertoire::{Departure, Repertoire, WeakLine};
+pub use sequence::Sequence;
 pub use tree::{Branch, Shape, walk};
 pub use written::ExplorationView;

@@ -1,38 +1,57 @@
 //! A player's frequent opponents, each under one name.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::Record;
-use crate::names::Name;
-use crate::query::PlayerGame;
+use crate::game::Tags;
+use crate::names::{Careers, People, Proof, fide_id, player_name};
+use crate::query::{SeatedGame, Tallies};
+use crate::rules::Color;
 
+/// A player's record against one person.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Opponent {
-    /// The fullest spelling.
+    /// The best of the person's spellings.
     pub name: String,
+    /// The results, from the player's side.
     #[serde(flatten)]
     pub record: Record,
 }
 
-/// A short spelling joins a fuller one, unless it could be short for two of the opponents.
-pub(super) fn most_frequent(by_name: BTreeMap<&str, Vec<&PlayerGame>>, limit: usize) -> Vec<Opponent> {
-    let mut spellings: Vec<_> = by_name.into_iter().filter(|(name, _)| name.contains(char::is_alphanumeric)).collect();
-    spellings.sort_by_key(|(name, _)| Reverse(name.chars().filter(|c| c.is_alphanumeric()).count()));
-    let mut families = BTreeMap::<String, Vec<(&str, Vec<&PlayerGame>)>>::new();
-    for (name, games) in spellings {
-        let family = families.entry(Name::new(name).surnames().pop().unwrap_or_default()).or_default();
-        let mut fuller =
-            family.iter_mut().filter(|(full, _)| name.contains(',') && Name::new(name).fits(&Name::new(full), false));
-        match (fuller.next(), fuller.next()) {
-            (Some((_, theirs)), None) => theirs.extend(games),
-            _ => family.push((name, games)),
+/// Gathers a player's games by opponent.
+#[derive(Default)]
+pub(super) struct Opponents {
+    careers: Careers,
+    results: Tallies<(String, Option<u64>)>,
+}
+
+impl Opponents {
+    pub(super) fn add(&mut self, game: &SeatedGame, tags: &Tags) {
+        let name = player_name(tags, !game.colour);
+        if name.contains(char::is_alphanumeric) {
+            self.careers.add(tags, !game.colour);
+            self.results.of((name.to_owned(), fide_id(tags, !game.colour))).add(game.score, Color::White, 0);
         }
     }
-    let mut people: Vec<_> = families.into_values().flatten().collect();
-    people.sort_by_key(|(name, games)| (Reverse(games.len()), *name));
-    people.truncate(limit);
-    people.into_iter().map(|(name, games)| Opponent { name: name.to_owned(), record: Record::of(games) }).collect()
+
+    pub(super) fn most_frequent(self, limit: usize) -> Vec<Opponent> {
+        let spellings = self.careers.by_bearer();
+        let mut names = HashMap::default();
+        for person in People::new(&spellings, &HashSet::default(), Proof::Unopposed).people {
+            for spelling in person.spellings().map(|place| &spellings[place]) {
+                names.extend(spelling.fide_ids.iter().map(|&id| ((spelling.text.clone(), id), person.name)));
+            }
+        }
+        let mut by_person = Tallies::default();
+        by_person.merge(self.results, |spelling| names[&spelling]);
+        let mut people = by_person.into_sorted();
+        people.sort_by_key(|(_, total)| Reverse(total.tally.games()));
+        let opponent =
+            |(name, total): &(usize, _)| Opponent { name: spellings[*name].text.clone(), record: Record::new(total) };
+        people.iter().take(limit).map(opponent).collect()
+    }
 }

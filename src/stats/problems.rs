@@ -1,19 +1,20 @@
 //! The verdicts on all of a database's problems.
 
-use std::ops::ControlFlow;
-
 use serde::Serialize;
 
 use crate::Result;
 use crate::diagnostics::{Observer, check_cancelled};
+use crate::game::GameId;
 use crate::historical::{Problem, Verdict};
 use crate::query::{Filter, Selection};
-use crate::store::{Column, Database, Id};
+use crate::store::Database;
 
 /// A problem whose solution does not hold, or was not judged.
 #[derive(Debug, Serialize)]
 pub struct Doubtful {
-    pub id: Id,
+    /// The game that holds it.
+    pub id: GameId,
+    /// The problem, with its verdict.
     #[serde(flatten)]
     pub problem: Problem,
 }
@@ -24,7 +25,9 @@ pub struct Doubtful {
 pub struct Problems {
     /// Those whose solution holds or fails.
     pub judged_problems: u64,
+    /// Those whose solution fails.
     pub bad_problems: Vec<Doubtful>,
+    /// Those that could not be judged.
     pub unjudged_problems: Vec<Doubtful>,
 }
 
@@ -32,27 +35,17 @@ impl Database {
     /// Judges every record that starts from a set-up position and has a stipulation.
     pub fn judge_problems(&self, observer: &dyn Observer) -> Result<Problems> {
         let (mut found, everything) = (Problems::default(), Filter::default());
-        Selection::new(self, &everything, observer)?.each_segment(|segment, columns, offsets| {
-            let set_up = columns.get(Column::SetUp)?;
-            let ids: Vec<_> = offsets
-                .iter()
-                .filter(|&&offset| set_up.get(offset) != 0)
-                .map(|&offset| segment.id_at(offset))
-                .collect();
-            for ids in ids.chunks(512) {
-                check_cancelled(observer)?;
-                for row in self.rows(ids)?.iter() {
-                    let Some(problem) = Problem::of(&row.game()?) else { continue };
-                    found.judged_problems += u64::from(problem.verdict != Verdict::Unjudged);
-                    match problem.verdict {
-                        Verdict::Holds => {}
-                        Verdict::Unjudged => found.unjudged_problems.push(Doubtful { id: row.id(), problem }),
-                        Verdict::Fails => found.bad_problems.push(Doubtful { id: row.id(), problem }),
-                    }
-                }
+        let selection = Selection::new(self, &everything, observer)?;
+        for id in selection.set_up_games()? {
+            check_cancelled(observer)?;
+            let Some(problem) = Problem::of(&self.game(id)?) else { continue };
+            found.judged_problems += u64::from(problem.verdict != Verdict::Unjudged);
+            match problem.verdict {
+                Verdict::Holds => {}
+                Verdict::Unjudged => found.unjudged_problems.push(Doubtful { id, problem }),
+                Verdict::Fails => found.bad_problems.push(Doubtful { id, problem }),
             }
-            Ok(ControlFlow::Continue(()))
-        })?;
+        }
         Ok(found)
     }
 }

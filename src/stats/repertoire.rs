@@ -6,13 +6,11 @@ use std::ops::ControlFlow;
 use serde::Serialize;
 
 use super::tree::{self, Branch, Shape};
-use super::{PlayerOptions, Record};
-use crate::notation::{MoveWriter, Notation};
-use crate::openings::{Opening, OpeningId};
-use crate::query::{CHUNK, PlayerGame, Selection, rounded};
+use super::{PlayerOptions, Record, Sequence};
+use crate::Result;
+use crate::query::{SeatedGame, Selection, rounded};
 use crate::rules::{Color, Key, Move, Position};
-use crate::store::Database;
-use crate::{Result, pipeline};
+use crate::store::{Database, Mainline};
 
 /// The finished games that a weak line needs, and its least shortfall in standard errors.
 const WEAK_GAMES: usize = 5;
@@ -26,6 +24,7 @@ const RARITY: (u64, f64) = (20, 0.1);
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Repertoire {
+    /// The player's results.
     #[serde(flatten)]
     pub record: Record,
     /// The moves of both sides. A move counts its games by any route, as `explore` does.
@@ -36,34 +35,16 @@ pub struct Repertoire {
     pub departures: Vec<Departure>,
 }
 
-/// Moves from the start of the filter's line, in the notation asked for.
-#[derive(Clone, Debug, Serialize)]
-pub struct Sequence {
-    #[serde(skip)]
-    pub start: Position,
-    #[serde(skip)]
-    pub moves: Vec<Move>,
-    #[serde(skip)]
-    pub notation: Notation,
-    /// With numbers.
-    pub line: String,
-    /// Each move by itself.
-    #[serde(rename = "moves")]
-    texts: Vec<String>,
-    /// The position at the end.
-    pub fen: String,
-    /// The last name on the way.
-    pub opening: Option<Opening>,
-}
-
-/// A line in which the player scores less than the ratings and the player's other games foretell.
+/// A line in which the player scores less than the ratings and the player's other games predict.
 #[derive(Clone, Debug, Serialize)]
 pub struct WeakLine {
+    /// The line.
     #[serde(flatten)]
     pub sequence: Sequence,
+    /// The player's results.
     #[serde(flatten)]
     pub record: Record,
-    /// The score foretold.
+    /// The score predicted.
     pub expected: f64,
     /// How far the score falls short of that, in standard errors.
     pub shortfall: f64,
@@ -73,131 +54,102 @@ pub struct WeakLine {
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Departure {
+    /// The line.
     #[serde(flatten)]
     pub sequence: Sequence,
+    /// The player's results.
     #[serde(flatten)]
     pub record: Record,
-    /// The move's part of the player's games in that position, and of all the other games.
+    /// The move's part of the player's games in that position.
     pub share: f64,
+    /// Its part of the other games there.
     pub others_share: f64,
-    /// The move that the others play most, and its part of their games.
+    /// The move that the others play most, in the notation asked for.
     pub usual: String,
+    /// Its part of their games.
     pub usual_share: f64,
+    /// The same move.
     #[serde(skip)]
     pub usual_move: Move,
 }
 
-impl Sequence {
-    pub(super) fn new(start: &Position, moves: Vec<Move>, notation: Notation) -> Sequence {
-        let (mut writer, mut keys, mut texts) = (MoveWriter::new(start, notation), vec![start.key()], Vec::new());
-        for &m in &moves {
-            texts.push(writer.play(m));
-            keys.push(writer.position().key());
-        }
-        Sequence {
-            start: *start,
-            line: MoveWriter::new(start, notation).numbered(&moves),
-            fen: writer.position().to_fen(),
-            opening: OpeningId::deepest(&keys).map(OpeningId::opening),
-            notation,
-            texts,
-            moves,
-        }
-    }
-
-    /// A writer that has written all the moves but the last `unwritten`.
-    pub fn writer(&self, unwritten: usize) -> MoveWriter {
-        let mut writer = MoveWriter::new(&self.start, self.notation);
-        writer.numbered(&self.moves[..self.moves.len() - unwritten]);
-        writer
-    }
-
-    fn end(&self) -> Position {
-        self.moves.iter().fold(self.start, |position, &m| position.after(m))
-    }
-}
-
 /// The move of one game at its first visit to a position.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Step {
+struct PlayedMove {
     key: Key,
     played: Move,
-    /// A place in `Book::games`.
+    /// A place in `Openings::games`.
     game: u32,
 }
 
-/// A line worth a remark, with the games that played its last move.
+/// A line worth listing, with the games that played its last move.
 struct Candidate<'a, T> {
     moves: Vec<Move>,
-    steps: &'a [Step],
+    steps: &'a [PlayedMove],
     finding: T,
 }
 
 /// The openings of a player's games with one colour, by position.
-pub(super) struct Book<'a> {
+pub(super) struct Openings<'a> {
     colour: Color,
     root: &'a Sequence,
-    games: Vec<&'a PlayerGame>,
+    games: Vec<&'a SeatedGame>,
     /// Sorted.
-    steps: Vec<Step>,
+    steps: Vec<PlayedMove>,
 }
 
-impl<'a> Book<'a> {
+impl<'a> Openings<'a> {
     /// Reads `depth` plies of each game, from where it reaches the root.
     pub(super) fn read(
         database: &Database,
-        games: &'a [PlayerGame],
+        games: &'a [SeatedGame],
         colour: Color,
         root: &'a Sequence,
         depth: usize,
-    ) -> Result<Book<'a>> {
+    ) -> Result<Openings<'a>> {
         let games: Vec<_> = games.iter().filter(|game| game.colour == colour).collect();
         let (root_key, mut steps) = (root.end().key(), Vec::new());
-        let read = |(chunk, games): (usize, &[&PlayerGame])| {
-            let (rows, mut steps) =
-                (database.mainlines(&games.iter().map(|game| game.id).collect::<Vec<_>>())?, vec![]);
-            for (game, row) in ((chunk * CHUNK) as u32..).zip(rows.iter()) {
-                let (first, mut last_ply) = (steps.len(), None);
-                row.mainline()?.replay(|ply, position, next| {
-                    let key = position.key();
-                    last_ply = last_ply.or((key == root_key).then_some(ply + depth.min(Shape::MAX_DEPTH)));
-                    match (last_ply, next) {
-                        (Some(last), _) if ply >= last => return ControlFlow::Break(()),
-                        (Some(_), Some(played)) if steps[first..].iter().all(|step: &Step| step.key != key) => {
-                            steps.push(Step { key, played, game })
-                        }
-                        _ => {}
+        let read = |game: u32, mainline: &Mainline, steps: &mut Vec<PlayedMove>| {
+            let (first, mut last_ply) = (steps.len(), None);
+            let replayed = mainline.replay(|ply, position, next| {
+                let key = position.key();
+                last_ply = last_ply.or((key == root_key).then_some(ply + depth.min(Shape::MAX_DEPTH)));
+                match (last_ply, next) {
+                    (Some(last), _) if ply >= last => return ControlFlow::Break(()),
+                    (Some(_), Some(played)) if steps[first..].iter().all(|step| step.key != key) => {
+                        steps.push(PlayedMove { key, played, game })
                     }
-                    ControlFlow::Continue(())
-                })?;
-            }
-            Ok(steps)
+                    _ => {}
+                }
+                ControlFlow::Continue(())
+            });
+            replayed.map(drop)
         };
-        pipeline::map_ordered(games.chunks(CHUNK).enumerate().collect(), read, |more| {
+        database.replay_mainlines(&games.iter().map(|game| game.id).collect::<Vec<_>>(), read, |more, _| {
             steps.extend(more);
             Ok(())
         })?;
         steps.sort_unstable();
-        Ok(Book { colour, root, games, steps })
+        Ok(Openings { colour, root, games, steps })
     }
 
-    fn at(&self, position: &Position) -> &[Step] {
+    fn at(&self, position: &Position) -> &[PlayedMove] {
         let from = &self.steps[self.steps.partition_point(|step| step.key < position.key())..];
         &from[..from.partition_point(|step| step.key == position.key())]
     }
 
-    fn record(&self, steps: &[Step]) -> Record {
+    fn record(&self, steps: &[PlayedMove]) -> Record {
         Record::of(steps.iter().map(|step| self.games[step.game as usize]))
     }
 
-    fn grow<'b, T>(&'b self, shape: Shape, stats: impl Fn(&Position, &'b [Step]) -> T) -> Result<Vec<Branch<T>>> {
+    fn grow<'b, T>(&'b self, shape: Shape, stats: impl Fn(&Position, &'b [PlayedMove]) -> T) -> Result<Vec<Branch<T>>> {
         tree::grow(self.root.writer(0), shape, |position| {
             let moves = self.at(position).chunk_by(|a, b| a.played == b.played);
             Ok(moves.map(|steps| (steps[0].played, steps.len() as u64, stats(position, steps))).collect())
         })
     }
 
-    pub(super) fn report(&self, everyone: &Selection, options: &PlayerOptions) -> Result<Repertoire> {
+    pub(super) fn report(&self, reference: &Selection, options: &PlayerOptions) -> Result<Repertoire> {
         let (depth, lines, listed) = (options.depth, options.lines, options.listed.div_ceil(2));
         // A line ends where few of the player's games follow it, unless there are few in all.
         let (games, room) = (self.at(&self.root.end()).len(), lines.max(1));
@@ -214,7 +166,7 @@ impl<'a> Book<'a> {
             record: Record::of(self.games.iter().copied()),
             tree: self.grow(Shape { depth, lines, min_games }, |_, steps| self.record(steps))?,
             weak_lines: self.weak_lines(&candidates, listed),
-            departures: self.departures(&candidates, everyone, listed)?,
+            departures: self.departures(&candidates, reference, options.reference.is_none(), listed)?,
         })
     }
 
@@ -267,7 +219,8 @@ impl<'a> Book<'a> {
     fn departures(
         &self,
         candidates: &[Candidate<Position>],
-        everyone: &Selection,
+        reference: &Selection,
+        has_own_games: bool,
         limit: usize,
     ) -> Result<Vec<Departure>> {
         let mut found = Vec::new();
@@ -277,10 +230,9 @@ impl<'a> Book<'a> {
             if position.turn() != self.colour || share < HABIT.1 {
                 continue;
             }
-            let totals = everyone.totals(position)?;
-            let others = totals.moves.iter().filter_map(|&(next, tally)| {
-                let own = own.iter().filter(|step| Some(step.played) == next).count();
-                Some((next?, tally.games().saturating_sub(own as u64)))
+            let others = reference.moves_at(position)?.into_iter().map(|(played, figures)| {
+                let own = own.iter().filter(|step| has_own_games && step.played == played).count();
+                (played, figures.games.saturating_sub(own as u64))
             });
             let others: Vec<_> = others.collect();
             let all: u64 = others.iter().map(|(_, games)| games).sum();
@@ -308,15 +260,15 @@ impl<'a> Book<'a> {
         }))
     }
 
-    /// The first few lines, passing over one that is mostly the same games as an earlier one.
+    /// The first few lines, skipping one that is mostly the same games as an earlier one.
     fn distinct<T, U>(
         &self,
         lines: Vec<Candidate<T>>,
         limit: usize,
         finish: impl Fn(Sequence, Record, T) -> U,
     ) -> Vec<U> {
-        let mut taken: Vec<&[Step]> = Vec::new();
-        let is_new = |line: &Candidate<'_, T>, taken: &[&[Step]]| {
+        let mut taken: Vec<&[PlayedMove]> = Vec::new();
+        let is_new = |line: &Candidate<'_, T>, taken: &[&[PlayedMove]]| {
             taken.iter().all(|other| {
                 let shared =
                     line.steps.iter().filter(|step| other.binary_search_by_key(&step.game, |s| s.game).is_ok());

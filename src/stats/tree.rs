@@ -14,9 +14,12 @@ use crate::rules::{Move, Position};
 /// A move, what is known of it, and the main replies.
 #[derive(Clone, Debug, Serialize)]
 pub struct Branch<T> {
+    /// The move.
     #[serde(skip)]
     pub played: Move,
+    /// In SAN.
     pub san: String,
+    /// In UCI's notation.
     pub uci: String,
     /// In the notation asked for.
     pub text: String,
@@ -24,6 +27,7 @@ pub struct Branch<T> {
     pub fen: String,
     /// The name of that position, if it has one.
     pub opening: Option<Opening>,
+    /// The games that played the move in that position, by any route.
     #[serde(flatten)]
     pub stats: T,
     /// Whether the tree has that position elsewhere, with its replies.

@@ -32,10 +32,10 @@ impl PlayerReport {
 
 /// `12 games, +5 =4 -3, 58%, last in 2019`
 fn summary(record: &Record) -> String {
-    let Record { games, wins, draws, losses, .. } = record;
+    let (games, wins, draws, losses) = (record.games, record.wins(), record.draws, record.losses());
     let score = record.score.map(|score| format!(", {:.0}%", 100.0 * score)).unwrap_or_default();
     let last = record.last_year.map(|year| format!(", last in {year}")).unwrap_or_default();
-    format!("{games} game{}, +{wins} ={draws} -{losses}{score}{last}", if *games == 1 { "" } else { "s" })
+    format!("{games} game{}, +{wins} ={draws} -{losses}{score}{last}", if games == 1 { "" } else { "s" })
 }
 
 /// Adds the branches that follow `moves`, the first as the main line. A move has its figures unless

@@ -32,7 +32,7 @@ pub(crate) use columns::{Column, Columns, Score};
 pub use index::{Found, Posting, Rated, TOP_GAMES, Tally, Totals};
 pub use names::Names;
 pub(crate) use prepare::Prepared;
-pub(crate) use rows::{Row, Rows};
+pub(crate) use rows::{Mainline, Row, Rows};
 pub(crate) use segment::Segment;
 pub use sources::Reject;
 pub(crate) use sources::{SeenFingerprints, Version};

@@ -6,28 +6,30 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::args::{self, FilterArgs, NotationArg};
+use super::indexed::Indexed;
 use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
 use super::search;
 use super::table::{self, Listing, Table, count, number, optional, percent, result_bar};
 use tabiya::notation::MoveWriter;
-use tabiya::stats::{self, Branch, ExplorationView, Figures, Shape, Trend};
+use tabiya::stats::{self, Branch, ExplorationView, Shape, Trend};
 use tabiya::store::TOP_GAMES;
-use tabiya::{Database, Exploration};
+use tabiya::{Exploration, Figures};
 
 /// Show the moves played from a position, and how they scored
 ///
 /// The position is --fen, --moves or --opening, or else the start. The other filters choose the games.
 /// Score, Elo and Perf are those of the player who makes the move. Reached counts the games that come to
-/// the position after it by any route. In a tree, the figures beside a run of moves are those of its first.
+/// the position after it by any route. In a tree, a row's figures are those of its whole line, and every
+/// score is that of the side to move at the start.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tabiya explore games.db --moves \"e4 c5\" --min-elo 2600
   tabiya explore games.db --opening Najdorf --depth 6
   tabiya explore games.db --opening \"Berlin Defense\" --by year")]
 pub(super) struct Args {
-    /// The database
-    db: PathBuf,
+    /// A database, or a file of games
+    source: PathBuf,
     /// Show a tree of the main lines, this many plies deep
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=Shape::MAX_DEPTH as i64))]
     depth: Option<u8>,
@@ -82,8 +84,8 @@ const NAME: &[&str] = &["opening.eco", "opening=opening.name"];
 const TREND_MOVES: usize = 5;
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let (filter, mut out) = (args.filters.filter()?.opening_as_position()?, args.output.open([&args.db])?);
-    let (database, reporter) = (Database::open(&args.db)?, Reporter::new());
+    let (filter, mut out) = (args.filters.filter()?.opening_as_position()?, args.output.open([&args.source])?);
+    let (database, reporter) = (Indexed::open(&args.source)?, Reporter::new());
     let selection = args::select(&database, &filter, &reporter)?;
     let shape = args.depth.map(|depth| Shape { depth: depth.into(), lines: args.lines.into(), min_games: 1 });
     let (found, to) = (selection.explore(args.top.into())?, args.notation.to);
@@ -113,7 +115,12 @@ fn csv(out: &mut Output, report: &Report, writer: MoveWriter) -> anyhow::Result<
     let fields = |more| [&["san", "uci"], FIGURES, &["lastYear", more], NAME, &["line"]].concat();
     match &report.tree {
         Some(branches) => {
-            let lines = tree::lines(branches, writer).into_iter().map(|(line, item)| Written { line, item });
+            let side = writer.position().turn();
+            let lines = tree::lines(branches, writer).into_iter().map(|(line, branch)| {
+                let mut item = Branch { replies: Vec::new(), ..branch.clone() };
+                item.stats.score = item.stats.score_of(side);
+                Written { line, item }
+            });
             table::csv(out, &fields("fen"), lines)
         }
         None => {
@@ -165,7 +172,7 @@ fn move_table(found: &Exploration, writer: MoveWriter) -> Table {
             result_bar([stats.white, stats.draws, stats.black], 16),
             optional(stats.score.map(percent)),
             optional(stats.average_rating),
-            optional(stats.performance),
+            optional(stats.reliable_performance()),
             optional(stats.last_year),
             number(stats.reached),
             optional(stats.opening.as_ref().map(|opening| tree::short_name(opening, found.opening.as_ref()))),
@@ -175,14 +182,16 @@ fn move_table(found: &Exploration, writer: MoveWriter) -> Table {
 }
 
 fn tree_table(found: &Exploration, branches: &[Branch<Figures>], writer: MoveWriter) -> Table {
-    let mut table = Table::new(&["Line", ">Games", ">Share", "Results", ">Score", ">Last", "Opening"]);
-    for tree::Run { text, stats, name } in tree::runs(branches, writer, found.opening.as_ref()) {
+    let side = writer.position().turn();
+    let score = format!(">{} scores", side.fold_wb("White", "Black"));
+    let mut table = Table::new(&["Line", ">Games", ">Share", "Results", &score, ">Last", "Opening"]);
+    for tree::Run { text, stats, share, name } in tree::runs(branches, writer, found.opening.as_ref()) {
         table.row([
             text,
             number(stats.games),
-            percent(stats.share),
+            percent(share),
             result_bar([stats.white, stats.draws, stats.black], 10),
-            optional(stats.score.map(percent)),
+            optional(stats.score_of(side).map(percent)),
             optional(stats.last_year),
             name,
         ]);

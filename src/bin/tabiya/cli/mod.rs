@@ -15,6 +15,7 @@ mod engine;
 mod explore;
 mod export;
 mod import;
+mod indexed;
 mod info;
 mod manual;
 mod output;
@@ -95,11 +96,12 @@ pub(crate) fn run_command_line() -> ExitCode {
             "; it is beyond repair, so restore it from a copy or import its sources again"
         }
         Some(Error::Damaged(_)) => "; run `tabiya check` on it",
+        Some(Error::AmbiguousName { .. }) => "\nGive one of them in full, or as =NAME for exactly that spelling",
         _ => "",
     };
     reporter::say("error", &format!("{error:#}{advice}"));
     ExitCode::from(match error.downcast_ref() {
-        Some(Error::Invalid(_) | Error::Move { .. }) => 2,
+        Some(Error::Invalid(_) | Error::Move { .. } | Error::AmbiguousName { .. }) => 2,
         Some(Error::Cancelled) => 130,
         _ => 1,
     })

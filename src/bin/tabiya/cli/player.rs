@@ -5,20 +5,24 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::args::{self, FilterArgs, NotationArg};
+use super::args::{FilterArgs, NotationArg};
 use super::explore::tree;
+use super::indexed::Indexed;
 use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
 use super::table;
 use tabiya::Database;
-use tabiya::stats::{self, PlayerOptions, PlayerReport, Record, Shape};
+use tabiya::stats::{PlayerOptions, PlayerReport, Record, Shape};
 
 /// Show a player's record and repertoire, and where it is weak or unusual
 ///
+/// The report is on one person, under every spelling. If the name fits several people and none has nine tenths
+/// of their games, they are listed instead.
+///
 /// Every result is from the player's side. The filters choose the games: --colour, --opponent and
-/// --result win or loss refer to the player, and the repertoire starts from --moves or --fen. The figures
-/// beside a run of moves are those of its first move. Against is the opponents' mean rating, and Expected
-/// the score that the ratings and the player's other games foretell.
+/// --result win or loss refer to the player, and the repertoire starts from --moves or --fen. A row's figures
+/// are those of its whole line. Against is the opponents' mean rating, and Expected the score that the ratings
+/// and the player's other games predict. Perf needs nine games against rated opponents.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tabiya player games.db \"Magnus Carlsen\" --since 2018
@@ -28,10 +32,16 @@ use tabiya::stats::{self, PlayerOptions, PlayerReport, Record, Shape};
 To see the games of a line:
   tabiya search games.db --black Anand --moves \"1. e4 c5 2. c3\" --sort date")]
 pub(super) struct Args {
-    /// The database
-    db: PathBuf,
-    /// The player: whole words in any order; * is a wildcard, | parts spellings, =NAME is exact
+    /// A database, or a file of games
+    source: PathBuf,
+    /// The player: whole words in any order; * is a wildcard, | joins spellings, =NAME is exact
     name: String,
+    /// Choose between players of one name by FIDE id
+    #[arg(long, value_name = "ID")]
+    fide_id: Option<u64>,
+    /// Judge which moves are unusual by this database, such as one of master games
+    #[arg(long, value_name = "DB")]
+    reference: Option<PathBuf>,
     /// How many plies of the repertoire to follow
     #[arg(long, value_name = "N", default_value_t = PlayerOptions::default().depth as u8,
         value_parser = clap::value_parser!(u8).range(1..=Shape::MAX_DEPTH as i64))]
@@ -64,17 +74,27 @@ enum Format {
 const PGN_LINES: usize = 60;
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let (filter, mut out) = (args.filters.filter()?.about(&args.name)?, args.output.open([&args.db])?);
-    let (database, reporter) = (Database::open(&args.db)?, Reporter::new());
+    let (filter, mut out) =
+        (args.filters.filter()?, args.output.open([&args.source].into_iter().chain(&args.reference))?);
+    let reference = args.reference.as_ref().map(Database::open).transpose()?;
+    let (database, reporter) = (Indexed::open(&args.source)?, Reporter::new());
     let usual_lines = if args.format == Format::Pgn { PGN_LINES } else { PlayerOptions::default().lines };
     let options = PlayerOptions {
         depth: args.depth.into(),
         lines: args.lines.map_or(usual_lines, usize::from),
         listed: args.top,
         notation: args.notation.to,
+        fide_id: args.fide_id,
+        reference: reference.as_ref(),
     };
-    let report = stats::player_report(&args::select(&database, &filter, &reporter)?, &options)?;
+    let report = database.player_report(&args.name, &filter, &options, &reporter)?;
     reporter.finish();
+    if !report.namesakes.is_empty() {
+        let others = page::some_of(report.namesakes.iter().map(ToString::to_string).collect());
+        reporter.note(&format!("{:?} is taken to be {}, and not {others}", args.name, report.name));
+    } else if report.spellings.is_empty() && !report.suggestions.is_empty() {
+        reporter.note(&format!("the nearest names to {:?} are: {}", args.name, report.suggestions.join(" | ")));
+    }
     match args.format {
         Format::Json => out.json(&report)?,
         Format::Csv => csv(&mut out, &report)?,
@@ -106,6 +126,7 @@ fn csv(out: &mut Output, report: &PlayerReport) -> anyhow::Result<()> {
     let mut add = |section, colour, subject, record| rows.push(Row { section, colour, subject, record });
     add("record", None, report.name.clone(), report.record);
     report.years.iter().for_each(|year| add("year", None, year.year.to_string(), year.record));
+    report.speeds.iter().for_each(|speed| add("speed", None, speed.speed.to_owned(), speed.record));
     report.opponents.iter().for_each(|opponent| add("opponent", None, opponent.name.clone(), opponent.record));
     for (colour, side) in [(Some("white"), &report.white), (Some("black"), &report.black)] {
         add("record", colour, report.name.clone(), side.record);

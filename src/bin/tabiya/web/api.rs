@@ -14,7 +14,7 @@ use super::tree::{GameView, MoveView, PositionView};
 use tabiya::names::Words;
 use tabiya::notation::MoveWriter;
 use tabiya::query::{FILTERS, NameMatch, Selection};
-use tabiya::stats::{ExplorationView, PlayerOptions, Shape, player_report};
+use tabiya::stats::{ExplorationView, PlayerOptions, Shape};
 use tabiya::store::{Names, TOP_GAMES};
 use tabiya::{Error, Hit, Notation, Position, Result, SearchOptions, Sort, Variant, WriteOptions};
 
@@ -154,10 +154,10 @@ pub(super) async fn player(State(pool): State<Pool>, mut params: Params) -> Answ
         lines: params.number("lines", usual.lines, LISTED)?,
         listed: params.number("top", usual.listed, LISTED)?,
         notation: params.notation()?,
+        ..usual
     };
-    let filter = params.filter()?.about(&name)?;
-    pool.run(move |database, observer| reply(player_report(&Selection::new(database, &filter, observer)?, &options)?))
-        .await
+    let filter = params.filter()?;
+    pool.run(move |database, observer| reply(database.player_report(&name, &filter, &options, observer)?)).await
 }
 
 pub(super) async fn names(State(pool): State<Pool>, mut params: Params) -> Answer {

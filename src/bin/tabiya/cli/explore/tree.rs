@@ -1,9 +1,11 @@
 //! A tree of moves as the rows of a table.
 
+use std::borrow::Borrow;
+
 use crate::cli::table::clipped;
-use tabiya::Opening;
 use tabiya::notation::MoveWriter;
 use tabiya::stats::{Branch, walk};
+use tabiya::{Figures, Opening};
 
 /// A longer run of moves goes on in a row of its own.
 const RUN: usize = 7;
@@ -12,14 +14,16 @@ const RUN: usize = 7;
 pub(in crate::cli) struct Run<'a, T> {
     /// The moves, after the lines that show their place in the tree.
     pub text: String,
-    /// Those of the first move.
+    /// Those of the last move, and so of the whole line.
     pub stats: &'a T,
+    /// How often the line is played from the position before the run.
+    pub share: f64,
     /// The last name that the run brings, less what the names before it have said.
     pub name: String,
 }
 
 /// `writer` stands at the root, whose opening is `named`.
-pub(in crate::cli) fn runs<'a, T>(
+pub(in crate::cli) fn runs<'a, T: Borrow<Figures>>(
     tree: &'a [Branch<T>],
     writer: MoveWriter,
     named: Option<&'a Opening>,
@@ -29,7 +33,7 @@ pub(in crate::cli) fn runs<'a, T>(
     runs
 }
 
-fn add<'a, T>(
+fn add<'a, T: Borrow<Figures>>(
     runs: &mut Vec<Run<'a, T>>,
     tree: &'a [Branch<T>],
     before: MoveWriter,
@@ -37,7 +41,12 @@ fn add<'a, T>(
     named: Option<&'a Opening>,
 ) {
     for (place, first) in tree.iter().enumerate() {
-        let only_reply = |branch: &&'a Branch<T>| branch.replies.first().filter(|_| branch.replies.len() == 1);
+        let figures = |branch: &'a Branch<T>| -> &Figures { branch.stats.borrow() };
+        // A row ends before it has lost half of its games, or its figures would say little of its first move.
+        let only_reply = |branch: &&'a Branch<T>| match &branch.replies[..] {
+            [reply] if 2 * figures(reply).games > figures(first).games => Some(reply),
+            _ => None,
+        };
         let run: Vec<_> = std::iter::successors(Some(first), only_reply).take(RUN).collect();
         let (last, mut writer) = (run[run.len() - 1], before);
         let moves = writer.numbered(&run.iter().map(|branch| branch.played).collect::<Vec<_>>());
@@ -46,7 +55,8 @@ fn add<'a, T>(
         let opening = run.iter().rev().find_map(|branch| branch.opening.as_ref());
         let name = opening.filter(|_| opening != named).map(|opening| short_name(opening, named));
         let name = if last.transposes { "(transposes)".to_owned() } else { name.unwrap_or_default() };
-        runs.push(Run { text: twig + &moves, stats: &first.stats, name });
+        let share = run.iter().map(|branch| figures(branch).share).product();
+        runs.push(Run { text: twig + &moves, stats: &last.stats, share, name });
         add(runs, &last.replies, writer, Some(&stem), opening.or(named));
     }
 }

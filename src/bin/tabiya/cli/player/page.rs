@@ -20,6 +20,12 @@ pub(super) fn print(out: &mut Output, report: &PlayerReport) -> Result<()> {
     let colours = sides.iter().map(|(colour, side)| (format!("As {colour}"), &side.record));
     let has_both = sides.iter().all(|(_, side)| side.record.games > 0);
     section(out, records("", colours.chain(has_both.then(|| ("In all".to_owned(), &report.record)))))?;
+    let speeds = report.speeds.iter().filter(|one| one.record.games < report.record.games);
+    section(out, records("Speed", speeds.map(|one| (one.speed.to_owned(), &one.record))))?;
+    if report.losses_on_time > 0 {
+        let part = percent(report.losses_on_time as f64 / report.record.losses() as f64);
+        writeln!(out, "\nLost on time: {}, {part} of the losses", count(report.losses_on_time, "game"))?;
+    }
     section(out, ratings(report))?;
     section(out, records("Opponents", report.opponents.iter().map(|one| (clipped(&one.name, 28), &one.record))))?;
     for (colour, side) in sides.into_iter().filter(|(_, side)| !side.tree.is_empty()) {
@@ -46,10 +52,9 @@ fn heading(out: &mut Output, report: &PlayerReport) -> Result<()> {
     }
     writeln!(out)?;
     if report.spellings.len() > 1 {
-        let shown = report.spellings.iter().take(SPELLINGS);
-        let shown: Vec<_> = shown.map(|one| format!("{} ({})", clipped(&one.name, 40), number(one.games))).collect();
-        let more = if report.spellings.len() > SPELLINGS { " | …" } else { "" };
-        writeln!(out, "Under the names {}{more}", printable(&shown.join(" | ")))?;
+        let spellings =
+            report.spellings.iter().map(|one| format!("{} ({})", clipped(&one.name, 40), number(one.games)));
+        writeln!(out, "Under the names {}", some_of(spellings.collect()))?;
     }
     if !report.suggestions.is_empty() {
         let others = clipped(&report.suggestions.join(" | "), 100);
@@ -61,8 +66,14 @@ fn heading(out: &mut Output, report: &PlayerReport) -> Result<()> {
     Ok(())
 }
 
+/// The first few of some names.
+pub(super) fn some_of(names: Vec<String>) -> String {
+    let more = if names.len() > SPELLINGS { " | …" } else { "" };
+    printable(&names[..names.len().min(SPELLINGS)].join(" | ")).into_owned() + more
+}
+
 fn bar(record: &Record) -> String {
-    result_bar([record.wins, record.draws, record.losses], 10)
+    result_bar([record.wins(), record.draws, record.losses()], 10)
 }
 
 fn score(record: &Record) -> String {
@@ -80,9 +91,9 @@ fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String
 
 fn records<'a>(title: &str, rows: impl Iterator<Item = (String, &'a Record)>) -> Option<Table> {
     let row = |(name, record): (String, &Record)| {
-        let [games, wins, draws, losses] = [record.games, record.wins, record.draws, record.losses].map(number);
+        let [games, wins, draws, losses] = [record.games, record.wins(), record.draws, record.losses()].map(number);
         let [opponents, performance, last] =
-            [record.average_opponent_rating, record.performance, record.last_year].map(optional);
+            [record.average_opponent_rating, record.reliable_performance(), record.last_year].map(optional);
         [name, games, wins, draws, losses, bar(record), score(record), opponents, performance, last]
     };
     let headings = [title, ">Games", ">█ Won", ">▒ Drawn", ">░ Lost", "", ">Score", ">Against", ">Perf", ">Last"];
@@ -100,15 +111,15 @@ fn ratings(report: &PlayerReport) -> Option<Table> {
         table.row([label.to_owned()].into_iter().chain(shown.iter().map(|year| cell(&year.record))));
     };
     row("Rating", |record| optional(record.average_rating));
-    row("Perf", |record| optional(record.performance));
+    row("Perf", |record| optional(record.reliable_performance()));
     row("Games", |record| number(record.games));
     (!shown.is_empty()).then_some(table)
 }
 
 fn repertoire(colour: &str, side: &Repertoire, root: &Sequence) -> Option<Table> {
     let runs = tree::runs(&side.tree, root.writer(0), root.opening.as_ref());
-    let rows = runs.into_iter().map(|tree::Run { text, stats, name }| {
-        let [performance, last] = [stats.performance, stats.last_year].map(optional);
+    let rows = runs.into_iter().map(|tree::Run { text, stats, name, .. }| {
+        let [performance, last] = [stats.reliable_performance(), stats.last_year].map(optional);
         [text, number(stats.games), bar(stats), score(stats), performance, last, name]
     });
     table([&format!("Repertoire as {colour}"), ">Games", "", ">Score", ">Perf", ">Last", "Opening"], rows)

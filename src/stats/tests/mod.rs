@@ -1,3 +1,5 @@
+mod people;
+
 use super::*;
 use crate::notation::pgn::tests::read_one;
 use crate::query::{Filter, Selection};
@@ -18,12 +20,11 @@ fn database(games: &[(usize, &str, &str, [u16; 2], &str)]) -> Scratch {
 
 fn report(database: &Scratch, name: &str, filters: &[(&str, &str)]) -> PlayerReport {
     let filter = filters.iter().fold(Filter::default(), |filter, (name, value)| filter.with(name, value).unwrap());
-    let filter = filter.about(name).unwrap();
-    player_report(&Selection::new(database, &filter, &()).unwrap(), &PlayerOptions::default()).unwrap()
+    database.player_report(name, &filter, &PlayerOptions::default(), &()).unwrap()
 }
 
 fn results(record: Record) -> [u64; 4] {
-    [record.games, record.wins, record.draws, record.losses]
+    [record.games, record.wins(), record.draws, record.losses()]
 }
 
 #[test]
@@ -49,28 +50,6 @@ fn a_record_is_from_the_players_side_under_every_spelling() {
     assert_eq!(opponents, [("Polgar, Judit", 3), ("Polgar", 1), ("Polgar, Sofia", 1)]);
     assert_eq!(results(report(&database, "Tal", &[("result", "loss"), ("player", "Polgar")]).record), [1, 0, 0, 1]);
     assert_eq!(report(&database, "Mikhail Tall", &[]).suggestions[0], "Tal, Mikhail");
-}
-
-#[test]
-fn the_title_is_the_name_asked_for_though_few_games_spell_it_out() {
-    let database = database(&[
-        (20, "Polgar,J", "Tal", [0, 0], "*"),
-        (1, "Polgar, Judit", "Tal", [0, 0], "*"),
-        (1, "Polgar,Ju", "Tal", [0, 0], "*"),
-    ]);
-    let judit = report(&database, "Judit Polgar", &[]);
-    assert_eq!((&*judit.name, judit.record.games), ("Polgar, Judit", 22));
-    assert_eq!(report(&database, "Polgar", &[]).name, "Polgar,J");
-}
-
-#[test]
-fn another_transliteration_is_pointed_out() {
-    let database = database(&[
-        (1, "Korchnoi, Viktor", "Kupreichik, Viktor", [0, 0], "*"),
-        (1, "Kortschnoj, Viktor", "Korchagin, Oleg", [0, 0], "*"),
-    ]);
-    assert_eq!(report(&database, "Korchnoi", &[]).suggestions, ["Kortschnoj, Viktor"]);
-    assert_eq!(report(&database, "Korchnoi|Kortschnoj", &[]).suggestions, [""; 0]);
 }
 
 #[test]
@@ -117,9 +96,8 @@ fn a_departure_is_judged_by_the_games_of_others_and_is_in_the_variations() {
         (&*departure.sequence.line, &*departure.usual, departure.others_share),
         ("1. e4 e5 2. f4", "Nf3", 0.0323)
     );
-    let (filter, options) = (Filter::default().about("Tal").unwrap(), PlayerOptions::default());
-    let options = PlayerOptions { notation: Notation::Descriptive, ..options };
-    let described = player_report(&Selection::new(&database, &filter, &()).unwrap(), &options).unwrap();
+    let options = PlayerOptions { notation: Notation::Descriptive, ..PlayerOptions::default() };
+    let described = database.player_report("Tal", &Filter::default(), &options, &()).unwrap();
     let described = serde_json::to_value(&described.white.departures[0]).unwrap();
     assert_eq!(
         [&described["line"], &described["moves"][2], &described["usual"]],
