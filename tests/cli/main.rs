@@ -11,5 +11,6 @@ mod history;
 mod import;
 mod manual;
 mod peer;
+mod people;
 mod query;
 mod serve;
