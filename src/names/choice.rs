@@ -104,7 +104,7 @@ fn best_match(person: &Person, spellings: &[Spelling], matches: &Matches) -> Mat
 /// Whether a person's best name is not the one asked for, as `Smith, James`, also spelt `Smith,J`, is not John Smith.
 fn is_named_otherwise(person: &Person, spellings: &[Spelling], query: &NameQuery) -> bool {
     let name = &spellings[person.name].text;
-    query.compare(name) == Match::None && !Name::new(query.text()).fits(&Name::new(name), false)
+    query.compare(name) == Match::None && !Name::new(query.text()).fits(&Name::new(name), true)
 }
 
 /// For a search by a full name: drops the shortened names that the games show to be someone else, and adds the
