@@ -48,6 +48,8 @@ pub enum Topic {
     Fragment,
     /// A file or a member of an archive that was passed over.
     File,
+    /// What a ChessBase or Scid database holds besides games, or PGN has no place for.
+    LeftOut,
     /// A stored game or record that failed its checksum.
     Damage,
     /// A chess engine's failure on one game.
@@ -78,6 +80,7 @@ impl Topic {
             Topic::Doubt => "doubtful moves",
             Topic::Fragment => "skipped fragments",
             Topic::File => "files passed over",
+            Topic::LeftOut => "databases with something left out",
             Topic::Damage => "damaged records",
             Topic::Engine => "engine failures",
         }

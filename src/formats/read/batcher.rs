@@ -9,7 +9,9 @@ use super::Batch;
 use super::batch::{Content, Piece, TextBatch, count_lines};
 use super::decode::{self, Legacy};
 use super::splitter::{self, Cut, LOOKAHEAD};
+use super::{ByteCount, Feed};
 use crate::diagnostics::{Diagnostic, Observer, Topic, check_cancelled};
+use crate::formats::binary::ArchivedSets;
 use crate::game::limits;
 use crate::notation::{ParseWarning, ReadOptions, Reading, SetAside, book, excerpt};
 use crate::{Error, Result};
@@ -67,6 +69,7 @@ pub(super) struct Batcher<'a> {
     send: &'a mut dyn FnMut(Batch) -> Result<()>,
     batch: TextBatch,
     games: u64,
+    sets: ArchivedSets,
 }
 
 impl<'a> Batcher<'a> {
@@ -82,11 +85,22 @@ impl<'a> Batcher<'a> {
             send,
             batch: TextBatch::default(),
             games: 0,
+            sets: ArchivedSets::default(),
         })
     }
 
     pub(super) fn encoding(&self) -> Option<&'static Encoding> {
         self.encoding
+    }
+
+    /// Keeps a member of an archive for [`Batcher::read_sets`], if it belongs to a ChessBase or Scid database.
+    pub(super) fn take_for_set(&mut self, name: &str, member: &mut dyn Read) -> Result<bool> {
+        self.sets.take(name, member, self.observer)
+    }
+
+    pub(super) fn read_sets(&mut self, archive: &str) -> Result<()> {
+        let (options, observer, bytes) = (self.options, self.observer, &ByteCount::default());
+        self.sets.read(archive, &mut Feed { options, observer, bytes, importing: false, send: self.send })
     }
 
     pub(super) fn pass_over(&mut self, name: &str, what: &str) -> Result<()> {

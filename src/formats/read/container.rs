@@ -9,6 +9,8 @@ use flate2::bufread::GzDecoder;
 use super::batcher::Batcher;
 use super::decode;
 use crate::Error;
+use crate::formats::binary;
+use crate::formats::chessbase::archive as cbv;
 
 /// Enough of a file to recognise it.
 const HEAD: u64 = 4096;
@@ -38,15 +40,13 @@ enum Kind {
     Tar,
     Zip,
     SevenZip,
+    Cbv,
     Foreign(&'static str),
 }
 
 fn recognise(head: &[u8], name: &str) -> Kind {
     let extension = name.rsplit_once('.').map_or_else(String::new, |(_, extension)| extension.to_ascii_lowercase());
     let start = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).trim_ascii_start().to_ascii_lowercase();
-    const CHESSBASE: &str =
-        "this is a ChessBase file; in ChessBase, copy the games into a new PGN database and import that";
-    const SCID: &str = "this is a Scid database; export its games to PGN in Scid, or with `scidpgn`, and import that";
     match head {
         // The second is a skippable frame, with which pzstd starts.
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Kind::Zstd,
@@ -72,7 +72,8 @@ fn recognise(head: &[u8], name: &str) -> Kind {
         _ if head.starts_with(SQLITE) => {
             Kind::Foreign("this is an SQLite database, not PGN; only `import` and `export` read a tabiya database")
         }
-        _ if head.starts_with(b"Scid.s") => Kind::Foreign(SCID),
+        _ if cbv::is_archive(head) => Kind::Cbv,
+        _ if let Some(why) = binary::refusal(head, name) => Kind::Foreign(why),
         _ if head.starts_with(b"\xff\xfe\0\0") || head.starts_with(b"\0\0\xfe\xff") => {
             Kind::Foreign("this is UTF-32 text; save it as UTF-8")
         }
@@ -80,20 +81,7 @@ fn recognise(head: &[u8], name: &str) -> Kind {
             Kind::Foreign("this is an HTML page, not PGN; the download may have failed, or use the site's PGN link")
         }
         _ if !decode::looks_binary(head) => Kind::Text,
-        // Neither program marks all its files, so their names are the evidence.
-        _ if extension.starts_with("cb")
-            || extension.starts_with("2cb")
-            || head.starts_with(b"\0\0\x2c\0\x2e")
-            || head.starts_with(b"\0\0\x24\0\x2e") =>
-        {
-            Kind::Foreign(CHESSBASE)
-        }
-        _ if matches!(&*extension, "si3" | "sg3" | "sn3" | "si4" | "sg4" | "sn4" | "si5" | "sg5" | "sn5") => {
-            Kind::Foreign(SCID)
-        }
-        _ => Kind::Foreign(
-            "this is not text, nor an archive we know; if it is a ChessBase or Scid file, export it to PGN first",
-        ),
+        _ => Kind::Foreign("this is not text, nor an archive or a database that we know"),
     }
 }
 
@@ -174,7 +162,17 @@ pub(super) fn unpack(stream: &mut dyn Read, name: &str, depth: usize, batcher: &
                     member(&mut entry, name, &path, depth, batcher)?;
                 }
             }
-            return io::copy(&mut archive.into_inner(), &mut io::sink()).map(drop).map_err(fail);
+            io::copy(&mut archive.into_inner(), &mut io::sink()).map_err(fail)?;
+            return Ok(batcher.read_sets(name)?);
+        }
+        Kind::Cbv => {
+            let mut archive = cbv::Archive::new(buffered(stream)).map_err(fail)?;
+            while let Some(path) = archive.next_member().map_err(fail)? {
+                if binary::may_hold_games(&path) {
+                    member(&mut archive, name, &path, depth, batcher)?;
+                }
+            }
+            return Ok(batcher.read_sets(name)?);
         }
         Kind::Zip | Kind::SevenZip => {
             let mut copy = tempfile::tempfile().map_err(fail)?;
@@ -215,7 +213,8 @@ pub(super) fn unpack_seekable(
             }
             Ok(outcome.is_ok())
         });
-        return outcome.and(walked.map_err(|cause| fail(&cause)));
+        outcome.and(walked.map_err(|cause| fail(&cause)))?;
+        return Ok(batcher.read_sets(name)?);
     }
     let missing_contents = match zip::ZipArchive::new(&mut file) {
         Ok(mut archive) => {
@@ -226,7 +225,7 @@ pub(super) fn unpack_seekable(
                     member(&mut entry, name, &path, depth, batcher)?;
                 }
             }
-            return Ok(());
+            return Ok(batcher.read_sets(name)?);
         }
         Err(cause) => cause,
     };
@@ -250,6 +249,9 @@ fn member(
         return Ok(());
     }
     let name = format!("{archive}/{path}");
+    if batcher.take_for_set(&name, stream)? {
+        return Ok(());
+    }
     match unpack(stream, &name, depth + 1, batcher) {
         Err(Failure::Foreign(what)) => Ok(batcher.pass_over(&name, what)?),
         outcome => outcome,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::text::TextSource;
 use super::{Feed, Source, SourceInfo};
+use crate::formats::binary::SetFinder;
 use crate::{Error, Result};
 
 /// Something to read games from: PGN or a book, plain or compressed, or a database.
@@ -61,13 +62,16 @@ pub(crate) fn expand(
     inputs: Vec<Input>,
     claim: &dyn Fn(&SourceInfo) -> Option<Box<dyn Source>>,
 ) -> Result<Vec<Box<dyn Source>>> {
-    let file = |path: &Path, in_folder| match SourceInfo::of_file(path, in_folder) {
+    let single = |path: &Path, in_folder| match SourceInfo::of_file(path, in_folder) {
         Ok(info) => {
             let claimed = info.path.as_ref().and_then(|_| claim(&info));
             claimed.unwrap_or_else(|| Box::new(TextSource::file(info, path)))
         }
         Err(cause) => unreadable(path, cause),
     };
+    let mut sets = SetFinder::default();
+    let mut file =
+        |path: &Path, in_folder| sets.claim(path, in_folder).unwrap_or_else(|| Some(single(path, in_folder)));
     let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     let mut sources: Vec<Box<dyn Source>> = Vec::new();
     for input in inputs {
@@ -79,7 +83,9 @@ pub(crate) fn expand(
                 let walk = walkdir::WalkDir::new(&folder).follow_links(true).sort_by_file_name().into_iter();
                 for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
                     match entry {
-                        Ok(entry) => sources.extend(entry.file_type().is_file().then(|| file(entry.path(), true))),
+                        Ok(entry) => {
+                            sources.extend(entry.file_type().is_file().then(|| file(entry.path(), true)).flatten())
+                        }
                         // A link back to a folder above leads to no file that the walk would miss.
                         Err(cause) if cause.loop_ancestor().is_some() => {}
                         Err(cause) if cause.depth() > 0 && cause.path().is_some_and(is_hidden) => {}
@@ -92,7 +98,7 @@ pub(crate) fn expand(
             }
             Given::Path(path) => {
                 path.symlink_metadata().map_err(|cause| Error::input(path.display().to_string(), cause))?;
-                sources.push(file(&path, false));
+                sources.extend(file(&path, false));
             }
         }
     }

@@ -219,7 +219,7 @@ fn other_kinds_of_file_are_named() {
         (&b"%PDF-1.7\n"[..], "pdftotext"),
         (b"\n<!DOCTYPE html><html>", "HTML"),
         (b"Scid.si\0\x01\x90", "Scid"),
-        (&chessbase, "ChessBase file;"),
+        (&chessbase, "ChessBase database;"),
     ] {
         let error = read_bytes(bytes.to_vec()).2.unwrap().to_string();
         assert!(error.contains(word), "{error}");

@@ -209,7 +209,7 @@ fn standardise(
 }
 
 /// The starting position that the tags of a `section` describe. A loose FEN is tidied.
-pub(super) fn start(
+pub(crate) fn start(
     tags: &mut Tags,
     section: &str,
     warnings: &mut Vec<ParseWarning>,

@@ -18,6 +18,7 @@ pub(crate) mod tests;
 mod token;
 mod write;
 
+pub(crate) use header::start as start_position;
 pub(super) use historic::{arrays, read_query};
 pub(crate) use write::{write_game, write_moves};
 

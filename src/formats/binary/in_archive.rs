@@ -1,0 +1,79 @@
+//! Databases inside an archive. Their files come one after another, but must be read side by side, so they are
+//! copied into one temporary file, which has no name.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+
+use super::Part;
+use super::set::{self, FileSet};
+use crate::diagnostics::Observer;
+use crate::formats::read::{Batch, Feed};
+use crate::{Error, Result};
+
+/// So much is copied before the job is asked whether to stop.
+const CHUNK: u64 = 16 << 20;
+
+/// The files of databases that have been met in an archive and not yet read.
+#[derive(Default)]
+pub(crate) struct ArchivedSets {
+    copies: Option<File>,
+    /// By their names in lower case, and their indexes' extensions.
+    sets: BTreeMap<(String, &'static str), FileSet<Range<u64>>>,
+}
+
+/// Whether a member of a `.cbv` archive may hold games. The others are media and settings.
+pub(crate) fn may_hold_games(name: &str) -> bool {
+    let extension = set::split_name(name).1;
+    matches!(&*extension, "pgn" | "2cbh" | "cbf" | "cbone") || set::format_of(&extension).is_some()
+}
+
+impl ArchivedSets {
+    /// Takes a member if it belongs to a database, and returns whether it did.
+    pub(crate) fn take(&mut self, name: &str, member: &mut dyn Read, observer: &dyn Observer) -> Result<bool> {
+        let (stem, extension) = set::split_name(name);
+        let Some((format, extension)) = set::format_of(&extension) else {
+            return Ok(set::is_side_file(&extension) || extension != "pgn" && self.is_media(name));
+        };
+        let fail = |cause| Error::input(name, cause);
+        let copies = match &mut self.copies {
+            Some(copies) => copies,
+            none => none.insert(tempfile::tempfile().map_err(fail)?),
+        };
+        let start = copies.seek(SeekFrom::End(0)).map_err(fail)?;
+        while io::copy(&mut member.take(CHUNK), copies).map_err(fail)? == CHUNK {
+            crate::diagnostics::check_cancelled(observer)?;
+        }
+        let span = start..copies.stream_position().map_err(fail)?;
+        let set = self.sets.entry((stem.to_lowercase(), format.needed()[0]));
+        let set = set.or_insert_with(|| FileSet { format, stem: stem.to_owned(), files: BTreeMap::new() });
+        set.files.insert(extension, (name.to_owned(), span));
+        Ok(true)
+    }
+
+    fn is_media(&self, name: &str) -> bool {
+        let mut folders = name.match_indices(['/', '\\']).map(|(end, _)| set::split_name(&name[..end]));
+        folders.any(|(stem, end)| set::is_side_folder(&end) && self.sets.contains_key(&(stem.to_lowercase(), "cbh")))
+    }
+
+    /// Sends the games of the databases in an archive that has been read to its end. One that is faulty does not
+    /// keep the others out.
+    pub(crate) fn read(&mut self, archive: &str, feed: &mut Feed) -> Result<()> {
+        let (Some(copies), prefix) = (&self.copies, format!("{}/", archive.to_lowercase())) else { return Ok(()) };
+        let open = |name: &str, span: &Range<u64>| {
+            let file = copies.try_clone().map_err(|cause| Error::input(name, cause))?;
+            Ok(Part::of_span(name.to_owned(), file, span.clone()))
+        };
+        let mut outcome = Ok(());
+        for (_, set) in self.sets.extract_if(.., |(stem, _), _| stem.starts_with(&prefix)) {
+            match set.read(open, true, 0, feed) {
+                Err(fault @ Error::Input { .. }) if outcome.is_ok() => outcome = Err(fault),
+                Err(Error::Input { name, cause }) => (feed.send)(Batch::skipping(&name, &cause.to_string()))?,
+                read => read?,
+            }
+        }
+        self.copies.take_if(|_| self.sets.is_empty());
+        outcome
+    }
+}
