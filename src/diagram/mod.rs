@@ -1,5 +1,6 @@
 //! A position as a picture.
 
+use crate::game::Shape;
 use crate::rules::{Color, Move, Piece, Position, Role, Square, Variant};
 
 /// The pieces, as an SVG file of definitions. The browser's board draws from the same file.
@@ -11,8 +12,17 @@ const LIGHT: &str = "#eddfc3";
 const DARK: &str = "#b18a63";
 
 /// A whole SVG file that shows a position, with the squares of the `last` move and a king in
-/// check marked. White is at the foot, unless `flip`.
+/// check marked. White is at the bottom, unless `flip`.
 pub fn svg(position: &Position, last: Option<Move>, flip: bool) -> String {
+    draw(position, last, flip, &[], PIECES.trim_end())
+}
+
+/// The same with arrows and coloured squares, for a page that holds [`PIECES`] once for all its diagrams.
+pub(crate) fn inline_svg(position: &Position, last: Option<Move>, flip: bool, shapes: &[Shape]) -> String {
+    draw(position, last, flip, shapes, "")
+}
+
+fn draw(position: &Position, last: Option<Move>, flip: bool, shapes: &[Shape], definitions: &str) -> String {
     let corner = |square: Square| {
         let seen = if flip { square.flip_horizontal() } else { square.flip_vertical() };
         (u32::from(seen.file()) * SIDE, u32::from(seen.rank()) * SIDE)
@@ -24,7 +34,7 @@ pub fn svg(position: &Position, last: Option<Move>, flip: bool) -> String {
     let mut parts = vec![
         r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" viewBox="0 0 800 800" width="400" height="400" role="img">"#.to_owned(),
         format!("<title>{}</title>", position.to_fen()),
-        PIECES.trim_end().to_owned(),
+        definitions.to_owned(),
         format!(r#"<rect width="800" height="800" fill="{LIGHT}"/>"#),
     ];
     let dark = format!(r#"fill="{DARK}" shape-rendering="crispEdges""#);
@@ -51,15 +61,36 @@ pub fn svg(position: &Position, last: Option<Move>, flip: bool) -> String {
     parts.push("</g>".to_owned());
 
     for (square, Piece { color, role }) in position.pieces() {
-        let ((x, y), name) = (corner(square), shape(role, position.variant()));
+        let ((x, y), name) = (corner(square), piece_id(role, position.variant()));
         let (fill, ink) = if color == Color::White { ("#fffdf6", "#1d1a17") } else { ("#36322e", "#d9d2c5") };
         parts.push(format!(r##"<use xlink:href="#{name}" x="{x}" y="{y}" fill="{fill}" color="{ink}"/>"##));
     }
+    parts.extend(shapes.iter().map(|shape| arrow(shape.color, corner(shape.from), corner(shape.to))));
     parts.join("\n") + "\n</svg>\n"
 }
 
+/// An arrow between the squares with these corners, or a ring if they are the same.
+fn arrow(color: char, from: (u32, u32), to: (u32, u32)) -> String {
+    let ink = match color {
+        'R' => "#c42b1c",
+        'B' => "#1f5fbf",
+        'Y' => "#e68f00",
+        _ => "#15781b",
+    };
+    let (x, y) = (from.0 + SIDE / 2, from.1 + SIDE / 2);
+    if from == to {
+        return format!(
+            r#"<circle cx="{x}" cy="{y}" r="45" fill="none" stroke="{ink}" stroke-width="8" opacity=".75"/>"#
+        );
+    }
+    let (across, down) = (f64::from(to.0) - f64::from(from.0), f64::from(to.1) - f64::from(from.1));
+    let (shaft, angle) = (across.hypot(down) - 45.0, down.atan2(across).to_degrees());
+    let outline = format!("M25 -8H{shaft:.0}v-17l45 25l-45 25v-17H25Z");
+    format!(r#"<path d="{outline}" transform="translate({x} {y}) rotate({angle:.1})" fill="{ink}" opacity=".75"/>"#)
+}
+
 /// A piece's id in [`PIECES`].
-fn shape(role: Role, variant: Variant) -> &'static str {
+fn piece_id(role: Role, variant: Variant) -> &'static str {
     match (role, variant) {
         (Role::Queen, Variant::Shatranj) => "ferz",
         (Role::Bishop, Variant::Shatranj) => "alfil",
@@ -72,7 +103,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn men_stand_on_their_squares_from_either_side() {
+    fn pieces_stand_on_their_squares_from_either_side() {
         let position = Position::from_fen("7k/8/8/8/8/8/1P6/K7 w", Variant::Chess).unwrap();
         let (white, black) = (svg(&position, None, false), svg(&position, None, true));
         assert!(white.contains(r##"#pawn" x="100" y="600" fill="#fffdf6""##), "{white}");
@@ -96,9 +127,9 @@ mod tests {
     }
 
     #[test]
-    fn every_man_has_a_drawing() {
+    fn every_piece_has_a_drawing() {
         for (variant, role) in Variant::ALL.into_iter().flat_map(|variant| Role::ALL.map(|role| (variant, role))) {
-            assert!(PIECES.contains(&format!(r#"id="{}""#, shape(role, variant))));
+            assert!(PIECES.contains(&format!(r#"id="{}""#, piece_id(role, variant))));
         }
         assert_eq!(svg(&Position::start(Variant::Shatranj), None, false).matches("#alfil").count(), 4);
     }

@@ -32,7 +32,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use crate::rules::{Color, Ending, Key, Position, Variant};
+use crate::rules::{Color, Ending, Key, Move, Position, Variant};
 
 /// Past these a game is set aside, so that no input can exhaust time, memory or the stack.
 pub(crate) mod limits {
@@ -158,13 +158,21 @@ impl Game {
 
     /// How the last position ends the game, if it does.
     pub fn ending(&self) -> Option<Ending> {
-        self.ending_at(self.mainline.moves.len())
+        self.ending_after(&self.mainline.moves)
     }
 
-    /// How the position after `ply` moves of the mainline would end the game, if it would.
-    pub fn ending_at(&self, ply: usize) -> Option<Ending> {
-        let mut keys: Vec<Key> = Vec::with_capacity(ply + 1);
-        let last = self.positions().take(ply + 1).inspect(|position| keys.push(position.key())).last()?;
-        last.ending(&keys, self.tags.has_rule(MEDINESE))
+    /// How the position at a place would end the game, if the game has that place and it would.
+    pub fn ending_at(&self, path: &NodePath) -> Option<Ending> {
+        self.ending_after(&self.moves_to(path)?)
+    }
+
+    fn ending_after(&self, moves: &[Move]) -> Option<Ending> {
+        let (mut position, mut keys) = (self.start, Vec::<Key>::with_capacity(moves.len() + 1));
+        keys.push(position.key());
+        for &m in moves {
+            position.play_unchecked(m);
+            keys.push(position.key());
+        }
+        position.ending(&keys, self.tags.has_rule(MEDINESE))
     }
 }

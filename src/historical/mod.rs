@@ -1,9 +1,10 @@
-//! Chess's past: odds, problems, and the old names of the men.
+//! Chess's past: odds, problems, and the old names of the pieces.
 
-mod men;
 mod odds;
+mod old_names;
 mod problem;
 
-pub use men::{Men, concordant_firzans};
-pub use odds::{Odds, WantedOdds};
+pub use odds::Odds;
+pub(crate) use odds::WantedOdds;
+pub use old_names::{PieceGroup, concordant_firzans};
 pub use problem::{Problem, Verdict};

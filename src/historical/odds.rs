@@ -3,13 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::men::{side_name, square_names};
+use super::old_names::{side_name, square_names};
 use crate::notation::{old_name, role_named};
 use crate::rules::{Bitboard, Color, File, Move, Position, Rank, Role, Square, Variant};
 
-/// More men than this missing from a side make an exercise, and no game at odds.
+/// More pieces than this missing from a side make an exercise, and no game at odds.
 const MOST_MEN: usize = 3;
-/// What is given with the men, by the number of moves that the receiver starts with.
+/// What is given with the pieces, by the number of moves that the receiver starts with.
 const MOVES: [&str; 4] = ["", "move", "two moves", "three moves"];
 
 /// What the stronger player gives.
@@ -20,7 +20,7 @@ pub struct Odds {
     given: Vec<Role>,
     /// What the receiver gives back, as in rook for knight.
     returned: Vec<Role>,
-    /// The empty homes of the men given.
+    /// The empty homes of the pieces given.
     homes: Bitboard,
     /// Chess: how many moves the receiver makes before the giver's first.
     moves: usize,
@@ -35,7 +35,7 @@ fn worth(role: Role, is_shatranj: bool) -> u32 {
     scale[role as usize - 1]
 }
 
-/// One side's homes that are empty, and its men that are not at home.
+/// One side's homes that are empty, and its pieces that are not at home.
 fn differences(start: &Position, array: &Position, color: Color) -> (Bitboard, Bitboard) {
     let at_home = Role::ALL.map(|role| start.by_piece(color, role) & array.by_piece(color, role));
     let at_home = at_home.into_iter().fold(Bitboard::EMPTY, |all, some| all | some);
@@ -102,6 +102,7 @@ impl Odds {
         })
     }
 
+    /// Who gives the odds: `White` or `Black`.
     pub fn giver(&self) -> &'static str {
         side_name(self.giver)
     }
@@ -138,7 +139,7 @@ impl fmt::Display for Odds {
     }
 }
 
-/// Whether one move each takes a side's men from those homes to those squares.
+/// Whether one move each takes a side's pieces from those homes to those squares.
 fn are_one_move_from_home(start: &Position, array: &Position, side: Color, homes: Bitboard, squares: Bitboard) -> bool {
     let mut position = if side.is_white() { *array } else { array.after(Move::NULL) };
     // Pawns first, since they open the way.
@@ -179,10 +180,10 @@ fn degree(given: &[Role], homes: Bitboard, array: &Position) -> Option<u8> {
 
 /// The odds that a filter asks for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum WantedOdds {
+pub(crate) enum WantedOdds {
     Any,
     Degree(u8),
-    /// The men are in the order of [`Role`]. With no `moves`, any number will do.
+    /// The pieces are in the order of [`Role`]. With no `moves`, any number will do.
     Men {
         given: Vec<Role>,
         returned: Vec<Role>,

@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 
-use super::men::side_name;
+use super::old_names::side_name;
 use crate::game::{Game, MEDINESE};
 use crate::rules::{Color, Ending, Position, Role};
 
@@ -18,13 +18,16 @@ pub enum Verdict {
     Holds,
     /// The stipulation is not understood, or the board cannot settle it.
     Unjudged,
+    /// The solution does something else.
     Fails,
 }
 
 /// A record with a stipulation, judged.
 #[derive(Debug, Serialize)]
 pub struct Problem {
+    /// What the `Stipulation` tag says.
     pub stipulation: String,
+    /// Whether the mainline does that.
     pub verdict: Verdict,
     /// What the solution does, or why it is not judged.
     pub reason: String,
@@ -134,7 +137,7 @@ fn moves_of(game: &Game, plies: usize, side: Color) -> usize {
 }
 
 impl Problem {
-    /// `None` for a record with no stipulation. Semicolons part clauses, all of which must hold.
+    /// `None` for a record with no stipulation. Semicolons separate clauses, all of which must hold.
     pub fn of(game: &Game) -> Option<Problem> {
         let stipulation = game.tags().get(STIPULATION_TAG).filter(|text| !matches!(text.trim(), "" | "?" | "-"))?;
         let judged =

@@ -7,13 +7,17 @@ use crate::game::Game;
 /// Section 16.2.4.
 const STRING_BYTES: usize = 255;
 
+/// Text that can stand between quotes. EPD has no escapes, and its readers cut a line at each semicolon.
+pub(crate) fn epd_string(text: &str) -> String {
+    let text = text.replace('"', "'").replace(';', ",").replace(|c: char| c.is_control() || c == '\\', " ");
+    text[..text.floor_char_boundary(STRING_BYTES)].to_owned()
+}
+
 /// Writes the positions from the start to `plies` plies on.
 pub(super) fn write_game(out: &mut String, id: Option<u64>, game: &Game, plies: usize) {
     let tag = |name| game.tags().get(name).unwrap_or("?");
     let title = format!("{} - {}, {}, {}", tag("White"), tag("Black"), tag("Event"), game.date());
-    // EPD has no escapes, and its readers cut a line at each semicolon.
-    let title = title.replace('"', "'").replace(';', ",").replace(|c: char| c.is_control() || c == '\\', " ");
-    let title = &title[..title.floor_char_boundary(STRING_BYTES)];
+    let title = epd_string(&title);
     for (ply, position) in game.positions().enumerate().take(plies.saturating_add(1)) {
         // Writing to a string cannot fail. The operations are in the order of their names.
         let _ = write!(out, "{} c0 \"{title}\"; c1 \"{}\";", position.to_epd(), game.result().as_str());

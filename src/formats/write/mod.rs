@@ -2,12 +2,16 @@
 //! and the calling thread writes the runs in order.
 
 mod epd;
+pub(crate) mod html;
 mod json;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod polyglot;
 #[cfg(test)]
 mod tests;
+
+pub(crate) use epd::epd_string;
+pub use html::Diagrams;
 
 use std::io::Write;
 
@@ -30,6 +34,8 @@ pub enum Format {
     Json,
     /// A line of EPD for each position of each mainline.
     Epd,
+    /// One self-contained page to print, with diagrams.
+    Html,
     /// An opening book for engines. It leaves out games of shatranj.
     Polyglot,
     /// A table with a row for each game, or for each ply.
@@ -44,13 +50,14 @@ impl Format {
         ("moves", Format::Moves),
         ("json", Format::Json),
         ("epd", Format::Epd),
+        ("html", Format::Html),
         ("polyglot", Format::Polyglot),
         #[cfg(feature = "parquet")]
         ("parquet", Format::Parquet),
     ];
 
     pub fn is_text(self) -> bool {
-        matches!(self, Format::Pgn | Format::Moves | Format::Json | Format::Epd)
+        matches!(self, Format::Pgn | Format::Moves | Format::Json | Format::Epd | Format::Html)
     }
 }
 
@@ -68,6 +75,8 @@ pub struct WriteOptions {
     pub min_games: u32,
     /// Parquet: a row for each ply, in place of one for each game.
     pub per_ply: bool,
+    /// HTML: where to draw diagrams.
+    pub diagrams: Diagrams,
 }
 
 impl WriteOptions {
@@ -81,6 +90,7 @@ impl WriteOptions {
         let has_moves = !is_book && self.format != Format::Epd;
         let faults = [
             (self.per_ply && (is_book || is_text), "only Parquet has a row for each ply"),
+            (self.diagrams != Diagrams::Marked && self.format != Format::Html, "only HTML has diagrams"),
             (self.min_games > 1 && !is_book, "only a Polyglot book has a least number of games"),
             (
                 self.plies.is_some() && has_moves && !self.per_ply,
@@ -125,6 +135,7 @@ impl Encoded {
             Format::Moves => pgn::write_moves(&mut self.text, game, options.notation),
             Format::Json => json::write_game(&mut self.text, id, game, options.notation),
             Format::Epd => epd::write_game(&mut self.text, id, game, options.ply_limit()),
+            Format::Html => html::write_game(&mut self.text, game, options.notation, options.diagrams, None),
             Format::Polyglot => polyglot::add_game(&mut self.entries, game, options.ply_limit()),
             #[cfg(feature = "parquet")]
             Format::Parquet => self.rows.add(id, self.games, game, options),
@@ -133,7 +144,8 @@ impl Encoded {
 }
 
 enum Target<'a> {
-    Text(&'a mut (dyn Write + Send)),
+    /// With what is to follow the last game.
+    Text(&'a mut (dyn Write + Send), &'static str),
     Book(&'a mut (dyn Write + Send), polyglot::Book),
     #[cfg(feature = "parquet")]
     Table(Box<parquet::Table<'a>>),
@@ -153,14 +165,18 @@ impl<'a> Sink<'a> {
             Format::Polyglot => Target::Book(out, polyglot::Book::new(polyglot::ROOM, options.min_games)),
             #[cfg(feature = "parquet")]
             Format::Parquet => Target::Table(Box::new(parquet::Table::new(out, options)?)),
-            _ => Target::Text(out),
+            Format::Html => {
+                out.write_all(html::start("Games").as_bytes()).map_err(Error::Output)?;
+                Target::Text(out, html::END)
+            }
+            _ => Target::Text(out, ""),
         };
         Ok(Sink { target, games: 0, left_out: 0 })
     }
 
     pub(crate) fn take(&mut self, encoded: Encoded) -> Result<()> {
         match &mut self.target {
-            Target::Text(out) => out.write_all(encoded.text.as_bytes()).map_err(Error::Output)?,
+            Target::Text(out, _) => out.write_all(encoded.text.as_bytes()).map_err(Error::Output)?,
             Target::Book(_, book) => book.take(encoded.entries).map_err(Error::Output)?,
             #[cfg(feature = "parquet")]
             Target::Table(table) => table.take(encoded.rows, self.games)?,
@@ -172,7 +188,9 @@ impl<'a> Sink<'a> {
 
     pub(crate) fn finish(self, observer: &dyn Observer) -> Result<u64> {
         match self.target {
-            Target::Text(out) => out.flush().map_err(Error::Output)?,
+            Target::Text(out, end) => {
+                out.write_all(end.as_bytes()).and_then(|()| out.flush()).map_err(Error::Output)?
+            }
             Target::Book(out, book) => book.finish(out).map_err(Error::Output)?,
             #[cfg(feature = "parquet")]
             Target::Table(table) => table.finish()?,

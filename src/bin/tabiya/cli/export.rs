@@ -5,6 +5,7 @@ use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
 use super::table::count;
 use super::usage;
+use tabiya::formats::write::Diagrams;
 use tabiya::query::Games;
 use tabiya::{Database, Format, WriteOptions};
 
@@ -37,6 +38,9 @@ pub(super) struct WriteArgs {
     /// With parquet: a row for each ply, with its key, move, clock and evaluation
     #[arg(long)]
     per_ply: bool,
+    /// With html: draw diagrams where a game has [#] or $201, where the filter matched, or at the end
+    #[arg(long, value_name = "WHERE", default_value = "marked", value_parser = named(Diagrams::NAMES))]
+    diagrams: Diagrams,
     #[command(flatten)]
     notation: NotationArg,
     #[command(flatten)]
@@ -47,7 +51,7 @@ impl WriteArgs {
     pub(super) fn options(&self) -> WriteOptions {
         let mut options = WriteOptions::default();
         (options.format, options.notation, options.plies) = (self.format, self.notation.to, self.plies);
-        (options.min_games, options.per_ply) = (self.min_games, self.per_ply);
+        (options.min_games, options.per_ply, options.diagrams) = (self.min_games, self.per_ply, self.diagrams);
         options
     }
 

@@ -1,15 +1,18 @@
-//! The men of a shatranj position, as its players spoke of them.
+//! The pieces of a shatranj position, as its players spoke of them.
 
 use serde::Serialize;
 
 use crate::notation::old_name;
 use crate::rules::{Bitboard, Color, Position, Role, Variant};
 
-/// One side's men of one kind.
+/// One side's pieces of one kind.
 #[derive(Debug, Serialize)]
-pub struct Men {
+pub struct PieceGroup {
+    /// `White` or `Black`.
     pub side: &'static str,
+    /// The old name of the kind, such as `Rukh`.
     pub name: &'static str,
+    /// Where they stand.
     pub squares: Vec<String>,
 }
 
@@ -21,16 +24,16 @@ pub(super) fn square_names(squares: Bitboard) -> Vec<String> {
     squares.into_iter().map(|square| square.to_string()).collect()
 }
 
-impl Men {
+impl PieceGroup {
     /// White's and then Black's, from the Shāh down. `None` outside shatranj.
-    pub fn of(position: &Position) -> Option<Vec<Men>> {
+    pub fn of(position: &Position) -> Option<Vec<PieceGroup>> {
         let kinds = Color::ALL.into_iter().flat_map(|color| Role::ALL.into_iter().rev().map(move |role| (color, role)));
-        let men = kinds.map(|(color, role)| Men {
+        let groups = kinds.map(|(color, role)| PieceGroup {
             side: side_name(color),
             name: old_name(role),
             squares: square_names(position.by_piece(color, role)),
         });
-        (position.variant() == Variant::Shatranj).then(|| men.filter(|men| !men.squares.is_empty()).collect())
+        (position.variant() == Variant::Shatranj).then(|| groups.filter(|group| !group.squares.is_empty()).collect())
     }
 }
 
