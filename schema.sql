@@ -3,24 +3,37 @@
 
 CREATE TABLE counters (
     last_game INTEGER NOT NULL,     -- kept when that game is gone, since ids are never used twice
-    indexed_games INTEGER NOT NULL  -- the sum over `segments`, so that a lost segment shows
+    indexed_games INTEGER NOT NULL, -- the sum over `segments`, so that a lost segment shows
+    index_version INTEGER NOT NULL, -- of everything that is derived from the games
+    commits INTEGER NOT NULL,       -- so that a planned change can tell that it is out of date
+    last_change INTEGER NOT NULL    -- a random number that names the newest record in the undo file
 );
-INSERT INTO counters VALUES (0, 0);
 
-CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, checksum INTEGER NOT NULL);
--- An event's site is that of its first game.
-CREATE TABLE events (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, checksum INTEGER NOT NULL, site TEXT NOT NULL);
+-- A name is looked up by its checksum, so its text is stored once and can be wiped.
+CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT NOT NULL, checksum INTEGER NOT NULL);
+CREATE INDEX players_by_checksum ON players (checksum);
+-- An event's site is that of its first game, unless that is a link.
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL, checksum INTEGER NOT NULL, site TEXT NOT NULL, site_checksum INTEGER NOT NULL
+);
+CREATE INDEX events_by_checksum ON events (checksum);
 CREATE TABLE openings (id INTEGER PRIMARY KEY, eco TEXT NOT NULL, name TEXT NOT NULL, checksum INTEGER NOT NULL, UNIQUE (eco, name));
 
 -- Spellings that stand for another name, in imports and in queries.
-CREATE TABLE aliases (spelling TEXT PRIMARY KEY, name TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE aliases (
+    id INTEGER PRIMARY KEY,
+    spelling TEXT NOT NULL,
+    name TEXT NOT NULL,
+    fide_id INTEGER,            -- the player's, where it is known
+    checksum INTEGER NOT NULL
+);
 
 CREATE TABLE game_rows (
     id INTEGER PRIMARY KEY,     -- in import order, from 1
     checksum INTEGER NOT NULL,
     variant INTEGER NOT NULL,   -- 0 chess, 1 Chess960, 2 shatranj
     moves BLOB NOT NULL,        -- the starting position and the mainline
-    source INTEGER NOT NULL,
+    source INTEGER NOT NULL,    -- the first; any others are in `shared_games`
     white INTEGER NOT NULL,
     black INTEGER NOT NULL,
     event INTEGER NOT NULL,
@@ -29,7 +42,8 @@ CREATE TABLE game_rows (
     white_elo INTEGER,
     black_elo INTEGER,
     plies INTEGER NOT NULL,
-    date INTEGER NOT NULL,      -- year << 9 | month << 5 | day, each 0 if unknown; from Date, or else UTCDate
+    date INTEGER NOT NULL,      -- year << 9 | month << 5 | day, each 0 if unknown; from Date, or else UTCDate.
+                                -- Month 13 marks a decade, and 14 a century
     date_tag TEXT,              -- the Date tag, unless it is `date` in the standard's form
     site TEXT,                  -- unless it is the event's
     round TEXT NOT NULL,
@@ -41,34 +55,42 @@ CREATE TABLE game_rows (
 CREATE TABLE sources (
     id INTEGER PRIMARY KEY,
     identity TEXT UNIQUE,       -- a file's full path or a stream's name; null for unnamed stdin
-    copy_of INTEGER             -- the source whose bytes this file had when it was first seen
+    read_at INTEGER NOT NULL,   -- `last_game` when it was last read to its end
+    lost_games INTEGER NOT NULL,-- 1 if it lost games under format 1, which did not record why
+    size INTEGER,               -- these three describe a file whose games are all here, so that it need not be read again
+    digest INTEGER,
+    games INTEGER
 );
 
--- The contents that have been imported whole, so that they are skipped under any name.
-CREATE TABLE source_versions (
-    size INTEGER NOT NULL,
-    digest INTEGER NOT NULL,
-    source INTEGER NOT NULL,
-    games INTEGER NOT NULL,
-    PRIMARY KEY (size, digest)
-) WITHOUT ROWID;
+-- A hash of each text that a source has supplied, and the game that the text became.
+CREATE TABLE supplies (id INTEGER PRIMARY KEY, source INTEGER NOT NULL, data BLOB NOT NULL);
+CREATE INDEX supplies_by_source ON supplies (source);
 
--- A hash of the text of each game that a source has supplied.
-CREATE TABLE fingerprints (id INTEGER PRIMARY KEY, source INTEGER NOT NULL, data BLOB NOT NULL);
-CREATE INDEX fingerprints_by_source ON fingerprints (source);
+-- A game's sources after the first.
+CREATE TABLE shared_games (id INTEGER PRIMARY KEY, game INTEGER NOT NULL, source INTEGER NOT NULL, UNIQUE (game, source));
+CREATE INDEX shared_games_by_source ON shared_games (source);
+
+-- The ids that were removed as copies, and the game that was kept in their place.
+CREATE TABLE merged_games (id INTEGER PRIMARY KEY, kept INTEGER NOT NULL);
+
+-- The games that were changed here. Their notes are kept when their source corrects them.
+CREATE TABLE edited_games (id INTEGER PRIMARY KEY);
 
 -- Games that were set aside.
 CREATE TABLE rejects (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     source INTEGER NOT NULL,
+    fingerprint INTEGER NOT NULL,
     file TEXT NOT NULL,         -- as it was named, with the member of an archive
     line INTEGER NOT NULL,      -- of the fault
     first_line INTEGER NOT NULL,
     game TEXT,
     topic TEXT NOT NULL,        -- the kind of fault, such as illegal-move
     reason TEXT NOT NULL,
-    text TEXT NOT NULL
+    text TEXT NOT NULL,
+    checksum INTEGER NOT NULL
 );
+CREATE INDEX rejects_by_source ON rejects (source, fingerprint);
 
 -- The next four tables can be rebuilt from the games. A segment indexes a range of ids.
 CREATE TABLE segments (
@@ -105,7 +127,7 @@ SELECT g.id, w.name AS white, b.name AS black,
     coalesce(nullif(g.date_tag, '????.??.??'),
         replace(replace(printf('%04d.%02d.%02d', g.date >> 9, g.date >> 5 & 15, g.date & 31), '0000', '????'), '.00', '.??')
     ) AS date,
-    nullif(g.date >> 9, 0) AS year,
+    CASE WHEN g.date >> 5 & 15 <= 12 THEN nullif(g.date >> 9, 0) END AS year,
     e.name AS event, coalesce(g.site, e.site) AS site, g.round, o.eco, o.name AS opening, g.plies,
     CASE g.variant WHEN 1 THEN 'chess960' WHEN 2 THEN 'shatranj' ELSE 'chess' END AS variant,
     s.identity AS source

@@ -77,6 +77,13 @@ pub enum Error {
         /// Each person's name, games and years; those with most games first.
         candidates: Vec<String>,
     },
+    /// Another program has changed what a [`Plan`](crate::Plan) depends on.
+    #[error("nothing was changed: another program has changed {} meanwhile", game.map_or("the database".to_owned(), |id| format!("game {id}")))]
+    #[non_exhaustive]
+    Changed {
+        /// The game that it was to replace, if that is the cause.
+        game: Option<GameId>,
+    },
     /// No game has this id.
     #[error("there is no game {0}")]
     NoSuchGame(GameId),

@@ -62,6 +62,7 @@
 #![warn(missing_docs)]
 
 pub mod analysis;
+mod change;
 pub mod curate;
 mod diagnostics;
 pub mod diagram;
@@ -82,10 +83,11 @@ mod pipeline;
 pub mod query;
 pub mod rules;
 pub mod stats;
-pub mod store;
+mod store;
 #[cfg(test)]
 mod testing;
 
+pub use change::{Applied, WriteLock};
 pub use diagnostics::{Diagnostic, Observer, Progress, Topic, check_cancelled};
 pub use dimension::{Dimension, Group, UnknownDimension};
 pub use error::{Error, Result};
@@ -98,4 +100,6 @@ pub use openings::Opening;
 pub use query::{Exploration, Figures, Filter, Hit, MoveStats, Reader, Record, SearchOptions, Sort, TopGame};
 
 pub use rules::{Ending, Move, Position, Variant};
-pub use store::{Database, Reject};
+pub use store::{
+    Alias, ChangeId, ChangeRecord, Checked, Database, Info, Plan, Reject, Revision, SourceInfo, TOP_GAMES,
+};

@@ -63,6 +63,11 @@ impl OpeningId {
         self.field(1)
     }
 
+    pub(crate) fn eco_and_name(self) -> (&'static str, &'static str) {
+        let mut fields = TABLE[OFFSETS[usize::from(self.0)] as usize..].splitn(3, '\t');
+        (fields.next().unwrap_or_default(), fields.next().unwrap_or_default())
+    }
+
     /// The usual move order, in SAN with numbers.
     pub(crate) fn moves(self) -> &'static str {
         self.field(2)

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use crate::diagnostics::{Diagnostic, Observer, Topic};
 use crate::rules::tests::{chess960_start, random_moves};
+use crate::store::{DEFAULT_MEMORY, Prepared, Writer};
 use crate::{Database, Game, ImportOptions, Imported, Input, Line, Notation, Position, ReadOptions, Reader, Variant};
 
 pub(crate) const PLAYERS: [&str; 7] =
@@ -94,7 +95,6 @@ impl Scratch {
     pub(crate) fn new() -> Scratch {
         let folder = tempfile::tempdir().unwrap();
         let database = Database::open_or_create(folder.path().join("test.db")).unwrap();
-        database.skip_syncing();
         Scratch { database, folder }
     }
 
@@ -102,12 +102,32 @@ impl Scratch {
     pub(crate) fn with_games(games: &[Game], span: usize) -> Scratch {
         let mut scratch = Scratch::new();
         scratch.tuning.max_span = span;
-        games.chunks(span).for_each(|some| _ = scratch.import_text(&to_pgn(some), None));
+        let mut writer = Writer::new(&scratch, DEFAULT_MEMORY, &()).unwrap();
+        let source = writer.source(None).unwrap();
+        for some in games.chunks(span) {
+            let mut preparer = Prepared::builder();
+            some.iter().for_each(|game| preparer.add(game));
+            writer.add_games(source, preparer.finish()).unwrap();
+            writer.commit().unwrap();
+        }
+        writer.finish().unwrap();
         scratch
     }
 
     pub(crate) fn import_text(&mut self, text: &str, source: Option<&str>) -> Imported {
         self.import([text_input(text, source)], &ImportOptions::default(), &()).unwrap()
+    }
+
+    /// The game that a named stream's text for `game` became.
+    pub(crate) fn supplied_game(&self, source: &str, game: &Game) -> u64 {
+        let source = self.find_source(source).unwrap().map(|(id, _)| id);
+        let fingerprint = xxhash_rust::xxh3::xxh3_64(game.to_pgn(Notation::San).trim().as_bytes());
+        self.seen_fingerprints(source, DEFAULT_MEMORY).unwrap().take(fingerprint).unwrap().unwrap()
+    }
+
+    /// The first id and the span of each segment.
+    pub(crate) fn segment_ids(&self) -> Vec<std::ops::Range<u64>> {
+        self.segments().unwrap().iter().map(|segment| segment.ids()).collect()
     }
 
     pub(crate) fn assert_sound(&self) {

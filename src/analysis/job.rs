@@ -215,7 +215,7 @@ impl Job<'_> {
         for (open, game) in gathered.unsaved.drain(..) {
             match database.game_at(open.subject.number) {
                 Ok(stored) if stored == open.subject.game => {
-                    writer.replace_game(open.subject.number, &game)?;
+                    writer.edit_game(open.subject.number, &game)?;
                     saved += 1;
                 }
                 Ok(_) | Err(Error::NoSuchGame(_)) => {

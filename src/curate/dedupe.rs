@@ -1,7 +1,6 @@
 //! Sorts look-alike games into groups of copies, and keeps the best of each.
 
 use std::cmp::Reverse;
-use std::io::Write;
 
 use serde::Serialize;
 
@@ -10,10 +9,9 @@ use super::merge::{absorb, is_unknown};
 use super::{CHUNK, candidates};
 use crate::diagnostics::{Observer, check_cancelled};
 use crate::game::{Game, Outcome};
-use crate::notation::Notation;
 use crate::query::Filter;
-use crate::store::{Database, Id, Writer};
-use crate::{Error, Result, pipeline};
+use crate::store::{Database, Id, Plan, Revision};
+use crate::{Result, pipeline};
 
 /// A game is compared with this many groups at most, the last made. Only an engine match has more
 /// different games that look alike.
@@ -73,8 +71,6 @@ struct Group {
     witnesses: Vec<ComparableGame>,
     merged: Game,
     finding: Finding,
-    /// The copies as PGN, if they are to be saved.
-    removed: String,
 }
 
 /// A longer game is better, then one with more notes, then one with more in its tags.
@@ -106,7 +102,7 @@ fn place(groups: &[Group], copy: &ComparableGame) -> Option<(usize, Result<Reaso
     }
 }
 
-fn resolve(mut games: Vec<(Id, Game)>, save: bool) -> impl Iterator<Item = Group> {
+fn resolve(mut games: Vec<(Id, Game)>) -> impl Iterator<Item = Group> {
     // Where there are very many, order by tags keeps the copies of each within the window.
     let crowded = games.len() > WINDOW;
     let tags = |game: &Game| crowded.then(|| format!("{:?}", game.tags));
@@ -115,7 +111,7 @@ fn resolve(mut games: Vec<(Id, Game)>, save: bool) -> impl Iterator<Item = Group
     for (id, game) in games {
         let copy = ComparableGame::new(game);
         if let Some((index, verdict)) = place(&groups, &copy) {
-            let Group { kept, witnesses, merged, finding, removed } = &mut groups[index];
+            let Group { kept, witnesses, merged, finding } = &mut groups[index];
             let too_large = "the two together would pass the limits of a game";
             match verdict.and_then(|reason| Ok((reason, absorb(merged, &copy.game).ok_or(too_large)?))) {
                 Ok((reason, gains)) => {
@@ -123,7 +119,6 @@ fn resolve(mut games: Vec<(Id, Game)>, save: bool) -> impl Iterator<Item = Group
                     finding.filled_tags.retain(|tag| !gains.tags.contains(tag));
                     finding.filled_tags.extend(gains.tags);
                     finding.added_notes += gains.notes;
-                    removed.extend(save.then(|| copy.game.to_pgn(Notation::San)));
                     if witnesses.iter().chain([&*kept]).all(|other| other.game.tags != copy.game.tags) {
                         witnesses.push(copy);
                     }
@@ -134,58 +129,49 @@ fn resolve(mut games: Vec<(Id, Game)>, save: bool) -> impl Iterator<Item = Group
         }
         let keep = Member::new(id, &copy.game, None);
         let finding = Finding { keep, remove: vec![], doubtful: vec![], filled_tags: vec![], added_notes: 0 };
-        groups.push(Group {
-            merged: copy.game.clone(),
-            kept: copy,
-            witnesses: vec![],
-            finding,
-            removed: String::new(),
-        });
+        groups.push(Group { merged: copy.game.clone(), kept: copy, witnesses: vec![], finding });
     }
     groups.retain(|group| !group.finding.remove.is_empty() || !group.finding.doubtful.is_empty());
     groups.sort_by_key(|group| group.finding.keep.id);
     groups.into_iter()
 }
 
-/// Shows `visit` each game among those of `filter` that has copies or look-alikes, and writes the
-/// copies to `save`. With a `writer`, it also removes them and completes the game that is kept.
+/// Shows `visit` each game among those of `filter` that has copies or look-alikes. The plan removes the copies, and
+/// completes the game that is kept.
+///
+/// # Errors
+/// As for [`Database::search`], and whatever `visit` returns.
 pub fn dedupe(
     database: &Database,
     filter: &Filter,
-    mut writer: Option<&mut Writer>,
-    mut save: Option<&mut dyn Write>,
     observer: &dyn Observer,
     mut visit: impl FnMut(&Finding) -> Result<()>,
-) -> Result<Deduped> {
+) -> Result<(Plan, Deduped)> {
     let _snapshot = database.snapshot()?;
     let (games, clusters) = candidates::clusters(database, filter, observer)?;
-    let (mut counts, saving) = (Deduped { games, ..Deduped::default() }, save.is_some());
+    let (mut plan, mut counts) = (Plan::new(database, "dedupe", "")?, Deduped { games, ..Deduped::default() });
     let work = |clusters: &[Vec<Id>]| {
         let mut found = Vec::new();
         for ids in clusters {
             let games = database.rows(ids)?.iter().map(|row| Ok((row.id(), row.game()?))).collect::<Result<_>>()?;
-            found.extend(resolve(games, saving).map(|Group { kept, merged, finding, removed, .. }| {
-                (finding, (merged != kept.game).then_some(merged), removed)
+            found.extend(resolve(games).map(|Group { kept, merged, finding, .. }| {
+                (finding, (merged != kept.game).then(|| (Revision::of(&kept.game), merged)))
             }));
         }
         Ok(found)
     };
     pipeline::map_ordered(clusters.chunks(CHUNK / 4).collect(), work, |found| {
-        for (finding, merged, removed) in found {
+        for (finding, merged) in found {
             counts.groups += u64::from(!finding.remove.is_empty());
             counts.removed += finding.remove.len() as u64;
             counts.doubtful += finding.doubtful.len() as u64;
             visit(&finding)?;
-            save.iter_mut().try_for_each(|out| out.write_all(removed.as_bytes())).map_err(Error::Output)?;
-            if let Some(writer) = &mut writer {
-                // So that taking back the later import leaves the game, which was there before it.
-                let earlier = finding.remove.iter().map(|copy| copy.id).min().filter(|&id| id < finding.keep.id);
-                earlier.into_iter().try_for_each(|id| writer.inherit_source(finding.keep.id, id))?;
-                finding.remove.iter().try_for_each(|copy| writer.delete_game(copy.id))?;
-                merged.iter().try_for_each(|game| writer.replace_game(finding.keep.id, game))?;
-            }
+            let kept = finding.keep.id.into();
+            finding.remove.iter().try_for_each(|copy| plan.merge(copy.id.into(), kept))?;
+            merged.iter().try_for_each(|(read, game)| plan.replace(kept, *read, game))?;
         }
         check_cancelled(observer)
     })?;
-    Ok(counts)
+    plan.describe(&format!("among {games} games"));
+    Ok((plan, counts))
 }

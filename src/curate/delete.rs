@@ -1,85 +1,84 @@
-//! Deletes games, and takes back whole imports.
+//! Plans the deletion of games, and of whole imports.
 
-use std::ops::ControlFlow;
-
-use foldhash::HashMap;
 use serde::Serialize;
 
 use crate::Result;
 use crate::query::{Filter, Selection};
-use crate::store::{Column, Database, Writer};
+use crate::store::{Database, Id, Plan, SourceId};
 
 /// What a deletion is aimed at, beyond the games selected. A source that is aimed at and loses all
 /// its games is forgotten, so that it can be imported again.
 #[derive(Clone, Copy, Debug)]
 pub enum Scope<'a> {
+    /// The games alone.
     Games,
-    /// Some of the games of these sources.
+    /// Some of the games of the sources with this name.
     Within(&'a str),
-    /// These sources, even those that have only rejects or have lost all their games already.
+    /// The sources with this name, which are taken back. A game that another source has stays.
     Sources(&'a str),
+    /// Every game and every source.
     Everything,
 }
 
+/// What a deletion comes to.
 #[derive(Debug, Serialize)]
+#[non_exhaustive]
 pub struct Deleted {
+    /// The games that go.
     pub removed: u64,
     /// The games that stay.
     pub left: u64,
+    /// Of the games that stay, those of a forgotten source that another source has too.
+    pub shared: u64,
     /// The paths or names of the sources that are forgotten.
     pub forgotten: Vec<String>,
     /// The games that those had set aside, which go with them.
     pub rejects: u64,
-    /// Where a source is forgotten: the others that have lost games, perhaps as copies of those that go now.
+    /// Where a source is forgotten: the others that lost games in a database of format 1, which did not record
+    /// whether those were copies of the games that go now.
     pub incomplete: Vec<String>,
 }
 
-fn games_by_source(selection: &Selection) -> Result<HashMap<u32, u64>> {
-    let mut games = HashMap::default();
-    selection.each_segment(|_, columns, offsets| {
-        let sources = columns.get(Column::Source)?;
-        offsets.iter().for_each(|&offset| *games.entry(sources.get(offset)).or_default() += 1);
-        Ok(ControlFlow::Continue(()))
-    })?;
-    Ok(games)
+fn ids_from(database: &Database, source: &str) -> Result<Vec<Id>> {
+    Selection::new(database, &Filter::default().with("source", source)?, &())?.ids()
 }
 
-/// Says what deleting the selected games comes to. With a `writer`, it deletes them.
-pub fn delete(
-    database: &Database,
-    selection: &Selection,
-    scope: Scope,
-    writer: Option<&mut Writer>,
-) -> Result<Deleted> {
-    let (going, all) =
-        (games_by_source(selection)?, games_by_source(&Selection::new(database, &Filter::default(), &())?)?);
-    let sources = database.sources()?;
-    let named = match scope {
+/// Plans the deletion of the selected games. `description` is for the history.
+///
+/// # Errors
+/// As for [`Database::search`].
+pub fn delete(selection: &Selection, scope: Scope, description: &str) -> Result<(Plan, Deleted)> {
+    let (database, mut ids) = (selection.database(), selection.ids()?);
+    let (sources, selected) = (database.sources()?, ids.len() as u64);
+    let forgotten: Vec<SourceId> = match scope {
         Scope::Games => Vec::new(),
-        Scope::Within(name) => database.sources_named(name)?.into_iter().filter(|id| going.contains_key(id)).collect(),
-        Scope::Sources(name) => database.sources_named(name)?,
+        Scope::Within(name) if ids.is_empty() || ids != ids_from(database, name)? => Vec::new(),
+        Scope::Within(name) | Scope::Sources(name) => database.sources_named(name)?,
         Scope::Everything => sources.iter().map(|(id, _)| *id).collect(),
     };
-    let named: foldhash::HashSet<_> = named.into_iter().collect();
-    let (forgotten, mut others): (Vec<_>, Vec<_>) =
-        sources.into_iter().partition(|(id, _)| named.contains(id) && going.get(id) == all.get(id));
-    let ids: Vec<_> = forgotten.iter().map(|(id, _)| *id).collect();
-    let removed = going.values().sum();
-    let supplied = if ids.is_empty() || removed == 0 { HashMap::default() } else { database.supplied()? };
-    others.retain(|(id, _)| supplied.get(id).is_some_and(|games| games > all.get(id).unwrap_or(&0)));
-    let names = |sources: Vec<(u32, Option<String>)>| {
-        sources.into_iter().map(|(_, name)| name.unwrap_or_else(|| "stdin".to_owned())).collect()
+    let is_forgotten: foldhash::HashSet<_> = forgotten.iter().copied().collect();
+    let mut plan = Plan::new(database, "delete", description)?;
+    for id in std::mem::take(&mut ids) {
+        let stays = matches!(scope, Scope::Sources(_))
+            && database.sources_of(id)?.iter().any(|source| !is_forgotten.contains(source));
+        if !stays {
+            plan.remove(id.into())?;
+        }
+    }
+    let removed = plan.length;
+    let incomplete = if forgotten.is_empty() || removed == 0 { Vec::new() } else { database.incomplete_sources()? };
+    let names = |is_wanted: &dyn Fn(&SourceId) -> bool| {
+        let wanted = sources.iter().filter(|(id, _)| is_wanted(id));
+        wanted.map(|(_, name)| name.as_deref().unwrap_or("stdin").to_owned()).collect()
     };
     let deleted = Deleted {
         removed,
-        left: all.values().sum::<u64>() - removed,
-        rejects: database.count_rejects(&ids)?,
-        forgotten: names(forgotten),
-        incomplete: names(others),
+        left: database.game_count()? - removed,
+        shared: selected - removed,
+        forgotten: names(&|id| is_forgotten.contains(id)),
+        rejects: forgotten.iter().map(|&id| Ok(database.rejects_of(id)?.len() as u64)).sum::<Result<_>>()?,
+        incomplete: names(&|id| incomplete.contains(id) && !is_forgotten.contains(id)),
     };
-    if let Some(writer) = writer {
-        selection.ids()?.into_iter().try_for_each(|id| writer.delete_game(id))?;
-        writer.forget_sources(&ids)?;
-    }
-    Ok(deleted)
+    plan.forgotten_sources = forgotten;
+    Ok((plan, deleted))
 }

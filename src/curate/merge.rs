@@ -8,7 +8,7 @@ use crate::rules::Key;
 const OWN_TAGS: &[&str] = &["PlyCount", "CurrentPosition", "SourceLine", "FEN", "SetUp", "Variant"];
 
 /// Whether a tag's value says nothing.
-pub(super) fn is_unknown(tag: &str, value: &str) -> bool {
+pub(crate) fn is_unknown(tag: &str, value: &str) -> bool {
     let blank = value.trim_matches(['?', '.', '-', ' ']);
     blank.is_empty() || tag == "Result" && blank == "*" || blank == "0" && (tag.ends_with("Elo") || tag.ends_with("Id"))
 }

@@ -1,8 +1,7 @@
 //! Keeps a collection clean: duplicates, players' names, and deleting.
 //!
-//! Each job takes the `Writer` that it is to change the database through, or none to only report.
-//! It plans under that writer, so nothing changes between the plan and the change, and it leaves
-//! the commit to its caller, who may first have something to save.
+//! Each job returns what it found and a [`Plan`](crate::Plan), and changes nothing.
+//! [`Database::apply`](crate::Database::apply) carries the plan out.
 
 mod candidates;
 mod dedupe;
@@ -10,13 +9,15 @@ mod delete;
 mod likeness;
 mod merge;
 pub mod names;
+mod retag;
 #[cfg(test)]
 mod tests;
 
-pub use dedupe::{Finding, Member, dedupe};
-pub use delete::{Scope, delete};
+pub use dedupe::{Deduped, Finding, Member, dedupe};
+pub use delete::{Deleted, Scope, delete};
 pub(crate) use likeness::ComparableGame;
-pub(crate) use merge::absorb;
+pub(crate) use merge::{absorb, is_unknown};
+pub use retag::{Retagged, TagChange, retag};
 
 /// The rows that one worker takes at a time.
-pub const CHUNK: usize = 512;
+pub(crate) const CHUNK: usize = 512;

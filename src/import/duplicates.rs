@@ -15,12 +15,17 @@ const WINDOW: usize = 256;
 /// `ComparableGame::key` and id of every game, those of this import included.
 pub(super) struct Duplicates(BTreeSet<(u64, Id)>);
 
-/// What became of a batch.
-#[derive(Default)]
-pub(super) struct Sifted {
-    pub duplicates: u64,
-    /// The duplicates that had tags or notes to give.
-    pub merged: u64,
+/// What became of a game.
+#[derive(Clone, Copy)]
+pub(super) enum Placed {
+    New(Id),
+    /// Another source had supplied its text.
+    SameText(Id),
+    /// `merged` says that it had tags or notes to give.
+    Duplicate {
+        of: Id,
+        merged: bool,
+    },
 }
 
 fn key(game: &Game) -> Result<u64> {
@@ -54,17 +59,20 @@ impl Duplicates {
         source: u32,
         games: Vec<Game>,
         mut prepared: Prepared,
-    ) -> Result<Sifted> {
-        let (database, mut sifted) = (writer.database(), Sifted::default());
+    ) -> Result<Vec<Placed>> {
+        let (database, first, mut placed) = (writer.database(), writer.last_game() + 1, Vec::new());
         let mut new: Vec<(u64, ComparableGame)> = Vec::with_capacity(games.len());
         for game in games {
             let (key, copy) = (key(&game)?, ComparableGame::new(game));
             let stored = self.0.range((key, 0)..=(key, Id::MAX)).rev().take(WINDOW);
+            // One may have been replaced by its corrected version meanwhile.
+            let stored =
+                stored.filter(|&&(_, id)| matches!(database.present_id(id), Ok(Some(present)) if present == id));
             let mut stored: Vec<_> =
                 stored.map(|&(_, id)| Ok((id, ComparableGame::new(database.game_at(id)?)))).collect::<Result<_>>()?;
-            let unwritten = new.iter_mut().filter(|(other, _)| *other == key).map(|(_, game)| (None, game));
-            let mut originals: Vec<_> =
-                stored.iter_mut().map(|(id, game)| (Some(*id), game)).chain(unwritten).collect();
+            let unwritten =
+                (first..).zip(&mut new).filter(|(_, (other, _))| *other == key).map(|(id, (_, game))| (id, game));
+            let mut originals: Vec<_> = stored.iter_mut().map(|(id, game)| (*id, game)).chain(unwritten).collect();
             originals.retain(|(_, original)| original.is_exact_copy(&copy));
             // One that fits several different games is left for a person to judge.
             let twin = originals.iter().position(|(_, original)| original.game.tags == copy.game.tags);
@@ -74,25 +82,24 @@ impl Duplicates {
                 absorb(&mut game, &copy.game).map(|gains| (id, original, (!gains.is_empty()).then_some(game)))
             });
             let Some((id, original, completed)) = merged else {
+                placed.push(Placed::New(first + new.len() as u64));
                 new.push((key, copy));
                 continue;
             };
-            sifted.duplicates += 1;
-            sifted.merged += u64::from(completed.is_some());
-            match (id, completed) {
-                (Some(id), Some(game)) => writer.replace_game(id, &game)?,
-                (None, Some(game)) => *original = ComparableGame::new(game),
-                (_, None) => {}
+            placed.push(Placed::Duplicate { of: id, merged: completed.is_some() });
+            match completed {
+                Some(game) if id < first => writer.edit_game(id, &game)?,
+                Some(game) => *original = ComparableGame::new(game),
+                None => {}
             }
         }
-        if sifted.duplicates > 0 {
+        if new.len() < placed.len() {
             let mut preparer = Prepared::builder();
             new.iter().for_each(|(_, new)| preparer.add(&new.game));
             prepared = preparer.finish();
         }
         writer.add_games(source, prepared)?;
-        let ids = (0..=database.newest_game()?).rev();
-        self.0.extend(new.iter().rev().map(|(key, _)| *key).zip(ids));
-        Ok(sifted)
+        self.0.extend(new.iter().map(|(key, _)| *key).zip(first..));
+        Ok(placed)
     }
 }

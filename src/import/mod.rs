@@ -1,23 +1,32 @@
 //! Adds games to a database.
 //!
-//! One thread reads and cuts the input and passes over the games that are already there. Workers
-//! parse, replay and encode the rest. The calling thread writes them in input order, and commits a
-//! segment at a time together with its rejects and fingerprints, which is what lets an import resume.
+//! One thread reads and cuts the input, and skips what each source has supplied before. Workers parse, replay and
+//! encode the rest. The calling thread writes them in input order, and commits a segment at a time together with its
+//! rejects and fingerprints, which is what lets an import resume.
 
+mod corrections;
 mod duplicates;
+mod feeder;
+mod fixes;
+mod overlap;
+mod sink;
+#[cfg(test)]
+mod tests;
 
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use self::duplicates::{Duplicates, Sifted};
+use self::feeder::Feeder;
+use self::fixes::Fixes;
+use self::sink::Sink;
 use crate::curate::names::apply_aliases;
-use crate::diagnostics::{Diagnostic, Observer, Topic};
-use crate::formats::read::{self, Batch, Closed, Driver, Entry, Faults, Hooks, Input, Source, SourceInfo, Step};
+use crate::diagnostics::Observer;
+use crate::formats::read::{self, Batch, Driver, Entry, Faults, Input, Source, Step};
 use crate::game::Game;
 use crate::notation::ReadOptions;
 use crate::pipeline::Pool;
 use crate::query::Sources;
-use crate::store::{DEFAULT_MEMORY, Database, Prepared, SeenFingerprints, Version, Writer};
+use crate::store::{DEFAULT_MEMORY, Database, Prepared, Writer};
 use crate::{Error, Result, pipeline};
 
 /// Below this, the buffers for one game of the largest size would not fit.
@@ -50,6 +59,10 @@ impl Default for ImportOptions {
 }
 
 impl ImportOptions {
+    /// Refuses options that make no sense, as an import would.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] for too little memory or an unknown encoding.
     pub fn validate(&self) -> Result<()> {
         if self.memory < MIN_MEMORY {
             return Err(Error::Invalid(format!("an import needs at least {} MiB of memory", MIN_MEMORY >> 20)));
@@ -58,15 +71,16 @@ impl ImportOptions {
     }
 }
 
-/// What an import did. Every game of the input is imported, rejected or skipped.
+/// What an import did. Every game of the input is imported, rejected, updated or skipped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Imported {
     /// Games added.
     pub imported: u64,
     /// Games set aside; see [`Database::rejects`].
     pub rejected: u64,
-    /// Games that were already there.
+    /// Games that an import has had before, from this source or another.
     pub skipped: u64,
     /// Of the games skipped, those that [`ImportOptions::skip_duplicates`] found.
     pub duplicates: u64,
@@ -74,36 +88,34 @@ pub struct Imported {
     pub merged: u64,
     /// Warnings given to the observer.
     pub warnings: u64,
+    /// Games that were finished or corrected in their source, and replaced their earlier versions.
+    pub updated: u64,
+    /// Of the games skipped, those that were deleted after their source supplied them.
+    pub deleted_earlier: u64,
+    /// Of the games skipped, those that still stand set aside.
+    pub set_aside_earlier: u64,
 }
 
-/// What the reading thread tells the writer, between the batches.
-enum Note {
-    /// The games that follow come from this source.
-    Open(Option<String>),
-    /// So many games of the next batch were already there.
-    Skipped(u64),
-    /// The open source has been read to its end.
-    Close(Version),
-    /// A file whose bytes were imported before.
-    Copy(String, Version),
-    Warn(Box<Diagnostic>),
-}
-
+/// A batch that a worker has read.
 struct Parsed {
     prepared: Prepared,
     /// The same games, if duplicates are to be skipped.
     games: Vec<Game>,
+    /// Those of the games.
     fingerprints: Vec<u64>,
-    /// Everything else that the batch held.
-    others: Vec<Entry>,
+    /// The rejects of which they are the fixed forms.
+    fixed_rejects: Vec<u64>,
+    /// Everything else that the batch held, each with the number of games before it and its fingerprint.
+    others: Vec<(usize, u64, Entry)>,
 }
 
 impl Database {
     /// Adds the games of files, folders, streams or other tabiya databases, and indexes every position
     /// of their mainlines.
     ///
-    /// A game that cannot be read is set aside and reported to `observer`. A game that the same
-    /// source has supplied before is skipped, so running an import again resumes it.
+    /// A game that cannot be read is set aside and reported to `observer`. A text that a source has supplied before
+    /// is skipped, so running an import again resumes it, and files that overlap give each game once. A game that has
+    /// changed in its source replaces its earlier version. [`Database::undo`] takes the whole import back.
     ///
     /// # Errors
     /// An input that cannot be read fails the import, but its games before the fault are kept, and the
@@ -121,6 +133,9 @@ impl Database {
     }
 
     /// As [`Database::import`], with `counts` of what was committed even after an error.
+    ///
+    /// # Errors
+    /// As for [`Database::import`].
     pub fn import_sources(
         &mut self,
         sources: Sources,
@@ -129,212 +144,87 @@ impl Database {
         counts: &mut Imported,
     ) -> Result<()> {
         options.validate()?;
-        let mut sources = sources.list;
-        let is_own = |source: &SourceInfo| source.path.as_ref().is_some_and(|path| self.owns(path));
-        if let Some(own) = sources.iter().map(|source| source.info()).find(|source| !source.in_folder && is_own(source))
-        {
-            return Err(Error::Invalid(format!("{}: a database cannot be imported into itself", own.name)));
-        }
-        sources.retain(|source| !is_own(source.info()));
-        let mut named = HashSet::default();
-        let mut streams = sources
-            .iter()
-            .map(|source| source.info())
-            .filter(|source| source.path.is_none())
-            .filter_map(|source| source.identity.as_ref());
-        if let Some(name) = streams.find(|name| !named.insert(*name)) {
-            return Err(Error::Invalid(format!("two streams of one import are both named {name:?}")));
-        }
-        let database = &*self;
-        let mut sink = Sink {
-            writer: Writer::new(database, options.memory, observer)?,
-            observer,
-            duplicates: options.skip_duplicates.then(|| Duplicates::new(database, observer)).transpose()?,
-            source: 0,
-            counts: *counts,
-            committed: counts,
-        };
-        let aliases = database.aliases()?;
+        let (database, sources) = (&*self, self.importable(sources)?);
+        let mut writer = Writer::new(database, options.memory, observer)?;
+        writer.record_change("import", &describe(&sources), None)?;
+        let (mut sink, mut faults) = (Sink::new(writer, options, observer)?, Faults::new(sources.len()));
+        let (aliases, fixes) = (database.aliases()?, Fixes::of(database)?);
         let room = options.memory / if options.skip_duplicates { 15 } else { 5 } / BATCH_MEMORY;
         let depth = (2 * pipeline::default_depth()).min(room);
         let reserve = (room - depth).min(MAX_RESERVE);
         let mut driver = Driver::on(Pool::shared()?, &sources, &options.read, observer);
         (driver.depth, driver.importing) = (depth, true);
-        let mut faults = Faults::new(sources.len());
-        let feeder = Feeder { database, options, versions: Vec::new(), supplied: HashSet::default(), open: None };
+        let feeder = Feeder::new(database, options, sources.len());
         let read = driver.run(
             sources,
             feeder,
-            |batch| parse(batch, options, &aliases),
+            |batch| parse(batch, options, &aliases, &fixes),
             |step, lead| {
                 match step {
                     Step::Fault(fault) => faults.add(fault, observer),
-                    Step::Note(note) => sink.note(note)?,
+                    Step::Note(notice) => sink.take_notice(notice)?,
                     Step::Batch(parsed) => {
                         if sink.writer.should_commit(parsed.prepared.len()) {
-                            sink.writer.index()?;
+                            sink.writer.update_index()?;
                             // The workers go on while the writer waits for the disk.
                             lead.lend(reserve);
-                            sink.commit()?;
+                            sink.writer.commit()?;
+                            *counts = sink.counts;
                         }
-                        sink.take(parsed)?;
+                        sink.take_batch(parsed)?;
                     }
                 }
                 driver.report(sink.counts.imported + sink.counts.rejected + sink.counts.skipped);
                 Ok(())
             },
         )?;
-
-        sink.commit()?;
-        sink.writer.finish().and(read).and(faults.into_result())
+        sink.writer.finish()?;
+        *counts = sink.counts;
+        read.and(faults.into_result())
     }
-}
 
-/// The reading thread.
-struct Feeder<'a> {
-    database: &'a Database,
-    options: &'a ImportOptions,
-    /// The files read in this import, which the writer may not have come to yet.
-    versions: Vec<Version>,
-    /// The sources that have supplied games in this import, which may not be in the database yet.
-    supplied: HashSet<String>,
-    open: Option<OpenSource>,
-}
-
-struct OpenSource {
-    info: SourceInfo,
-    known: SeenFingerprints,
-    games: u64,
-    skipped: u64,
-}
-
-impl Hooks for Feeder<'_> {
-    type Note = Note;
-
-    fn open(&mut self, source: &dyn Source, notes: &mut Vec<Note>) -> Result<bool> {
-        let info = source.info().clone();
-        if let (Some(version), Some(identity)) = (self.imported_whole(source)?, &info.identity) {
-            notes.push(Note::Copy(identity.clone(), version));
-        } else if info.identity.as_ref().is_some_and(|identity| self.supplied.contains(identity)) {
-            let message = "passed over: this import has read it already".to_owned();
-            notes.push(Note::Warn(Box::new(Diagnostic::about_file(Topic::File, &info.name, message))));
-        } else {
-            let known = self.database.known(info.identity.as_deref(), self.options.memory / 10)?;
-            notes.push(Note::Open(info.identity.clone()));
-            self.open = Some(OpenSource { info, known, games: 0, skipped: 0 });
+    /// Leaves out this database's own files where a folder holds them.
+    fn importable(&self, sources: Sources) -> Result<Vec<Box<dyn Source>>> {
+        let (mut importable, mut streams) = (Vec::new(), HashSet::default());
+        for source in sources.list {
+            let info = source.info();
+            match (&info.path, &info.identity) {
+                (Some(path), _) if self.owns(path) && info.in_folder => {}
+                (Some(path), _) if self.owns(path) => {
+                    return Err(Error::Invalid(format!("{}: a database cannot be imported into itself", info.name)));
+                }
+                (None, Some(name)) if !streams.insert(name.clone()) => {
+                    return Err(Error::Invalid(format!("two streams of one import are both named {name:?}")));
+                }
+                _ => importable.push(source),
+            }
         }
-        Ok(self.open.is_some())
-    }
-
-    fn batch(&mut self, batch: &mut Batch, notes: &mut Vec<Note>) -> Result<()> {
-        let Some(open) = &mut self.open else { return Ok(()) };
-        let mut skipped = 0;
-        batch.skip_known(|print| {
-            open.games += 1;
-            open.known.take(print).inspect(|&known| skipped += u64::from(known))
-        })?;
-        open.skipped += skipped;
-        notes.extend((skipped > 0).then_some(Note::Skipped(skipped)));
-        Ok(())
-    }
-
-    fn close(&mut self, closed: Closed, notes: &mut Vec<Note>) -> Result<()> {
-        let Some(OpenSource { info, games, skipped, .. }) = self.open.take() else { return Ok(()) };
-        // A file that was passed over in a folder is still to be read where it is named.
-        self.supplied.extend(info.identity.filter(|_| games > skipped));
-        // A file with no games may have some when it is read with other options.
-        if let (Some(size), Closed::Whole(Some(digest)), 1..) = (info.size, closed, games) {
-            self.versions.push(Version { size, digest, games });
-            notes.push(Note::Close(Version { size, digest, games }));
-        }
-        Ok(())
+        Ok(importable)
     }
 }
 
-impl Feeder<'_> {
-    fn imported_whole(&self, source: &dyn Source) -> Result<Option<Version>> {
-        let Some(size) = source.info().size else { return Ok(None) };
-        let mut same_size = self.database.versions_of_size(size)?;
-        same_size.extend(self.versions.iter().filter(|version| version.size == size));
-        let digest = if same_size.is_empty() { None } else { source.digest()? };
-        Ok(same_size.into_iter().find(|version| Some(version.digest) == digest))
+fn describe(sources: &[Box<dyn Source>]) -> String {
+    const SHOWN: usize = 3;
+    let names: Vec<_> = sources.iter().take(SHOWN).map(|source| &*source.info().name).collect();
+    match sources.len() - names.len() {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names.join(", ")),
     }
 }
 
-fn parse(batch: Batch, options: &ImportOptions, aliases: &HashMap<String, String>) -> Result<Parsed> {
-    let (mut preparer, mut games, mut others) = (Prepared::builder(), Vec::new(), Vec::new());
-    let mut fingerprints = Vec::with_capacity(batch.len());
+fn parse(batch: Batch, options: &ImportOptions, aliases: &HashMap<String, String>, fixes: &Fixes) -> Result<Parsed> {
+    let (mut preparer, mut fingerprints) = (Prepared::builder(), Vec::with_capacity(batch.len()));
+    let (mut games, mut fixed_rejects, mut others) = (Vec::new(), Vec::new(), Vec::new());
     preparer.reserve(batch.len());
     batch.read(&options.read, |entry, details| {
-        fingerprints.extend((!matches!(entry, Entry::Warning(_))).then_some(details.fingerprint));
-        let Entry::Game(mut game) = entry else { return others.push(entry) };
+        let Entry::Game(mut game) = entry else { return others.push((fingerprints.len(), details.fingerprint, entry)) };
+        fingerprints.push(details.fingerprint);
+        fixed_rejects.extend(fixes.reject_fixed_by(&game));
         apply_aliases(&mut game.tags, aliases);
         preparer.add_with_log(&game, details.log);
         if options.skip_duplicates {
             games.push(game);
         }
     })?;
-    Ok(Parsed { prepared: preparer.finish(), games, fingerprints, others })
-}
-
-/// The writing thread.
-struct Sink<'a> {
-    writer: Writer<'a>,
-    observer: &'a dyn Observer,
-    duplicates: Option<Duplicates>,
-    source: u32,
-    counts: Imported,
-    committed: &'a mut Imported,
-}
-
-impl Sink<'_> {
-    fn note(&mut self, note: Note) -> Result<()> {
-        match note {
-            Note::Open(identity) => self.source = self.writer.source(identity.as_deref())?,
-            Note::Skipped(games) => self.counts.skipped += games,
-            Note::Warn(warning) => self.report(&Entry::Warning(*warning))?,
-            Note::Close(version) => self.writer.add_version(self.source, version)?,
-            Note::Copy(identity, version) => {
-                self.counts.skipped += version.games;
-                self.writer.add_copy(&identity, version)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn take(&mut self, Parsed { prepared, games, fingerprints, others }: Parsed) -> Result<()> {
-        let read = prepared.len() as u64;
-        let Sifted { duplicates, merged } = match &mut self.duplicates {
-            Some(known) => known.add(&mut self.writer, self.source, games, prepared)?,
-            None => self.writer.add_games(self.source, prepared).map(|()| Sifted::default())?,
-        };
-        self.counts.imported += read - duplicates;
-        self.counts.skipped += duplicates;
-        self.counts.duplicates += duplicates;
-        self.counts.merged += merged;
-        self.writer.add_fingerprints(self.source, &fingerprints)?;
-        others.iter().try_for_each(|entry| self.report(entry))
-    }
-
-    fn report(&mut self, entry: &Entry) -> Result<()> {
-        match entry {
-            Entry::Rejected(rejected) => {
-                self.counts.rejected += 1;
-                self.observer.diagnostic(&rejected.diagnostic);
-                self.writer.add_reject(self.source, rejected)?;
-            }
-            Entry::Warning(warning) => {
-                self.counts.warnings += 1;
-                self.observer.diagnostic(warning);
-            }
-            Entry::Game(_) => {}
-        }
-        Ok(())
-    }
-
-    fn commit(&mut self) -> Result<()> {
-        self.writer.commit()?;
-        *self.committed = self.counts;
-        Ok(())
-    }
+    Ok(Parsed { prepared: preparer.finish(), games, fingerprints, fixed_rejects, others })
 }

@@ -16,6 +16,8 @@ use crate::{Error, Result};
 enum Test {
     Between(Column, RangeInclusive<u32>),
     Among(Column, Bits),
+    /// Some sources, and in order the games that have one of them but not as their first.
+    From(Bits, Vec<Id>),
     /// The first and last day, as `Date::bits`.
     Dated(u32, u32),
     Pairing(Pairing),
@@ -97,7 +99,8 @@ impl HeaderFilter {
             tests.push(Test::Among(Column::Event, events));
         }
         if let Some(wanted) = &filter.source {
-            tests.push(Test::Among(Column::Source, database.sources_named(wanted)?.into_iter().collect()));
+            let sources = database.sources_named(wanted)?;
+            tests.push(Test::From(sources.iter().copied().collect(), database.shared_games(&sources)?));
         }
         if filter.eco.is_some() || filter.opening.is_some() {
             let fitting = database.openings()?.into_iter().filter(|(_, opening)| {
@@ -194,6 +197,12 @@ impl HeaderFilter {
                 Test::Among(column, set) => {
                     let values = columns.get(*column)?;
                     keep(offsets, |offset| set.contains(values.get(offset)));
+                }
+                Test::From(sources, shared) => {
+                    let (values, segment) = (columns.get(Column::Source)?, columns.segment());
+                    keep(offsets, |offset| {
+                        sources.contains(values.get(offset)) || shared.binary_search(&segment.id_at(offset)).is_ok()
+                    });
                 }
                 Test::Dated(first, last) => {
                     let values = columns.get(Column::Date)?;

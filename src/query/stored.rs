@@ -24,7 +24,8 @@ pub(super) fn claim(info: &SourceInfo) -> Option<Box<dyn Source>> {
     let path = info.path.as_deref()?;
     let is_side_file =
         |suffix| info.name.strip_suffix(suffix).is_some_and(|main| Database::is_database(Path::new(main)));
-    let is_side_file = info.in_folder && ["-wal", "-shm", "-journal", "-lock"].into_iter().any(is_side_file);
+    let is_side_file =
+        info.in_folder && ["-wal", "-shm", "-journal", "-lock", "-undo", "-undo-journal"].into_iter().any(is_side_file);
     (is_side_file || Database::is_database(path))
         .then(|| Box::new(DatabaseFile { info: info.clone(), is_side_file }) as _)
 }

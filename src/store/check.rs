@@ -1,20 +1,18 @@
-//! Verifies a database against itself, and remakes its index.
+//! Verifies a database against itself.
 
 use serde::Serialize;
 
-use super::Row;
 use super::index::Part;
 use super::segment::{Product, SegmentBuilder};
-use super::{DEFAULT_MEMORY, Database, Id, Names, Segment, Writer};
-use crate::diagnostics::{Diagnostic, Observer, Progress, Topic, check_cancelled};
-use crate::formats::read::Rejected;
-use crate::game::{Game, Line, Note, Outcome, ROSTER};
-use crate::rules::{Position, Variant};
+use super::{Database, Names, Segment};
+use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::{Error, Result};
 
 /// What a check found.
 #[derive(Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Checked {
+    /// The games that could be read.
     pub games: u64,
     /// Empty if the database is sound.
     pub faults: Vec<String>,
@@ -33,6 +31,9 @@ impl Checked {
 
 impl Database {
     /// Replays every game, builds every segment again in memory, and compares it byte for byte.
+    ///
+    /// # Errors
+    /// Damage is in the result. This fails if the file cannot be read, or if the observer asks.
     pub fn check(&self, observer: &dyn Observer) -> Result<Checked> {
         let _snapshot = self.snapshot()?;
         let mut checked = Checked::default();
@@ -59,8 +60,10 @@ impl Database {
             checked.note(self.each_name(names, |_, _| {}))?;
         }
         checked.note(self.openings())?;
-        for id in checked.note(self.select("SELECT id FROM fingerprints", [], |row| row.get(0)))?.unwrap_or_default() {
-            checked.note(self.fingerprints(id))?;
+        checked.note(self.alias_list())?;
+        checked.note(self.rejects().try_for_each(|reject| reject.map(drop)))?;
+        for id in checked.note(self.select("SELECT id FROM supplies", [], |row| row.get(0)))?.unwrap_or_default() {
+            checked.note(self.supplies(id))?;
         }
         Ok(checked)
     }
@@ -76,7 +79,7 @@ impl Database {
         self.replay_range(segment.ids(), |chunk| {
             observer.progress(Progress::of_games(checked.games + chunk.first - segment.first, total));
             checked.faults.extend(chunk.damaged.iter().map(|id| format!("game {id} cannot be read")));
-            builder.add(chunk.first, &chunk.facts, chunk.run);
+            builder.add(chunk.first, &chunk.values, chunk.run);
             check_cancelled(observer)
         })?;
         let rebuilt = Segment {
@@ -100,63 +103,11 @@ impl Database {
                 blocks.into_iter().try_for_each(|(id, data)| {
                     compare("SELECT data IS ?2 FROM index_blocks WHERE id = ?1", id, data)
                 })?;
-                common.into_iter().try_for_each(|super::index::Row { id, totals, games }| {
+                common.into_iter().try_for_each(|super::index::CommonBlobs { id, totals, games }| {
                     compare("SELECT totals IS ?2 FROM common_positions WHERE id = ?1", id, totals)?;
                     compare("SELECT games IS ?2 FROM common_positions WHERE id = ?1", id, games)
                 })
             }
         })
     }
-
-    /// Remakes the index and the columns from the games, in one transaction. A game whose own row
-    /// is damaged moves to the rejects, with all that is left of it, which `write` turns into text.
-    pub fn rebuild(&self, observer: &dyn Observer, write: impl Fn(&Game) -> String) -> Result<()> {
-        let mut writer = Writer::new(self, DEFAULT_MEMORY, observer)?;
-        self.link().execute_batch(
-            "DELETE FROM segments; DELETE FROM header_columns; DELETE FROM index_blocks; DELETE FROM common_positions;
-             UPDATE counters SET indexed_games = 0, last_game = max(last_game, (SELECT coalesce(max(id), 0) FROM game_rows)); REINDEX",
-        )?;
-        let end = |sql| self.select_one::<i64>(sql, []).map(|id| id.unwrap_or(0) as Id);
-        let ids =
-            end("SELECT coalesce(min(id), 1) FROM game_rows")?..end("SELECT coalesce(max(id), 0) + 1 FROM game_rows")?;
-        for id in writer.index_range(ids, observer)? {
-            for row in self.rows(&[id])?.iter() {
-                let text = write(&remains(row));
-                let message = format!("the row of game {id} was damaged");
-                let diagnostic = Diagnostic {
-                    set_aside: true,
-                    ..Diagnostic::about_file(Topic::Damage, self.path().display(), message)
-                };
-                observer.diagnostic(&diagnostic);
-                writer.add_reject(row.source(), &Rejected { diagnostic, first_line: 0, text })?;
-            }
-            self.execute("DELETE FROM game_rows WHERE id = ?", [id as i64])?;
-        }
-        for id in self.select("SELECT id FROM fingerprints", [], |row| row.get(0))? {
-            if let Err(Error::Damaged(_)) = self.fingerprints(id) {
-                let message = "a damaged record of what has been imported is dropped; importing a changed source again may bring duplicates";
-                observer.diagnostic(&Diagnostic::about_file(Topic::Damage, self.path().display(), message.to_owned()));
-                self.execute("DELETE FROM fingerprints WHERE id = ?", [id])?;
-            }
-        }
-        self.reseal_names()?;
-        writer.commit()
-    }
-}
-
-/// What can be read of a damaged row, with its other blobs in a comment.
-fn remains(row: Row) -> Game {
-    let line = row.mainline().and_then(|mainline| Ok((*mainline.start(), mainline.moves()?)));
-    let lost: &[_] = if line.is_ok() {
-        &[&row.head.tags, &row.head.notes]
-    } else {
-        &[&row.head.moves, &row.head.tags, &row.head.notes]
-    };
-    let blobs: Vec<_> = lost.iter().map(|range| format!("{:02x?}", row.bytes(range))).collect();
-    let (start, moves) = line.unwrap_or((Position::start(Variant::Chess), Vec::new()));
-    let mut game = Game { mainline: Line::from_moves(moves), ..Game::new(start) };
-    (0..6).for_each(|place| game.tags.push(ROSTER[place].0, row.text(place)));
-    game.tags.push("Result", Outcome::ALL[usize::from(row.head.result) % 4].as_str());
-    game.mainline.annotate(0, Note::Comment(format!("Unread bytes: {}", blobs.join(" "))));
-    game
 }

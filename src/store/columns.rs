@@ -6,13 +6,15 @@
 use std::cell::OnceCell;
 use std::ops::{Index, IndexMut};
 
+use strum::VariantArray;
+
 use super::bytes::{Cursor, put_varint, unseal};
 use super::{Database, Segment};
 use crate::game::{Date, Outcome};
 use crate::{Error, Result};
 
-/// In each, 0 means unknown or none. The numbers are file format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// In each, 0 means unknown or none. The numbers are part of the index's format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub(crate) enum Column {
     /// `Variant` plus one; 0 where the id has no game.
     Variant = 0,
@@ -33,10 +35,15 @@ pub(crate) enum Column {
     SetUp = 13,
 }
 
-pub(super) const COLUMNS: usize = 14;
+pub(super) const COLUMNS: usize = Column::VARIANTS.len();
+
+impl Column {
+    /// Those that a [`Score`] is made of.
+    pub(super) const SCORED: [Column; 4] = [Column::Result, Column::WhiteElo, Column::BlackElo, Column::Date];
+}
 
 /// One game's value in each column.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct ColumnValues(pub [u32; COLUMNS]);
 
 impl Index<Column> for ColumnValues {
@@ -123,6 +130,10 @@ impl<'a> Columns<'a> {
         Columns { database, segment, loaded: Default::default() }
     }
 
+    pub(crate) fn segment(&self) -> &Segment {
+        self.segment
+    }
+
     pub(crate) fn get(&self, column: Column) -> Result<&Values> {
         let cell = &self.loaded[column as usize];
         if let Some(values) = cell.get() {
@@ -138,8 +149,7 @@ impl<'a> Columns<'a> {
 
     /// A function from an offset to what totals are made of.
     pub(crate) fn scores(&self) -> Result<impl Fn(u32) -> Score> {
-        let [result, white, black, date] =
-            [Column::Result, Column::WhiteElo, Column::BlackElo, Column::Date].map(|column| self.get(column));
+        let [result, white, black, date] = Column::SCORED.map(|column| self.get(column));
         let (result, white, black, date) = (result?, white?, black?, date?);
         Ok(move |offset| Score::new(result.get(offset), [white.get(offset), black.get(offset)], date.get(offset)))
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::bytes::{Cursor, put_varint, seal, unseal};
-use super::{Database, PATIENCE};
+use super::{Database, Id, PATIENCE};
 use crate::rules::{Key, Move, Position};
 use crate::{Error, Result};
 
@@ -55,14 +55,25 @@ impl Database {
         }
     }
 
+    /// Deletes what is known of a game's positions, from which the game could be pieced together.
+    pub(super) fn forget_evaluations(&self, game: Id) -> Result<()> {
+        if self.number("SELECT 1 FROM evaluations LIMIT 1", [])? == 1 {
+            for position in self.game_at(game)?.positions() {
+                self.execute("DELETE FROM evaluations WHERE position = ?", [position.key().0 as i64])?;
+            }
+        }
+        Ok(())
+    }
+
     /// Stores the lines of some searches in one transaction. No snapshot may be open.
     ///
     /// This touches no game, so it needs no [`Writer`](super::Writer). It is [`Error::Busy`] once
     /// another program has held it up for longer than `patience`.
     pub(crate) fn put_evaluations(&self, entries: &[(Key, String, Vec<StoredLine>)], patience: Duration) -> Result<()> {
-        let mut link = self.link();
-        link.busy_timeout(patience)?;
-        let outcome = link.connection.transaction().and_then(|transaction| {
+        let mut connection = self.connection();
+        connection.busy_timeout(patience)?;
+        connection.execute_batch("PRAGMA secure_delete = ON")?;
+        let outcome = connection.connection.transaction().and_then(|transaction| {
             for (key, search, lines) in entries {
                 let blob = seal(encode(lines), seed(*key, search));
                 let sql = "INSERT OR REPLACE INTO evaluations VALUES (?, ?, ?)";
@@ -70,7 +81,7 @@ impl Database {
             }
             transaction.commit()
         });
-        link.busy_timeout(PATIENCE)?;
+        connection.busy_timeout(PATIENCE)?;
         Ok(outcome?)
     }
 }

@@ -39,6 +39,7 @@ pub(crate) fn fuzz_blobs(data: &[u8]) -> Option<()> {
                 .in_export_order()
                 .collect::<Vec<_>>(),
         ),
+        2 if choice >= 128 => drop((super::supplies::decode(blob.0), super::codec::game::decode(blob.0)?)),
         2 => {
             let values = Values::decode(seal(blob.0.to_vec(), 0), 0, size.into())?;
             drop((0..size.into()).map(|offset| values.get(offset)).collect::<Vec<_>>());

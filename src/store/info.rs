@@ -7,34 +7,57 @@ use crate::Result;
 use crate::game::Date;
 use crate::rules::Variant;
 
+/// What a database holds.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Info {
+    /// The games.
     pub games: u64,
     /// Mainline positions, each counted every time that it stands.
     pub positions: u64,
+    /// The different spellings of players' names.
     pub players: u64,
+    /// The different names of events.
     pub events: u64,
+    /// The year of the earliest game that has one.
     pub first_year: Option<u32>,
+    /// The year of the latest.
     pub last_year: Option<u32>,
     /// The games of each variant that has any.
     pub variants: std::collections::BTreeMap<&'static str, u64>,
+    /// The sources that have games here. A game counts under each that has it.
     pub sources: Vec<SourceInfo>,
+    /// The games that stand set aside.
     pub rejects: u64,
+    /// The parts of the index.
     pub segments: usize,
+    /// The size of the file.
     pub bytes: u64,
+    /// The version of its format.
     #[serde(rename = "format_version")]
     pub format_version: i32,
 }
 
+/// A file or stream that games came from.
 #[derive(Debug, Serialize)]
+#[non_exhaustive]
 pub struct SourceInfo {
     /// A file's full path or a stream's name; `None` for unnamed stdin.
     pub name: Option<String>,
+    /// Its games that are here.
     pub games: u64,
 }
 
 impl Database {
+    pub(crate) fn game_count(&self) -> Result<u64> {
+        Ok(self.number("SELECT indexed_games FROM counters", [])? as u64)
+    }
+
+    /// Counts what it holds.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`](crate::Error::Damaged) if the index cannot be read.
     pub fn info(&self) -> Result<Info> {
         let _snapshot = self.snapshot()?;
         let segments = self.segments()?;
@@ -52,6 +75,10 @@ impl Database {
                         Some(years.map_or((year, year), |(first, last): (u32, u32)| (first.min(year), last.max(year))));
                 }
             }
+        }
+        let shared = "SELECT source, count(*) FROM shared_games GROUP BY source";
+        for (source, games) in self.select(shared, [], |row| Ok((row.get(0)?, row.get::<_, u32>(1)?)))? {
+            *sources.entry(source).or_default() += u64::from(games);
         }
         Ok(Info {
             games: segments.iter().map(|segment| u64::from(segment.games)).sum(),

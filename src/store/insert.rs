@@ -19,24 +19,25 @@ fn sql(rows: usize) -> String {
 }
 
 fn bind(insert: &mut Statement, place: usize, row: Row) -> rusqlite::Result<()> {
-    let head = row.head;
-    let [white, black, event] = head.names;
+    let meta = row.meta;
+    // SQL cannot print a decade or a century from its bits.
+    let ([white, black, event], is_vague) = (meta.names, meta.date.bits() >> 5 & 15 > 12);
     let mut column = 1 + place * COLUMNS..;
     macro_rules! bind {
         ($($value:expr),*) => { $(insert.raw_bind_parameter(column.next().unwrap_or_default(), $value)?;)* };
     }
     // SQLite appends a row with no id, where it would search for the place of one that has.
     bind!(
-        (place == 0).then_some(head.id as i64),
-        head.checksum as i64,
-        head.variant,
-        row.bytes(&head.moves),
-        head.source
+        (place == 0).then_some(meta.id as i64),
+        meta.checksum as i64,
+        meta.variant,
+        row.bytes(&meta.moves),
+        meta.source
     );
-    bind!(white, black, event, Some(head.opening).filter(|&opening| opening > 0));
-    bind!(head.result, head.ratings[0], head.ratings[1], head.plies);
-    bind!(head.date.bits(), Some(row.text(DATE)).filter(|tag| tag.as_bytes() != head.date.to_pgn()));
-    bind!(head.has_own_site.then(|| row.text(SITE)), row.text(ROUND), row.bytes(&head.tags), row.bytes(&head.notes));
+    bind!(white, black, event, Some(meta.opening).filter(|&opening| opening > 0));
+    bind!(meta.result, meta.ratings[0], meta.ratings[1], meta.plies);
+    bind!(meta.date.bits(), Some(row.text(DATE)).filter(|tag| tag.as_bytes() != meta.date.to_pgn() || is_vague));
+    bind!(meta.has_own_site.then(|| row.text(SITE)), row.text(ROUND), row.bytes(&meta.tags), row.bytes(&meta.notes));
     Ok(())
 }
 
@@ -44,10 +45,10 @@ impl Database {
     /// Inserts one row anywhere, or several with the next ids.
     pub(super) fn insert_rows(&self, rows: &Rows) -> Result<()> {
         static SQL: LazyLock<[String; 2]> = LazyLock::new(|| [sql(GROUP), sql(1)]);
-        let (link, mut rest) = (self.link(), rows.iter());
+        let (connection, mut rest) = (self.connection(), rows.iter());
         for (sql, size) in SQL.iter().zip([GROUP, 1]) {
             if rest.len() >= size {
-                let mut insert = link.prepare_cached(sql)?;
+                let mut insert = connection.prepare_cached(sql)?;
                 while rest.len() >= size {
                     let mut last = 0;
                     for (place, row) in rest.by_ref().take(size).enumerate() {
@@ -55,7 +56,7 @@ impl Database {
                         last = row.id();
                     }
                     insert.raw_execute()?;
-                    if link.last_insert_rowid() != last as i64 {
+                    if connection.last_insert_rowid() != last as i64 {
                         return Err(Error::Damaged("the count of ids is behind the games".to_owned()));
                     }
                 }

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::openings::{Opening, OpeningId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Names {
+pub(crate) enum Names {
     Players,
     Events,
 }
@@ -20,17 +20,17 @@ impl Names {
         }
     }
 
-    /// SQL for the site of a row. A player's is empty.
-    fn site(self) -> &'static str {
+    /// SQL for the site of a row, and for the checksum of its name and site. A player's site is empty.
+    fn site_and_checksum(self) -> &'static str {
         match self {
-            Names::Players => "''",
-            Names::Events => "site",
+            Names::Players => "'', checksum",
+            Names::Events => "site, site_checksum",
         }
     }
 }
 
 /// The checksum of a row's texts.
-fn checksum(texts: &[&str]) -> i32 {
+pub(super) fn checksum(texts: &[&str]) -> i32 {
     texts
         .iter()
         .filter(|text| !text.is_empty())
@@ -38,7 +38,7 @@ fn checksum(texts: &[&str]) -> i32 {
 }
 
 /// An error of a kind that is reported as damage.
-fn verify(texts: &[&str], stored: i32) -> rusqlite::Result<()> {
+pub(super) fn verify(texts: &[&str], stored: i32) -> rusqlite::Result<()> {
     let fault = || {
         rusqlite::Error::SqliteFailure(
             rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT),
@@ -56,21 +56,27 @@ fn read_opening(row: &rusqlite::Row) -> rusqlite::Result<Opening> {
 impl Database {
     /// Takes the names as they now stand for right, once the games have vouched for those they use.
     pub(super) fn reseal_names(&self) -> Result<()> {
-        self.link().execute_batch(
+        self.connection().execute_batch(
             "DELETE FROM players WHERE id NOT IN (SELECT white FROM game_rows UNION SELECT black FROM game_rows);
              DELETE FROM events WHERE id NOT IN (SELECT event FROM game_rows)",
         )?;
-        for names in [Names::Players, Names::Events] {
+        for (names, sums) in [(Names::Players, "checksum = ?2"), (Names::Events, "checksum = ?1, site_checksum = ?2")] {
             let read =
                 |row: &rusqlite::Row| Ok((row.get::<_, u32>(0)?, row.get::<_, String>(1)?, row.get::<_, String>(2)?));
-            let update = format!("UPDATE {} SET checksum = ?1 WHERE id = ?2 AND checksum IS NOT ?1", names.table());
-            for (id, name, site) in
-                self.select(&format!("SELECT id, name, {} FROM {}", names.site(), names.table()), [], read)?
-            {
-                self.execute(&update, (checksum(&[&name, &site]), id))?;
+            let update = format!("UPDATE {} SET {sums} WHERE id = ?3", names.table());
+            for (id, name, site) in self.select(
+                &format!("SELECT id, name, {} FROM {}", names.site_and_checksum(), names.table()),
+                [],
+                read,
+            )? {
+                self.execute(&update, (checksum(&[&name]), checksum(&[&name, &site]), id))?;
             }
         }
-        // No game vouches for an opening's name, but its checksum finds it in our own table.
+        Ok(())
+    }
+
+    /// No game vouches for an opening's name, but its checksum finds it in our own table.
+    pub(super) fn restore_openings(&self) -> Result<()> {
         for named in OpeningId::all() {
             let sql = "UPDATE OR IGNORE openings SET eco = ?1, name = ?2 WHERE checksum = ?3 AND (eco IS NOT ?1 OR name IS NOT ?2)";
             self.execute(sql, (named.eco(), named.name(), checksum(&[named.eco(), named.name()])))?;
@@ -78,11 +84,22 @@ impl Database {
         Ok(())
     }
 
+    /// Shows `visit` each spelling of a player's name. It must not use the database.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`](crate::Error::Damaged) if one fails its checksum.
+    pub fn each_player(&self, mut visit: impl FnMut(&str)) -> Result<()> {
+        self.each_name(Names::Players, |_, name| visit(name))
+    }
+
     /// Shows `visit` every id and name. It must not use the database.
-    pub fn each_name(&self, names: Names, mut visit: impl FnMut(u32, &str)) -> Result<()> {
-        let link = self.link();
-        let mut statement =
-            link.prepare_cached(&format!("SELECT id, name, {}, checksum FROM {}", names.site(), names.table()))?;
+    pub(crate) fn each_name(&self, names: Names, mut visit: impl FnMut(u32, &str)) -> Result<()> {
+        let connection = self.connection();
+        let mut statement = connection.prepare_cached(&format!(
+            "SELECT id, name, {} FROM {}",
+            names.site_and_checksum(),
+            names.table()
+        ))?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
             let text = |column| row.get_ref(column)?.as_str().map_err(rusqlite::Error::from);
@@ -103,12 +120,8 @@ impl Database {
         Ok(self.select("SELECT * FROM openings WHERE id = ?", [id], read_opening)?.pop())
     }
 
-    /// Each spelling that stands for another name, and that name.
-    pub fn aliases(&self) -> Result<HashMap<String, String>> {
-        Ok(self
-            .select("SELECT spelling, name FROM aliases", [], |row| Ok((row.get(0)?, row.get(1)?)))?
-            .into_iter()
-            .collect())
+    pub(super) fn delete_name(&self, names: Names, id: u32) -> Result<()> {
+        self.execute(&format!("DELETE FROM {} WHERE id = ?", names.table()), [id]).map(drop)
     }
 }
 
@@ -136,6 +149,11 @@ impl Interner {
         Ok(Interner { names, known: HashMap::default(), complete: first.is_none(), bytes: 0, max_bytes })
     }
 
+    /// Drops what it remembers, after names were deleted.
+    pub(super) fn forget(&mut self) {
+        (self.known, self.bytes, self.complete) = (HashMap::default(), 0, false);
+    }
+
     /// A name's id, and whether `site` is the one stored with it. A player has none.
     #[inline]
     pub(super) fn id(&mut self, database: &Database, name: &str, site: &str) -> Result<(u32, bool)> {
@@ -146,23 +164,27 @@ impl Interner {
     }
 
     fn learn(&mut self, database: &Database, name: &str, site: &str) -> Result<(u32, bool)> {
+        let sum = checksum(&[name]);
         let select = match self.names {
-            Names::Players => "SELECT id, '' FROM players WHERE name = ?",
-            Names::Events => "SELECT id, site FROM events WHERE name = ?",
+            Names::Players => "SELECT id, '' FROM players WHERE checksum = ? AND name = ?",
+            Names::Events => "SELECT id, site FROM events WHERE checksum = ? AND name = ?",
         };
         let read = |row: &rusqlite::Row| Ok((row.get(0)?, row.get(1)?));
-        let stored: Option<Interned> = if self.complete { None } else { database.select(select, [name], read)?.pop() };
+        let stored: Option<Interned> =
+            if self.complete { None } else { database.select(select, (sum, name), read)?.pop() };
+        // A link is one game's, and must go when that game does.
+        let usual_site = if site.contains("://") { "?" } else { site };
         let insert = || match self.names {
-            Names::Players => {
-                database.execute("INSERT OR FAIL INTO players VALUES (NULL, ?, ?)", (name, checksum(&[name, site])))
+            Names::Players => database.execute("INSERT OR FAIL INTO players VALUES (NULL, ?, ?)", (name, sum)),
+            Names::Events => {
+                let row = (name, sum, usual_site, checksum(&[name, usual_site]));
+                database.execute("INSERT OR FAIL INTO events VALUES (NULL, ?, ?, ?, ?)", row)
             }
-            Names::Events => database
-                .execute("INSERT OR FAIL INTO events VALUES (NULL, ?, ?, ?)", (name, checksum(&[name, site]), site)),
         };
-        let (id, stored) = stored.map_or_else(|| insert().map(|id| (id as u32, site.into())), Ok)?;
+        let (id, stored) = stored.map_or_else(|| insert().map(|id| (id as u32, usual_site.into())), Ok)?;
         self.bytes += name.len() + stored.len() + 112;
         if self.bytes > self.max_bytes {
-            (self.known, self.bytes, self.complete) = (HashMap::default(), 0, false);
+            self.forget();
         }
         let is_same = is_same(&stored, site);
         self.known.insert(name.into(), (id, stored));

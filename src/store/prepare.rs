@@ -3,7 +3,7 @@
 use super::codec::{moves, notes, tags};
 use super::columns::{Column, ColumnValues};
 use super::index::{Run, RunBuilder};
-use super::rows::{RowMeta, Rows};
+use super::rows::{Row, RowMeta, Rows};
 use crate::game::{Game, MEDINESE, Outcome, Speed};
 use crate::openings::OpeningId;
 use crate::rules::{Key, Material, ReplayLog, Variant};
@@ -12,7 +12,7 @@ use crate::rules::{Key, Material, ReplayLog, Variant};
 pub(crate) struct Prepared {
     pub(super) rows: Rows,
     /// The ids of names, source and opening are for the writer to fill in.
-    pub(super) facts: Vec<ColumnValues>,
+    pub(super) values: Vec<ColumnValues>,
     pub(super) openings: Vec<Option<OpeningId>>,
     pub(super) run: Run,
 }
@@ -21,7 +21,7 @@ pub(crate) struct Prepared {
 #[derive(Default)]
 pub(crate) struct Preparer {
     rows: Rows,
-    facts: Vec<ColumnValues>,
+    values: Vec<ColumnValues>,
     openings: Vec<Option<OpeningId>>,
     run: RunBuilder,
     log: ReplayLog,
@@ -34,23 +34,45 @@ impl Prepared {
         Preparer::default()
     }
 
+    pub(crate) fn of(game: &Game) -> Prepared {
+        let mut preparer = Prepared::builder();
+        preparer.add(game);
+        preparer.finish()
+    }
+
     pub(crate) fn len(&self) -> usize {
-        self.facts.len()
+        self.values.len()
+    }
+
+    /// Drops the games whose place in `keep` is false.
+    pub(crate) fn retain(&mut self, keep: &[bool]) {
+        fn retain<T>(items: &mut Vec<T>, keep: &[bool]) {
+            let mut keep = keep.iter();
+            items.retain(|_| keep.next() == Some(&true));
+        }
+        if keep.contains(&false) {
+            retain(&mut self.rows.metas, keep);
+            retain(&mut self.values, keep);
+            retain(&mut self.openings, keep);
+            let mut places = 0..;
+            self.run.renumber(&keep.iter().map(|&kept| kept.then(|| places.next()).flatten()).collect::<Vec<_>>());
+            self.run.positions = self.rows.metas.iter().map(|meta| u64::from(meta.plies) + 1).sum();
+        }
     }
 }
 
 impl Preparer {
     /// Makes room for so many games of ordinary length.
     pub(crate) fn reserve(&mut self, games: usize) {
-        self.rows.heads.reserve(games);
+        self.rows.metas.reserve(games);
         self.rows.bytes.reserve(128 * games);
         self.rows.text.reserve(96 * games);
-        self.facts.reserve(games);
+        self.values.reserve(games);
     }
 
     /// Leaves a place for an id that has no game.
     pub(super) fn skip(&mut self) {
-        self.facts.push(ColumnValues::default());
+        self.values.push(ColumnValues::default());
     }
 
     pub(crate) fn add(&mut self, game: &Game) {
@@ -61,7 +83,7 @@ impl Preparer {
 
     /// `log` is empty, or is that of the game's mainline.
     pub(crate) fn add_with_log(&mut self, game: &Game, log: &mut ReplayLog) {
-        let (slot, variant) = (self.facts.len(), game.variant());
+        let (slot, variant) = (self.values.len(), game.variant());
         let bytes = &mut self.rows.bytes;
         let moves_start = bytes.len();
         moves::put_start(bytes, &game.start);
@@ -86,7 +108,7 @@ impl Preparer {
         let headers = tags::put_tags(bytes, &game.tags);
         let notes_start = bytes.len();
         notes::put_notes(bytes, &game.mainline);
-        let head = RowMeta {
+        let meta = RowMeta {
             variant: variant as u8,
             result: Outcome::from_pgn(headers.roster[6]).unwrap_or_default() as u8,
             ratings: headers.ratings,
@@ -100,25 +122,24 @@ impl Preparer {
         };
 
         let medinese = variant == Variant::Shatranj && game.tags.has_rule(MEDINESE);
-        let mut facts = ColumnValues::default();
-        facts[Column::Variant] = variant as u32 + 1;
-        facts[Column::Result] = head.result.into();
-        facts[Column::WhiteElo] = head.ratings[0].unwrap_or(0).into();
-        facts[Column::BlackElo] = head.ratings[1].unwrap_or(0).into();
-        facts[Column::Date] = head.date.bits();
-        facts[Column::Plies] = head.plies;
-        facts[Column::Ending] = position.ending(&self.keys, medinese).map_or(0, |ending| ending as u32);
-        facts[Column::Speed] = Speed::of(&game.tags).map_or(0, |speed| speed as u32);
-        facts[Column::SetUp] = u32::from(self.rows.bytes[moves_start] != 0);
-        self.facts.push(facts);
+        let mut values = ColumnValues::default();
+        values[Column::Variant] = variant as u32 + 1;
+        values[Column::Result] = meta.result.into();
+        values[Column::WhiteElo] = meta.ratings[0].unwrap_or(0).into();
+        values[Column::BlackElo] = meta.ratings[1].unwrap_or(0).into();
+        values[Column::Date] = meta.date.bits();
+        values[Column::Plies] = meta.plies;
+        values[Column::Ending] = position.ending(&self.keys, medinese).map_or(0, |ending| ending as u32);
+        values[Column::Speed] = Speed::of(&game.tags).map_or(0, |speed| speed as u32);
+        values[Column::SetUp] = u32::from(self.rows.bytes[moves_start] != 0);
+        self.values.push(values);
         self.openings.push(OpeningId::deepest(&self.keys));
-        self.rows.heads.push(head);
+        self.rows.metas.push(meta);
     }
 
     pub(crate) fn finish(mut self) -> Prepared {
-        let sums: Vec<_> =
-            self.rows.iter().map(|row| u64::from(row.other_sum()) << 32 | u64::from(row.mainline_sum())).collect();
-        self.rows.heads.iter_mut().zip(sums).for_each(|(head, sum)| head.checksum = sum);
-        Prepared { rows: self.rows, facts: self.facts, openings: self.openings, run: self.run.finish() }
+        let sums: Vec<_> = self.rows.iter().map(Row::fingerprint).collect();
+        self.rows.metas.iter_mut().zip(sums).for_each(|(meta, sum)| meta.checksum = sum);
+        Prepared { rows: self.rows, values: self.values, openings: self.openings, run: self.run.finish() }
     }
 }

@@ -1,7 +1,7 @@
 //! Reading games' rows.
 //!
 //! A row's `checksum` has two halves, each mixed with the id: the low one for the mainline, so that
-//! a replay need read nothing else, and the high one for all the rest of the game.
+//! a replay need read nothing else, and the high one for all the rest, with the source and the opening.
 
 use std::ops::{ControlFlow, Range};
 
@@ -49,14 +49,14 @@ pub(super) struct RowMeta {
 /// Games' rows, in two buffers and not in nine allocations each.
 #[derive(Default)]
 pub(crate) struct Rows {
-    pub(super) heads: Vec<RowMeta>,
+    pub(super) metas: Vec<RowMeta>,
     pub(super) bytes: Vec<u8>,
     pub(super) text: String,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'a> {
-    pub(super) head: &'a RowMeta,
+    pub(super) meta: &'a RowMeta,
     rows: &'a Rows,
 }
 
@@ -67,8 +67,12 @@ pub(crate) struct Mainline<'a> {
     moves: &'a [u8],
 }
 
-pub(super) fn id_mix(id: Id) -> u64 {
-    id.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+impl RowMeta {
+    /// What ties the checksum to the id, the source and the opening. The migration from format 1 has this sum too.
+    pub(super) fn placement_sum(&self) -> u64 {
+        let origin = u64::from(self.source) * 40_503 + u64::from(self.opening) * 2_654_435;
+        self.id.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ origin << 32
+    }
 }
 
 fn damaged(id: Id) -> Error {
@@ -77,11 +81,15 @@ fn damaged(id: Id) -> Error {
 
 impl Rows {
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
-        self.heads.iter().map(|head| Row { head, rows: self })
+        self.metas.iter().map(|meta| Row { meta, rows: self })
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.bytes.len() + self.text.len()
     }
 
     pub(crate) fn get(&self, index: usize) -> Row<'_> {
-        Row { head: &self.heads[index], rows: self }
+        Row { meta: &self.metas[index], rows: self }
     }
 
     pub(super) fn push_text(&mut self, text: &str) -> Range<usize> {
@@ -98,7 +106,7 @@ impl Rows {
                 .extend_from_slice(row.get_ref(column).ok().and_then(|value| value.as_blob().ok()).unwrap_or_default());
             start..bytes.len()
         };
-        let mut head = RowMeta {
+        let mut meta = RowMeta {
             id: number(0) as Id,
             checksum: number(1) as u64,
             variant: number(2).try_into().unwrap_or(u8::MAX),
@@ -106,47 +114,47 @@ impl Rows {
             ..RowMeta::default()
         };
         if whole {
-            head.tags = blob(&mut self.bytes, 4);
-            head.notes = blob(&mut self.bytes, 5);
-            head.date = Date::from_bits(number(21) as u32);
-            let date = head.date.to_pgn();
-            head.texts =
+            meta.tags = blob(&mut self.bytes, 4);
+            meta.notes = blob(&mut self.bytes, 5);
+            meta.date = Date::from_bits(number(21) as u32);
+            let date = meta.date.to_pgn();
+            meta.texts =
                 std::array::from_fn(|place| match row.get_ref(6 + place).ok().and_then(|value| value.as_str().ok()) {
                     None if place == DATE => self.push_text(str::from_utf8(&date).unwrap_or_default()),
                     text => self.push_text(text.unwrap_or_default()),
                 });
-            head.result = number(12).try_into().unwrap_or(u8::MAX);
-            head.ratings = [13, 14].map(|column| u16::try_from(number(column)).ok().filter(|&rating| rating > 0));
-            head.names = [15, 16, 17].map(|column| number(column) as u32);
-            (head.plies, head.source, head.opening) = (number(18) as u32, number(19) as u32, number(20) as u32);
+            meta.result = number(12).try_into().unwrap_or(u8::MAX);
+            meta.ratings = [13, 14].map(|column| u16::try_from(number(column)).ok().filter(|&rating| rating > 0));
+            meta.names = [15, 16, 17].map(|column| number(column) as u32);
+            (meta.plies, meta.source, meta.opening) = (number(18) as u32, number(19) as u32, number(20) as u32);
         }
-        self.heads.push(head);
+        self.metas.push(meta);
         Ok(())
     }
 }
 
 impl<'a> Row<'a> {
     pub(crate) fn id(self) -> Id {
-        self.head.id
+        self.meta.id
     }
 
     /// The id of the source that the game came from.
     pub(crate) fn source(self) -> u32 {
-        self.head.source
+        self.meta.source
     }
 
     /// The id of the game's opening, or 0.
     pub(crate) fn opening(self) -> u32 {
-        self.head.opening
+        self.meta.opening
     }
 
     pub(crate) fn plies(self) -> u32 {
-        self.head.plies
+        self.meta.plies
     }
 
     /// The bytes of its moves, further tags and notes.
     pub(crate) fn size(self) -> usize {
-        self.head.moves.len() + self.head.tags.len() + self.head.notes.len()
+        self.meta.moves.len() + self.meta.tags.len() + self.meta.notes.len()
     }
 
     pub(super) fn bytes(self, range: &Range<usize>) -> &'a [u8] {
@@ -155,15 +163,20 @@ impl<'a> Row<'a> {
 
     /// A value of the roster, by its place there.
     pub(super) fn text(self, place: usize) -> &'a str {
-        &self.rows.text[self.head.texts[place].clone()]
+        &self.rows.text[self.meta.texts[place].clone()]
+    }
+
+    /// A hash of the whole game, the same in any database. Needs a whole row.
+    pub(crate) fn fingerprint(self) -> u64 {
+        u64::from(self.other_sum()) << 32 | u64::from(self.mainline_sum())
     }
 
     pub(super) fn mainline_sum(self) -> u32 {
-        xxh3_64_with_seed(self.bytes(&self.head.moves), self.head.variant.into()) as u32
+        xxh3_64_with_seed(self.bytes(&self.meta.moves), self.meta.variant.into()) as u32
     }
 
     pub(super) fn other_sum(self) -> u32 {
-        let RowMeta { texts, tags, notes, ratings, result, plies, date, .. } = self.head;
+        let RowMeta { texts, tags, notes, ratings, result, plies, date, .. } = self.meta;
         let [white, black] = ratings.map(|rating| u64::from(rating.unwrap_or(0)));
         let numbers = white | black << 16 | u64::from(*result) << 32 | u64::from(*plies) << 40;
         // The texts are adjacent, and so are the two blobs.
@@ -173,20 +186,20 @@ impl<'a> Row<'a> {
 
     pub(crate) fn mainline(self) -> Result<Mainline<'a>> {
         let id = self.id();
-        let mut blob = Cursor(self.bytes(&self.head.moves));
-        let intact = (self.head.checksum ^ id_mix(id)) as u32 == self.mainline_sum();
-        let variant = Variant::ALL.get(usize::from(self.head.variant)).filter(|_| intact);
+        let mut blob = Cursor(self.bytes(&self.meta.moves));
+        let intact = (self.meta.checksum ^ self.meta.placement_sum()) as u32 == self.mainline_sum();
+        let variant = Variant::ALL.get(usize::from(self.meta.variant)).filter(|_| intact);
         let start = variant.and_then(|&variant| moves::get_start(&mut blob, variant)).ok_or_else(|| damaged(id))?;
         Ok(Mainline { id, start, moves: blob.0 })
     }
 
     /// Needs a whole row.
     pub(crate) fn tags(self) -> Result<Tags> {
-        let intact = ((self.head.checksum ^ id_mix(self.id())) >> 32) as u32 == self.other_sum();
+        let intact = ((self.meta.checksum ^ self.meta.placement_sum()) >> 32) as u32 == self.other_sum();
         let result =
-            Outcome::ALL.get(usize::from(self.head.result)).filter(|_| intact).ok_or_else(|| damaged(self.id()))?;
+            Outcome::ALL.get(usize::from(self.meta.result)).filter(|_| intact).ok_or_else(|| damaged(self.id()))?;
         let roster = std::array::from_fn(|place| if place < 6 { self.text(place) } else { result.as_str() });
-        tags::get_tags(self.bytes(&self.head.tags), &Headers { roster, ratings: self.head.ratings })
+        tags::get_tags(self.bytes(&self.meta.tags), &Headers { roster, ratings: self.meta.ratings })
             .ok_or_else(|| damaged(self.id()))
     }
 
@@ -194,7 +207,7 @@ impl<'a> Row<'a> {
     pub(crate) fn game(self) -> Result<Game> {
         let (tags, mainline) = (self.tags()?, self.mainline()?);
         let mut line = Line::from_moves(mainline.moves()?);
-        notes::get_notes(self.bytes(&self.head.notes), &mainline.start, &mut line).ok_or_else(|| damaged(self.id()))?;
+        notes::get_notes(self.bytes(&self.meta.notes), &mainline.start, &mut line).ok_or_else(|| damaged(self.id()))?;
         Ok(Game { tags, start: mainline.start, mainline: line })
     }
 }
@@ -246,43 +259,24 @@ const WHOLE_ROWS: &str = "
 impl Database {
     /// The rows that exist in each of some ranges of ids, in the order of the ranges.
     pub(super) fn read_ranges(&self, ranges: impl Iterator<Item = Range<Id>>, whole: bool) -> Result<Rows> {
+        self.read_ranges_up_to(ranges, whole, usize::MAX)
+    }
+
+    /// The same, but it stops after the row that passes `max_bytes`.
+    pub(super) fn read_ranges_up_to(
+        &self,
+        ranges: impl Iterator<Item = Range<Id>>,
+        whole: bool,
+        max_bytes: usize,
+    ) -> Result<Rows> {
         let mut rows = Rows::default();
-        let link = self.link();
-        let mut statement = link.prepare_cached(if whole { WHOLE_ROWS } else { MAINLINES })?;
+        let connection = self.connection();
+        let mut statement = connection.prepare_cached(if whole { WHOLE_ROWS } else { MAINLINES })?;
         for range in ranges {
             let mut found = statement.query([range.start as i64, range.end as i64 - 1])?;
             while let Some(row) = found.next()? {
                 rows.push(row, whole)?;
-            }
-        }
-        Ok(rows)
-    }
-
-    fn read_ids(&self, ids: &[Id], whole: bool) -> Result<Rows> {
-        let runs = ids.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len() as u64);
-        let rows = self.read_ranges(runs, whole)?;
-        match ids.iter().enumerate().find(|&(index, id)| rows.heads.get(index).is_none_or(|head| head.id != *id)) {
-            Some((_, id)) => Err(Error::Damaged(format!("game {id} is in the index but has no row"))),
-            None => Ok(rows),
-        }
-    }
-
-    /// The whole rows of games that the index knows, in the order given.
-    pub(crate) fn rows(&self, ids: &[Id]) -> Result<Rows> {
-        self.read_ids(ids, true)
-    }
-
-    /// As [`Database::rows`], but it stops after the row that takes their size past `max_bytes`.
-    pub(crate) fn rows_up_to(&self, ids: &[Id], max_bytes: usize) -> Result<Rows> {
-        let (mut rows, link) = (Rows::default(), self.link());
-        let mut statement = link.prepare_cached(WHOLE_ROWS)?;
-        for run in ids.chunk_by(|a, b| a + 1 == *b) {
-            let mut found = statement.query([run[0] as i64, run[run.len() - 1] as i64])?;
-            for &id in run {
-                found.next()?.map(|row| rows.push(row, true)).transpose()?;
-                if rows.heads.last().is_none_or(|head| head.id != id) {
-                    return Err(Error::Damaged(format!("game {id} is in the index but has no row")));
-                } else if rows.bytes.len() + rows.text.len() > max_bytes {
+                if rows.size() > max_bytes {
                     return Ok(rows);
                 }
             }
@@ -290,9 +284,29 @@ impl Database {
         Ok(rows)
     }
 
+    fn read_ids(&self, ids: &[Id], whole: bool, max_bytes: usize) -> Result<Rows> {
+        let runs = ids.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len() as u64);
+        let rows = self.read_ranges_up_to(runs, whole, max_bytes)?;
+        let ids = if rows.size() > max_bytes { &ids[..rows.metas.len()] } else { ids };
+        match ids.iter().enumerate().find(|&(index, id)| rows.metas.get(index).is_none_or(|meta| meta.id != *id)) {
+            Some((_, id)) => Err(Error::Damaged(format!("game {id} is in the index but has no row"))),
+            None => Ok(rows),
+        }
+    }
+
+    /// The whole rows of games that the index knows, in the order given.
+    pub(crate) fn rows(&self, ids: &[Id]) -> Result<Rows> {
+        self.read_ids(ids, true, usize::MAX)
+    }
+
+    /// The rows of as many of the first ids as it takes to pass `max_bytes`, and of one at least.
+    pub(crate) fn rows_up_to(&self, ids: &[Id], max_bytes: usize) -> Result<Rows> {
+        self.read_ids(ids, true, max_bytes)
+    }
+
     /// As [`Database::rows`], but good only for `Row::mainline`, and four times as fast.
     pub(crate) fn mainlines(&self, ids: &[Id]) -> Result<Rows> {
-        self.read_ids(ids, false)
+        self.read_ids(ids, false, usize::MAX)
     }
 
     /// One game, with all its tags and notes.

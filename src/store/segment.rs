@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::bytes::seal;
@@ -10,10 +11,13 @@ use super::columns::{self, COLUMNS, Column, ColumnValues, Score};
 use super::index::{self, Part, Run, Tuning};
 use super::rows::{Row, Rows};
 use super::{Database, Id, Prepared};
+use crate::openings::{Opening, OpeningId};
 use crate::{Error, Result, pipeline};
 
 /// The ids that one worker reads and replays at a time.
 const CHUNK: u64 = 512;
+/// It takes fewer if their rows are larger than this.
+const CHUNK_BYTES: usize = 512 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Segment {
@@ -40,9 +44,9 @@ impl Segment {
         self.id << 40 | within as i64
     }
 
-    /// The checksum seed of a row. It covers this record too, so damage here is caught there.
+    /// The checksum seed of a row. It covers this record too, but for the counts, which a patch changes.
     pub(super) fn seed(&self, row_id: i64) -> u64 {
-        let fields = [self.first, self.span.into(), self.games.into(), self.key_bits.into(), self.block_bits.into()];
+        let fields = [self.first, self.span.into(), self.key_bits.into(), self.block_bits.into()];
         xxh3_64_with_seed(fields.map(u64::to_le_bytes).as_flattened(), row_id as u64)
     }
 
@@ -84,14 +88,14 @@ impl SegmentBuilder {
     }
 
     /// Adds the games whose ids follow on from those added so far, starting at `first`.
-    pub(super) fn add(&mut self, first: Id, facts: &[ColumnValues], run: Run) {
+    pub(super) fn add(&mut self, first: Id, values: &[ColumnValues], run: Run) {
         if self.span() == 0 {
             self.first = first;
         }
-        self.bytes += run.bytes() + size_of_val(facts);
+        self.bytes += run.bytes() + size_of_val(values);
         self.runs.push((self.span() as u32, run));
         for (index, column) in self.columns.iter_mut().enumerate() {
-            column.extend(facts.iter().map(|facts| facts.0[index]));
+            column.extend(values.iter().map(|values| values.0[index]));
         }
     }
 
@@ -138,14 +142,17 @@ impl SegmentBuilder {
 /// The stored games of a range of ids, replayed for indexing.
 pub(super) struct Chunk {
     pub first: Id,
-    pub facts: Vec<ColumnValues>,
+    pub values: Vec<ColumnValues>,
     pub run: Run,
     /// The ids whose rows cannot be read. They count as gaps.
     pub damaged: Vec<Id>,
+    /// The ids whose rows have another opening or checksum than their games now give.
+    pub outdated: Vec<Id>,
 }
 
-fn replay_rows(ids: Range<Id>, rows: &Rows) -> Chunk {
-    let (mut preparer, mut damaged) = (Prepared::builder(), Vec::new());
+/// `openings` are those of the database, by id.
+fn replay_rows(ids: Range<Id>, rows: &Rows, openings: &HashMap<u32, Opening>) -> Chunk {
+    let (mut preparer, mut damaged, mut outdated) = (Prepared::builder(), Vec::new(), Vec::new());
     let mut present: Vec<Row> = Vec::new();
     let mut stored = rows.iter().peekable();
     for id in ids.clone() {
@@ -160,17 +167,21 @@ fn replay_rows(ids: Range<Id>, rows: &Rows) -> Chunk {
             }
         }
     }
-    let Prepared { mut facts, run, .. } = preparer.finish();
-    for row in present {
-        facts[(row.id() - ids.start) as usize].set_ids(row.head);
+    let mut fresh = preparer.finish();
+    for ((row, meta), opening) in present.into_iter().zip(&fresh.rows.metas).zip(&fresh.openings) {
+        fresh.values[(row.id() - ids.start) as usize].set_ids(row.meta);
+        let stored = openings.get(&row.opening()).map(|stored| (&*stored.eco, &*stored.name));
+        if meta.checksum != row.fingerprint() || stored != opening.map(OpeningId::eco_and_name) {
+            outdated.push(row.id());
+        }
     }
-    Chunk { first: ids.start, facts, run, damaged }
+    Chunk { first: ids.start, values: fresh.values, run: fresh.run, damaged, outdated }
 }
 
 impl ColumnValues {
-    pub(super) fn set_ids(&mut self, head: &super::rows::RowMeta) {
-        [self[Column::White], self[Column::Black], self[Column::Event]] = head.names;
-        (self[Column::Source], self[Column::Opening]) = (head.source, head.opening);
+    pub(super) fn set_ids(&mut self, meta: &super::rows::RowMeta) {
+        [self[Column::White], self[Column::Black], self[Column::Event]] = meta.names;
+        (self[Column::Source], self[Column::Opening]) = (meta.source, meta.opening);
     }
 }
 
@@ -202,10 +213,24 @@ impl Database {
 
     /// Replays the games of a range of ids on all cores, and hands them over in order.
     pub(super) fn replay_range(&self, ids: Range<Id>, mut consume: impl FnMut(Chunk) -> Result<()>) -> Result<()> {
-        let size = CHUNK.min(self.tuning.max_span as u64);
-        let chunks = ids.clone().step_by(size as usize).map(|first| first..ids.end.min(first + size)).collect();
-        let replay = |ids: Range<Id>| Ok(replay_rows(ids.clone(), &self.read_ranges([ids].into_iter(), true)?));
-        pipeline::map_ordered(chunks, replay, &mut consume)
+        let (size, openings) = (CHUNK.min(self.tuning.max_span as u64), self.openings().unwrap_or_default());
+        let read = |send: &mut dyn FnMut((Range<Id>, Rows)) -> Result<()>| {
+            let mut first = ids.start;
+            while first < ids.end {
+                let mut end = ids.end.min(first + size);
+                let rows = self.read_ranges_up_to(std::iter::once(first..end), true, CHUNK_BYTES)?;
+                if let Some(last) = rows.metas.last().filter(|_| rows.size() > CHUNK_BYTES) {
+                    end = last.id + 1;
+                }
+                send((std::mem::replace(&mut first, end)..end, rows))?;
+            }
+            Ok(())
+        };
+        let replay = |(ids, rows): (Range<Id>, Rows)| replay_rows(ids, &rows, &openings);
+        if ids.end.saturating_sub(ids.start) <= size {
+            return read(&mut |rows| consume(replay(rows)));
+        }
+        pipeline::ordered(pipeline::default_depth(), read, replay, consume)
     }
 
     pub(super) fn write_segment(&self, builder: &SegmentBuilder) -> Result<()> {
@@ -221,15 +246,15 @@ impl Database {
         )?;
         self.execute("UPDATE counters SET indexed_games = indexed_games + ?", [games])?;
         builder.build(&segment, |product| {
-            let link = self.link();
+            let connection = self.connection();
             match product {
                 Product::Column(id, data) => {
-                    link.prepare_cached("INSERT INTO header_columns VALUES (?, ?)")?.execute((id, data))?;
+                    connection.prepare_cached("INSERT INTO header_columns VALUES (?, ?)")?.execute((id, data))?;
                 }
                 Product::Index(Part { blocks, common }) => {
-                    let mut insert = link.prepare_cached("INSERT INTO index_blocks VALUES (?, ?)")?;
+                    let mut insert = connection.prepare_cached("INSERT INTO index_blocks VALUES (?, ?)")?;
                     blocks.into_iter().try_for_each(|row| insert.execute(row).map(drop))?;
-                    let mut insert = link.prepare_cached("INSERT INTO common_positions VALUES (?, ?, ?)")?;
+                    let mut insert = connection.prepare_cached("INSERT INTO common_positions VALUES (?, ?, ?)")?;
                     common.into_iter().try_for_each(|row| insert.execute((row.id, row.totals, row.games)).map(drop))?;
                 }
             }

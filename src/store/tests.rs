@@ -72,31 +72,28 @@ fn many_small_imports_leave_few_segments() {
 }
 
 #[test]
-fn a_source_supplies_each_game_as_often_as_it_holds_it() {
-    let (games, mut scratch) = (random_games(4, 6), Scratch::new());
-    let mut import = |picks: &[usize], source| {
-        let counts = scratch.import_text(&to_pgn(&picks.iter().map(|&i| games[i].clone()).collect::<Vec<_>>()), source);
-        (counts.imported, counts.skipped)
-    };
-    assert_eq!(import(&[1, 2, 2], Some("feed")), (3, 0));
-    assert_eq!(import(&[1, 2, 2], Some("feed")), (0, 3));
-    assert_eq!(import(&[0, 1, 2, 2, 2, 3], Some("feed")), (3, 3));
-    assert_eq!(import(&[1], Some("other")), (1, 0));
-    assert_eq!(import(&[1], None), (1, 0));
-    assert_eq!(import(&[1], None), (1, 0));
-}
-
-#[test]
-fn fingerprints_on_disk_answer_as_those_in_memory() {
-    let scratch = Scratch::new();
+fn supplies_on_disk_answer_as_those_in_memory() {
+    let scratch = Scratch::with_games(&random_games(4, 3), 100);
     let mut writer = Writer::new(&scratch, DEFAULT_MEMORY, &()).unwrap();
     let source = writer.source(Some("feed")).unwrap();
-    writer.add_fingerprints(source, &[7, u64::MAX, 7]).unwrap();
+    for (fingerprint, game) in [(7, 0), (u64::MAX, 3), (7, 1), (9, 2)] {
+        writer.add_supply(source, Supply { fingerprint, game }).unwrap();
+    }
     writer.commit().unwrap();
     for max_bytes in [0, 1 << 20] {
-        let mut known = scratch.known(Some("feed"), max_bytes).unwrap();
-        assert_eq!(matches!(known, sources::SeenFingerprints::OnDisk(_)), max_bytes == 0);
-        assert_eq!([7, 8, 7, 7, u64::MAX].map(|print| known.take(print).unwrap()), [true, false, true, false, true]);
+        let (mut seen, mut unmet) = (scratch.seen_fingerprints(Some(source), max_bytes).unwrap(), Vec::new());
+        assert_eq!(matches!(seen, SeenFingerprints::OnDisk(_)), max_bytes == 0);
+        assert_eq!(
+            [7, 8, 7, 7, u64::MAX].map(|print| seen.take(print).unwrap()),
+            [Some(1), None, Some(0), None, Some(3)]
+        );
+        seen.each_unmet(|supply| Ok(unmet.extend([supply.game]))).unwrap();
+        assert_eq!(unmet, [2]);
+        let supplied = writer.supplied_games(None, max_bytes).unwrap();
+        assert_eq!(
+            [7, 8, u64::MAX].map(|print| supplied.get(print).unwrap()),
+            [Some((source, 1)), None, Some((source, 3))]
+        );
     }
 }
 
@@ -117,7 +114,8 @@ fn answers(database: &Database, positions: &[Position]) -> Vec<Result<String>> {
 fn damage_gives_an_error_or_the_right_answer_and_check_finds_it() {
     let mut games = random_games(5, 60);
     games.push(read_one("[ECO \"C20\"]\n1. e4 {A note} (1. d4) *"));
-    let scratch = Scratch::with_games(&games, 100);
+    let mut scratch = Scratch::new();
+    scratch.import_text(&to_pgn(&games), None);
     let positions = [Position::start(Variant::Chess), games[3].end()];
     let right: Vec<_> = answers(&scratch, &positions).into_iter().map(Result::unwrap).collect();
     let mut rng = fastrand::Rng::with_seed(5);
@@ -126,7 +124,7 @@ fn damage_gives_an_error_or_the_right_answer_and_check_finds_it() {
         ("common_positions", "totals"),
         ("common_positions", "games"),
         ("header_columns", "data"),
-        ("fingerprints", "data"),
+        ("supplies", "data"),
         ("game_rows", "moves"),
         ("game_rows", "tags"),
         ("game_rows", "notes"),
@@ -134,8 +132,7 @@ fn damage_gives_an_error_or_the_right_answer_and_check_finds_it() {
     for (round, (table, column)) in blobs.into_iter().cycle().take(3 * blobs.len()).enumerate() {
         let copy = scratch.folder.path().join(format!("{round}.db"));
         fs::copy(scratch.path(), &copy).unwrap();
-        let database = Database::open(&copy).unwrap();
-        database.skip_syncing();
+        let mut database = Database::open(&copy).unwrap();
         let sql = format!("SELECT id, {column} FROM {table} WHERE length({column}) > 0");
         let (id, mut blob): (i64, Vec<u8>) =
             rng.choice(database.select(&sql, [], |row| Ok((row.get(0)?, row.get(1)?))).unwrap()).unwrap();
@@ -154,7 +151,7 @@ fn damage_gives_an_error_or_the_right_answer_and_check_finds_it() {
             );
         }
         assert!(!database.check(&()).unwrap().faults.is_empty(), "{table}.{column}");
-        database.rebuild(&(), |game| game.to_pgn(crate::Notation::San)).unwrap();
+        database.rebuild(&()).unwrap();
         assert_eq!(database.check(&()).unwrap().faults, [""; 0]);
         if table == "game_rows" {
             assert_eq!((database.count(&Filter::default()).unwrap(), database.info().unwrap().rejects), (60, 1));
@@ -166,10 +163,10 @@ fn damage_gives_an_error_or_the_right_answer_and_check_finds_it() {
 
 #[test]
 fn a_lost_segment_is_an_error_and_not_a_short_count() {
-    let scratch = Scratch::with_games(&random_games(6, 40), 20);
+    let mut scratch = Scratch::with_games(&random_games(6, 40), 20);
     scratch.execute("DELETE FROM segments WHERE first_game = 1", []).unwrap();
     assert!(matches!(scratch.count(&Filter::default()), Err(Error::Damaged(_))));
-    scratch.rebuild(&(), |game| game.to_pgn(crate::Notation::San)).unwrap();
+    scratch.rebuild(&()).unwrap();
     assert_eq!(scratch.count(&Filter::default()).unwrap(), 40);
 }
 
@@ -179,13 +176,13 @@ fn a_full_disk_keeps_what_was_there_and_the_import_resumes() {
     scratch.import_text(&to_pgn(&games[..10]), None);
     let file = scratch.folder.path().join("more.pgn");
     fs::write(&file, to_pgn(&games[10..])).unwrap();
-    scratch.link().execute_batch("PRAGMA max_page_count = 40").unwrap();
+    scratch.connection().execute_batch("PRAGMA max_page_count = 40").unwrap();
     let error = scratch.import([&file], &Default::default(), &()).unwrap_err();
     assert!(error.to_string().contains("disk full"), "{error}");
     assert_eq!(exported(&scratch).unwrap(), to_pgn(&games[..10]));
     scratch.assert_sound();
 
-    scratch.link().execute_batch("PRAGMA max_page_count = 100000").unwrap();
+    scratch.connection().execute_batch("PRAGMA max_page_count = 100000").unwrap();
     scratch.import([&file], &Default::default(), &()).unwrap();
     assert_eq!(exported(&scratch).unwrap(), to_pgn(&games));
 }
@@ -200,16 +197,19 @@ fn readers_see_the_last_commit_while_a_writer_works() {
     games[10..].iter().for_each(|game| preparer.add(game));
     writer.add_games(1, preparer.finish()).unwrap();
     assert_eq!(reader.count(&Filter::default()).unwrap(), 10);
-    writer.commit().unwrap();
+    let paused = reader.snapshot().unwrap();
+    assert_eq!(reader.count(&Filter::default()).unwrap(), 10);
+    writer.finish().unwrap();
+    assert_eq!(reader.count(&Filter::default()).unwrap(), 10);
+    drop(paused);
     assert_eq!(reader.count(&Filter::default()).unwrap(), 30);
 }
 
 #[test]
 fn a_read_only_database_answers_and_refuses_writers() {
     let scratch = Scratch::with_games(&random_games(9, 5), 100);
-    // File permissions mean nothing to root, so the connection itself is read-only.
-    let mut database = Database::open(scratch.path()).unwrap();
-    database.link().connection = Connection::open_with_flags(scratch.path(), OpenFlags::SQLITE_OPEN_READ_ONLY).unwrap();
+    // File permissions mean nothing to root.
+    let mut database = Database::open_read_only(scratch.path(), &()).unwrap();
     assert_eq!(database.count(&Filter::default()).unwrap(), 5);
     database.check(&()).unwrap();
     let error = database.import(["fixtures/classics.pgn"], &Default::default(), &()).unwrap_err();
@@ -220,7 +220,7 @@ fn a_read_only_database_answers_and_refuses_writers() {
 fn foreign_and_newer_files_are_refused_untouched() {
     let scratch = Scratch::new();
     let path = |name| scratch.folder.path().join(name);
-    scratch.link().execute_batch("PRAGMA user_version = 99").unwrap();
+    scratch.connection().execute_batch("PRAGMA user_version = 99").unwrap();
     Connection::open(path("other.db")).unwrap().execute_batch("PRAGMA journal_mode = WAL; CREATE TABLE t (x)").unwrap();
     fs::write(path("text.db"), "1. e4 e5 *\n".repeat(100)).unwrap();
     fs::write(path("byte.db"), "x").unwrap();
@@ -236,25 +236,26 @@ fn foreign_and_newer_files_are_refused_untouched() {
         assert_eq!(fs::read(path(name)).unwrap(), before, "{name}");
     }
     assert_eq!(fs::read_dir(scratch.folder.path()).unwrap().count(), 4);
+    assert_eq!(["test.db", "other.db", "text.db"].map(|name| Database::is_database(path(name))), [true, false, false]);
 }
 
 #[test]
 fn a_damaged_name_is_an_error_and_its_moves_are_saved() {
-    let scratch = Scratch::with_games(&[read_one("[White \"Anderssen\"]\n1. e4 e5 *"), read_one("1. d4 *")], 100);
+    let mut scratch = Scratch::with_games(&[read_one("[White \"Anderssen\"]\n1. e4 e5 *"), read_one("1. d4 *")], 100);
     scratch
-        .link()
+        .connection()
         .execute_batch(
             "UPDATE players SET name = 'Andersson' WHERE id = 1; UPDATE openings SET name = 'x' WHERE id = 2",
         )
         .unwrap();
-    let count = |name, value| scratch.count(&Filter::default().with(name, value).unwrap());
+    let count = |scratch: &Scratch, name, value| scratch.count(&Filter::default().with(name, value).unwrap());
     assert!(matches!(
-        (count("player", "Anderssen"), count("opening", "Queen's")),
+        (count(&scratch, "player", "Anderssen"), count(&scratch, "opening", "Queen's")),
         (Err(Error::Damaged(_)), Err(Error::Damaged(_)))
     ));
-    scratch.rebuild(&(), |game| game.to_pgn(crate::Notation::San)).unwrap();
+    scratch.rebuild(&()).unwrap();
     scratch.assert_sound();
-    assert_eq!(count("opening", "Queen's").unwrap(), 1);
+    assert_eq!(count(&scratch, "opening", "Queen's").unwrap(), 1);
     let texts: Vec<_> = scratch.rejects().map(|reject| reject.unwrap().text).collect();
     assert!(matches!(&texts[..], [text] if text.contains("Andersson") && text.contains("1. e4 e5 *")), "{texts:?}");
 }
@@ -262,9 +263,7 @@ fn a_damaged_name_is_an_error_and_its_moves_are_saved() {
 #[test]
 fn format_1_has_its_view_and_its_evaluations() {
     let scratch = Scratch::new();
-    let copy = scratch.folder.path().join("old.db");
-    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1/games.db"), &copy).unwrap();
-    let database = Database::open(copy).unwrap();
+    let database = Database::open(format_1(&scratch)).unwrap();
     let texts = |sql| database.select(sql, [], |row| row.get::<_, String>(0)).unwrap();
     assert_eq!(
         texts("SELECT concat_ws('|', date, year, site) FROM games WHERE id BETWEEN 21 AND 24"),
@@ -288,9 +287,71 @@ fn the_view_prints_dates_as_the_tags_have_them() {
 
 #[test]
 fn damage_to_the_site_of_an_event_names_the_event() {
-    let scratch = Scratch::with_games(&[read_one("[Event \"Open\"]\n[Site \"Bath\"]\n1. e4 *")], 100);
+    let mut scratch = Scratch::with_games(&[read_one("[Event \"Open\"]\n[Site \"Bath\"]\n1. e4 *")], 100);
     scratch.execute("UPDATE events SET site = 'Both'", []).unwrap();
     assert!(scratch.check(&()).unwrap().faults.iter().any(|fault| fault.contains("Open Both")));
-    scratch.rebuild(&(), |game| game.to_pgn(crate::Notation::San)).unwrap();
+    scratch.rebuild(&()).unwrap();
     assert_eq!(scratch.rejects().map(|reject| reject.unwrap().topic).collect::<Vec<_>>(), [crate::Topic::Damage]);
+}
+
+fn format_1(scratch: &Scratch) -> PathBuf {
+    let copy = scratch.folder.path().join("old.db");
+    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1/games.db"), &copy).unwrap();
+    copy
+}
+
+#[test]
+fn format_1_answers_without_being_changed_where_it_may_not_be() {
+    let scratch = Scratch::new();
+    let path = format_1(&scratch);
+    let (before, database) = (fs::read(&path).unwrap(), Database::open_read_only(&path, &()).unwrap());
+    assert_eq!(exported(&database).unwrap(), include_str!("../../fixtures/format-1/exported.pgn"));
+    assert_eq!((fs::read(&path).unwrap(), database.path()), (before, &*path));
+}
+
+#[test]
+fn the_migration_gives_the_schema_of_a_new_database_and_finds_the_games_of_the_fingerprints() {
+    let scratch = Scratch::new();
+    let migrated = Database::open(format_1(&scratch)).unwrap();
+    let schema = |database: &Database| {
+        let sql = "SELECT s.name || ' ' || coalesce(group_concat(c.name), '') FROM sqlite_schema s
+            LEFT JOIN pragma_table_info(s.name) c GROUP BY s.name ORDER BY 1";
+        database.select(sql, [], |row| row.get::<_, String>(0)).unwrap()
+    };
+    assert_eq!(schema(&migrated), schema(&scratch));
+    let games = |row| migrated.supplies(row).unwrap().1.iter().map(|supply| supply.game).collect::<Vec<_>>();
+    assert_eq!(games(1), Vec::from_iter(1..=20));
+    assert_eq!(games(2).into_iter().filter(|&game| game > 0).collect::<Vec<_>>(), Vec::from_iter(21..=26));
+}
+
+#[test]
+fn an_index_of_another_version_is_rebuilt_with_the_openings() {
+    let scratch = Scratch::with_games(&[read_one("1. e4 c5 *"), read_one("1. d4 *")], 100);
+    let outdated = format!(
+        "UPDATE counters SET index_version = 0; DELETE FROM index_blocks;
+        UPDATE openings SET name = 'Old Sicilian', checksum = {} WHERE id = 1",
+        names::checksum(&["B20", "Old Sicilian"])
+    );
+    scratch.connection().execute_batch(&outdated).unwrap();
+    let database = Database::open(scratch.path()).unwrap();
+    assert_eq!(database.check(&()).unwrap().faults, [""; 0]);
+    let opening = database.select_one::<String>("SELECT opening FROM games WHERE id = 1", []).unwrap();
+    assert_eq!(opening.as_deref(), Some("Sicilian Defense"));
+}
+
+#[test]
+fn check_finds_damage_to_a_source_an_opening_an_alias_and_a_reject() {
+    for damage in [
+        "UPDATE game_rows SET source = 2 WHERE id = 1",
+        "UPDATE game_rows SET opening = 2 WHERE id = 1",
+        "UPDATE aliases SET name = 'Nowak'",
+        "UPDATE rejects SET text = text || 'x'",
+    ] {
+        let scratch = Scratch::new();
+        let mut database = Database::open(format_1(&scratch)).unwrap();
+        database.execute(damage, []).unwrap();
+        assert_eq!(database.check(&()).unwrap().faults.len(), 1, "{damage}");
+        database.rebuild(&()).unwrap();
+        assert_eq!(database.check(&()).unwrap().faults, [""; 0], "{damage}");
+    }
 }

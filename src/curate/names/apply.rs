@@ -11,7 +11,7 @@ use crate::curate::CHUNK;
 use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::game::Tags;
 use crate::query::{Filter, Selection};
-use crate::store::{Column, Database, Id, Names, Writer};
+use crate::store::{Alias, Column, Database, Id, Names, Plan, Revision};
 use crate::{Error, Result, pipeline};
 
 type Aliases = HashMap<String, String>;
@@ -133,16 +133,15 @@ fn games_of(database: &Database, players: &HashSet<u32>) -> Result<Vec<Id>> {
     Ok(ids)
 }
 
-/// Says what some proposals come to. With a `writer`, it carries them out.
+/// Plans the aliases that some proposals come to, and the renaming of the games.
 ///
 /// `file` is what to call the proposals in an error, which lists all those that contradict each other.
 pub fn apply(
     database: &Database,
     mut proposals: Vec<Proposal>,
     file: &str,
-    mut writer: Option<&mut Writer>,
     observer: &dyn Observer,
-) -> Result<Renamed> {
+) -> Result<(Plan, Renamed)> {
     let _snapshot = database.snapshot()?;
     let (old, mut players) = (database.aliases()?, HashMap::default());
     database.each_name(Names::Players, |id, name| _ = players.insert(name.to_owned(), id))?;
@@ -180,22 +179,25 @@ pub fn apply(
         for row in database.rows(ids)?.iter() {
             let mut game = row.game()?;
             let before = SIDES.map(|tag| game.tags.get(tag).map(str::to_owned));
+            let read = Revision::of(&game);
             restore(&mut game.tags, &old);
             apply_aliases(&mut game.tags, &new);
             if SIDES.iter().zip(before).any(|(tag, name)| game.tags.get(tag) != name.as_deref()) {
-                games.push((row.id(), game));
+                games.push((row.id(), read, game));
             }
         }
         Ok::<_, Error>((ids.len() as u64, games))
     };
+    let mut plan = Plan::new(database, "names", file)?;
     pipeline::map_ordered(ids.chunks(CHUNK).collect(), rename, |(read, games)| {
         renamed.games += games.len() as u64;
-        if let Some(writer) = &mut writer {
-            games.iter().try_for_each(|(id, game)| writer.replace_game(*id, game))?;
-        }
+        games.iter().try_for_each(|(id, read, game)| plan.replace((*id).into(), *read, game))?;
         done += read;
         observer.progress(Progress::of_games(done, ids.len() as u64));
         check_cancelled(observer)
     })?;
-    writer.map_or(Ok(()), |writer| writer.set_aliases(&new)).map(|()| renamed)
+    let aliases =
+        new.iter().map(|(spelling, name)| Alias { spelling: spelling.clone(), name: name.clone(), fide_id: None });
+    plan.aliases = (!changed.is_empty()).then(|| aliases.collect());
+    Ok((plan, renamed))
 }

@@ -1,12 +1,11 @@
 mod duplicates;
-mod model;
 mod names;
 
 use super::names::{Action, Proposal};
 use super::{Finding, dedupe};
 use crate::query::{Filter, Selection};
 use crate::store::Id;
-use crate::store::{DEFAULT_MEMORY, Writer};
+use crate::store::Plan;
 use crate::testing::{Scratch, to_pgn};
 use crate::{Database, Game, ImportOptions, Imported, Result};
 
@@ -30,10 +29,9 @@ fn import(scratch: &mut Scratch, games: &[Game], source: Option<&str>, skip_dupl
     scratch.import([input], &ImportOptions { skip_duplicates, ..ImportOptions::default() }, &()).unwrap()
 }
 
-fn edit<T>(scratch: &Scratch, job: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
-    let mut writer = Writer::new(scratch, DEFAULT_MEMORY, &())?;
-    let outcome = job(&mut writer)?;
-    writer.commit_edits(&())?;
+fn apply<T>(scratch: &Scratch, planned: Result<(Plan, T)>) -> Result<T> {
+    let (plan, outcome) = planned?;
+    Database::open(scratch.path())?.apply(plan, &())?;
     scratch.assert_sound();
     Ok(outcome)
 }
@@ -46,7 +44,7 @@ fn remove_duplicates(scratch: &Scratch) -> Vec<String> {
         reasons.extend(finding.doubtful.iter().map(|copy| format!("? {}", copy.reason.unwrap())));
         Ok(())
     };
-    edit(scratch, |writer| dedupe(scratch, &Filter::default(), Some(writer), None, &(), note)).unwrap();
+    apply(scratch, dedupe(scratch, &Filter::default(), &(), note)).unwrap();
     reasons
 }
 
@@ -59,5 +57,5 @@ fn rename(scratch: &Scratch, lines: &[(Action, &str, &str)]) -> Result<super::na
         line,
     };
     let proposals = (1..).zip(lines).map(proposal).collect();
-    edit(scratch, |writer| super::names::apply(scratch, proposals, "names.csv", Some(writer), &()))
+    apply(scratch, super::names::apply(scratch, proposals, "names.csv", &()))
 }

@@ -81,6 +81,20 @@ impl Game {
         };
         Err(Error::Invalid(format!("cannot set the tag {:?} to {:?}: {fault}", excerpt(name), excerpt(value))))
     }
+
+    /// Removes a tag, in whatever case it is written. One of the seven that every game has becomes unknown.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] for the tags on which the moves depend.
+    pub fn unset_tag(&mut self, name: &str) -> Result<()> {
+        if BINDING_TAGS.iter().any(|binding| binding.eq_ignore_ascii_case(name)) {
+            return Err(Error::Invalid(format!("cannot remove the tag {name:?}: the moves depend on it")));
+        }
+        let spellings = self.tags.iter().filter(|(other, _)| other.eq_ignore_ascii_case(name));
+        let spellings: Vec<_> = spellings.map(|(other, _)| other.to_owned()).collect();
+        spellings.iter().for_each(|spelling| self.tags.remove(spelling));
+        Ok(())
+    }
 }
 
 /// Asks the reader, so that its rules for names, dates and results stand in one place.

@@ -7,7 +7,7 @@
 use std::cell::Cell;
 use std::hint::black_box;
 
-use super::common::{Gatherer, Row};
+use super::common::{CommonBlobs, Gatherer};
 use super::rice::List;
 use super::run::Entry;
 use super::{COMMON, Run, top};
@@ -19,7 +19,7 @@ use crate::store::columns::Score;
 #[derive(Default)]
 pub(in crate::store) struct Part {
     pub blocks: Vec<(i64, Vec<u8>)>,
-    pub common: Vec<Row>,
+    pub common: Vec<CommonBlobs>,
 }
 
 /// A block has this many bits of counters, which is one or two for each of its entries.
@@ -110,7 +110,9 @@ pub(in crate::store) fn build_part(segment: &Segment, runs: &[(u32, Run)], score
         }
         while let Some((key, visits)) = gathered.next_if(|(key, _)| top(*key, segment.block_bits) == block as u64) {
             if visits.len() >= COMMON.into() {
-                built.common.push(Row::new(segment, id + keys.len() as i64, visits, scores));
+                built
+                    .common
+                    .push(CommonBlobs::new(segment, id + keys.len() as i64, visits, |game| scores[game as usize]));
                 keys.push(key);
             } else {
                 merged.extend(visits.iter().map(|visit| packed(key, visit.game)));
@@ -137,7 +139,7 @@ fn settle(entries: &mut Vec<u32>) {
     }
 }
 
-fn encode_block(segment: &Segment, common: &[u64], rare: &[u32]) -> Vec<u8> {
+pub(super) fn encode_block(segment: &Segment, common: &[u64], rare: &[u32]) -> Vec<u8> {
     let mut blob = Vec::with_capacity(32 + 8 * common.len() + 3 * rare.len());
     put_varint(&mut blob, common.len() as u64);
     blob.extend(common.iter().flat_map(|key| key.to_le_bytes()));

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::rice::List;
 use super::run::Entry;
-use super::{MATERIAL, Rated, Tally, Totals, next_move};
+use super::{LISTED, Rated, Tally, Totals, next_move};
 use crate::store::Segment;
 use crate::store::bytes::seal;
 use crate::store::columns::Score;
@@ -15,8 +15,15 @@ use crate::store::columns::Score;
 #[derive(Clone, Copy)]
 pub(super) struct Visit {
     pub game: u32,
-    next: u16,
-    white_to_move: bool,
+    pub next: u16,
+    pub white_to_move: bool,
+}
+
+impl Visit {
+    #[inline]
+    pub(super) fn new(game: u32, entry: &Entry) -> Visit {
+        Visit { game, next: entry.next, white_to_move: entry.white_to_move() }
+    }
 }
 
 /// Groups entries by their whole keys.
@@ -38,7 +45,7 @@ impl Gatherer {
             }
             let (visits, game) = (&mut self.visits[place], first + entry.game());
             if visits.last().is_none_or(|last| last.game != game) {
-                visits.push(Visit { game, next: entry.next, white_to_move: entry.white_to_move() });
+                visits.push(Visit::new(game, entry));
             }
         }
     }
@@ -61,16 +68,16 @@ impl Gatherer {
 }
 
 /// A row of `common_positions`.
-pub(in crate::store) struct Row {
+pub(in crate::store) struct CommonBlobs {
     pub id: i64,
     pub totals: Vec<u8>,
     pub games: Vec<u8>,
 }
 
-impl Row {
-    pub(super) fn new(segment: &Segment, id: i64, visits: &[Visit], scores: &[Score]) -> Row {
+impl CommonBlobs {
+    pub(super) fn new(segment: &Segment, id: i64, visits: &[Visit], score_of: impl Fn(u32) -> Score) -> CommonBlobs {
         let (mut totals, mut games) = (Totals::default(), Vec::with_capacity(2 * visits.len() + 32));
-        if visits[0].next == MATERIAL {
+        if visits[0].next == LISTED {
             // Only the list is ever asked for, so the games all count as unfinished.
             totals.moves.push((None, Tally { results: [visits.len() as u64, 0, 0, 0], ..Tally::default() }));
             put_list(&mut games, segment, visits);
@@ -78,7 +85,7 @@ impl Row {
             let mut by_move = visits.to_vec();
             by_move.sort_by_key(|visit| visit.next);
             // In a loop of their own, the cache misses overlap.
-            let scores: Vec<_> = by_move.iter().map(|visit| scores[visit.game as usize]).collect();
+            let scores: Vec<_> = by_move.iter().map(|visit| score_of(visit.game)).collect();
             let mut scores = scores.into_iter();
             for same in by_move.chunk_by(|a, b| a.next == b.next) {
                 let mut tally = Tally::default();
@@ -91,7 +98,7 @@ impl Row {
             }
         }
         let seed = segment.seed(id);
-        Row { id, totals: seal(totals.encode(), seed), games: seal(games, !seed) }
+        CommonBlobs { id, totals: seal(totals.encode(), seed), games: seal(games, !seed) }
     }
 }
 

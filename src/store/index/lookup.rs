@@ -15,7 +15,7 @@ pub enum Found {
 }
 
 #[derive(Clone, Copy)]
-pub struct CommonRow(i64);
+pub struct CommonRow(pub(super) i64);
 
 /// A game that reaches a position, and the move that it played there.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +38,15 @@ pub(in crate::store) fn search_block(block: &[u8], id: i64, segment: &Segment, k
     Some(Found::Candidates(games))
 }
 
+/// A block's common keys, and each other entry's game and short key.
+pub(super) fn decode_block(block: &[u8], segment: &Segment) -> Option<(Vec<u64>, Vec<(u32, u32)>)> {
+    let (mut blob, mut rare) = (Cursor(block), Vec::new());
+    let keys = (0..blob.varint::<usize>()?).map(|_| blob.array().map(u64::from_le_bytes)).collect::<Option<_>>()?;
+    let list = List { length: blob.varint()?, span: segment.span, payload_bits: segment.short_bits() };
+    list.get(blob.0, |game, short| rare.push((game, short)))?;
+    Some((keys, rare))
+}
+
 pub(in crate::store) fn decode_postings(mut blob: &[u8], totals: &Totals, span: u32) -> Option<Vec<Posting>> {
     let mut postings = Vec::with_capacity(totals.games() as usize);
     for &(next, tally) in &totals.moves {
@@ -49,7 +58,7 @@ pub(in crate::store) fn decode_postings(mut blob: &[u8], totals: &Totals, span: 
 
 impl Database {
     /// Decodes one sealed blob of the index where SQLite holds it.
-    fn index_blob<T>(
+    pub(super) fn index_blob<T>(
         &self,
         sql: &str,
         segment: &Segment,
@@ -57,8 +66,8 @@ impl Database {
         seed: u64,
         decode: impl FnOnce(&[u8]) -> Option<T>,
     ) -> Result<T> {
-        let link = self.link();
-        let mut statement = link.prepare_cached(sql)?;
+        let connection = self.connection();
+        let mut statement = connection.prepare_cached(sql)?;
         let mut rows = statement.query([id])?;
         let blob = rows.next()?.and_then(|row| row.get_ref(0).ok()?.as_blob().ok());
         blob.and_then(|blob| decode(unseal(blob, seed)?))

@@ -12,15 +12,17 @@
 mod build;
 mod common;
 mod lookup;
+mod patch;
 mod rice;
 mod run;
 mod totals;
 
 pub(super) use build::{Part, build_part, parts};
-pub(super) use common::Row;
+pub(super) use common::CommonBlobs;
 pub use lookup::{Found, Posting};
 #[cfg(any(test, fuzzing))]
 pub(super) use lookup::{decode_postings, search_block};
+pub(super) use patch::{GameKeys, IndexPatch};
 pub(super) use run::{Run, RunBuilder};
 pub use totals::{Rated, TOP_GAMES, Tally, Totals};
 
@@ -29,8 +31,8 @@ use crate::rules::Move;
 
 /// Stands for the move of a game that ends in the position.
 const NO_MOVE: u16 = u16::MAX;
-/// Stands for the move in the entry of a material key, while the index is being built.
-const MATERIAL: u16 = u16::MAX - 1;
+/// Stands for the move in the entry of a key that has a list of games and no totals, such as a material balance.
+const LISTED: u16 = u16::MAX - 1;
 
 fn next_move(bits: u16) -> Option<Move> {
     (bits != NO_MOVE).then(|| Move::from_bits(bits))
@@ -50,15 +52,22 @@ pub(crate) struct Tuning {
     pub max_span: usize,
     /// Key bits beyond those that number the entries. Each halves the false candidates.
     pub spare_bits: i32,
+    /// Patching one game takes about as long as indexing this many afresh.
+    pub patch_cost: usize,
 }
 
 impl Default for Tuning {
     fn default() -> Tuning {
-        Tuning { max_span: 1 << 17, spare_bits: 3 }
+        Tuning { max_span: 1 << 17, spare_bits: 3, patch_cost: 256 }
     }
 }
 
 impl Tuning {
+    /// How many changed games are patched into a segment before it is quicker to rebuild it.
+    pub(super) fn max_patched(self, segment: &Segment) -> usize {
+        segment.games as usize / self.patch_cost
+    }
+
     /// `key_bits` and `block_bits` for a number of entries: a block gets 256 to 512 of them.
     pub(super) fn bits(self, entries: usize) -> (u32, u32) {
         let bits = entries.max(2).next_power_of_two().ilog2();

@@ -2,11 +2,11 @@
 
 use std::cell::Cell;
 
-use super::{MATERIAL, NO_MOVE};
+use super::{LISTED, NO_MOVE};
 use crate::rules::{Key, Material, Move, Position};
 
 /// Twelve bytes, since a segment holds millions.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 #[repr(C, packed(4))]
 pub(super) struct Entry {
     pub key: u64,
@@ -42,6 +42,15 @@ impl Run {
 
     pub(in crate::store) fn bytes(&self) -> usize {
         self.len() * size_of::<Entry>()
+    }
+
+    /// Gives the games new places in their batch, and drops those that have none.
+    pub(in crate::store) fn renumber(&mut self, places: &[Option<u16>]) {
+        self.entries.retain_mut(|entry| {
+            places[entry.game() as usize].map(|place| entry.game = place * 2 + entry.game % 2).is_some()
+        });
+        *self.starts =
+            std::array::from_fn(|byte| self.entries.partition_point(|entry| entry.key >> 56 < byte as u64) as u32);
     }
 
     pub(super) fn with_top_bytes(&self, bytes: std::ops::Range<usize>) -> &[Entry] {
@@ -83,7 +92,7 @@ impl RunBuilder {
             |ply: usize, key: Key, next| Entry { key: key.0, game: game + ((ply ^ first_turn) & 1) as u16, next };
         self.entries.extend(keys.iter().zip(moves).enumerate().map(|(ply, (&key, m))| entry(ply, key, m.bits())));
         self.entries.extend(keys.last().map(|&key| entry(moves.len(), key, NO_MOVE)));
-        self.entries.extend(balances.iter().map(|balance| entry(0, balance.key(start.variant()), MATERIAL)));
+        self.entries.extend(balances.iter().map(|balance| entry(0, balance.key(start.variant()), LISTED)));
         self.positions += keys.len() as u64;
     }
 

@@ -9,10 +9,10 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use super::reporter::Reporter;
 use super::table::count;
 use super::usage;
+use tabiya::Database;
 use tabiya::formats::read::Input;
 use tabiya::notation::{Notation, ReadOptions};
 use tabiya::query::{FILTERS, Filter, FilterSpec, NameMatch, Selection};
-use tabiya::store::Database;
 
 /// Parses one of some names, which `--help` and the shell's completion then list.
 pub(super) fn named<T: Copy + Send + Sync + 'static>(

@@ -36,9 +36,10 @@ struct Report<'a, C> {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let (database, reporter) = (Database::open(&args.db)?, Reporter::new());
+    let reporter = Reporter::new();
+    let mut database = Database::open_with(&args.db, &reporter)?;
     if args.rebuild {
-        database.rebuild(&reporter, |game| game.to_pgn(tabiya::Notation::San))?;
+        database.rebuild(&reporter)?;
     }
     let checked = database.check(&reporter)?;
     let problems = if checked.faults.is_empty() { database.judge_problems(&reporter)? } else { Problems::default() };

@@ -1,14 +1,17 @@
-use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+use std::cell::RefCell;
+use std::io::{self, BufRead, BufReader, BufWriter, Lines, Seek, Write};
 use std::path::PathBuf;
 
+use serde::ser::Error as _;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::args::FilterArgs;
-use super::delete::{RemovalArgs, Summary, unsaved};
+use super::change::{self, SaveArg, Summary, Target};
 use super::output::Output;
 use super::reporter::Reporter;
 use super::table::{self, Listing, clipped, count, number};
-use tabiya::curate::{self, Finding, Member};
+use tabiya::curate::{self, Deduped, Finding, Member};
 use tabiya::{Database, Error};
 
 /// Find games that are there more than once, and keep the best copy
@@ -21,8 +24,14 @@ use tabiya::{Database, Error};
 pub(super) struct Args {
     /// The database
     db: PathBuf,
+    /// Make the change
+    #[arg(long)]
+    apply: bool,
     #[command(flatten)]
-    removal: RemovalArgs,
+    save: SaveArg,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Listing,
     #[command(flatten)]
     filters: FilterArgs,
 }
@@ -62,16 +71,34 @@ fn write_rows(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
     })
 }
 
+#[derive(Serialize)]
+#[serde(bound = "R: BufRead")]
+struct Report<'a, R> {
+    #[serde(flatten)]
+    summary: Summary<&'a Deduped>,
+    #[serde(serialize_with = "json_lines")]
+    details: RefCell<Lines<R>>,
+}
+
+/// A list that is read as it is written, since it may not fit in memory.
+fn json_lines<S: Serializer>(lines: &RefCell<Lines<impl BufRead>>, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut list = serializer.serialize_seq(None)?;
+    for line in &mut *lines.borrow_mut() {
+        let value: Value = serde_json::from_str(&line.map_err(S::Error::custom)?).map_err(S::Error::custom)?;
+        serde::ser::SerializeSeq::serialize_element(&mut list, &value)?;
+    }
+    serde::ser::SerializeSeq::end(list)
+}
+
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let (filter, removal) = (args.filters.filter()?, &args.removal);
-    let mut saved = removal.open(&args.db)?;
-    let (database, reporter) = (Database::open(&args.db)?, Reporter::new().catching_interrupts());
-    let mut writer = removal.writer(&database, &reporter)?;
+    let (filter, saved) = (args.filters.filter()?, args.save.open(&args.db)?);
+    let reporter = Reporter::new().catching_interrupts();
+    let mut database = Database::open_with(&args.db, &reporter)?;
+    let target = Target::new(&mut database, args.apply, &reporter)?;
     // The report waits until the work is done, so that a pager or a closed pipe cannot stop that.
     let mut report = BufWriter::new(tempfile::spooled_tempfile(16 << 20));
-    let save = saved.as_mut().map(|out| out as &mut dyn Write);
-    let counts = curate::dedupe(&database, &filter, writer.as_mut(), save, &reporter, |finding| {
-        let written = match removal.format {
+    let (mut plan, counts) = curate::dedupe(&target, &filter, &reporter, |finding| {
+        let written = match args.format {
             Listing::Table => write_text(&mut report, finding),
             Listing::Csv => write_rows(&mut report, finding),
             Listing::Json => {
@@ -79,22 +106,19 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             }
         };
         written.map_err(Error::Output)
-    })
-    .map_err(unsaved)?;
+    })?;
     report.rewind()?;
-    removal.finish_saving(saved, counts.removed)?;
-    writer.filter(|_| counts.removed > 0).map_or(Ok(()), |writer| writer.commit_edits(&reporter))?;
-    reporter.finish();
+    if !args.filters.given().is_empty() {
+        plan.describe(&change::describe(args.filters.given()));
+    }
+    saved.save(|out, path| plan.save_removed(&target, out, Some(path)))?;
+    let pending = target.finish(plan, &reporter)?;
 
     let (mut out, mut lines) = (Output::stdout(), BufReader::new(report.get_mut()).lines());
-    match removal.format {
+    match args.format {
         Listing::Json => {
-            let summary = serde_json::to_string(&Summary { counts: &counts, applied: removal.apply })?;
-            write!(out, "{},\"details\":[", summary.trim_end_matches('}'))?;
-            for (index, line) in lines.enumerate() {
-                write!(out, "{}{}", if index > 0 { "," } else { "" }, line?)?;
-            }
-            writeln!(out, "]}}")?;
+            let report = Report { summary: Summary { counts: &counts, applied: args.apply }, details: lines.into() };
+            serde_json::to_writer(&mut out, &report).map_err(io::Error::from).and_then(|()| writeln!(out))?;
         }
         Listing::Csv => {
             table::csv_heading(&mut out, FIELDS)?;
@@ -105,7 +129,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             writeln!(
                 out,
                 "{} {} in {}, leaving {}; {} left in doubt.",
-                if removal.apply { "Removed" } else { "Would remove" },
+                if args.apply { "Removed" } else { "Would remove" },
                 count(counts.removed, "duplicate"),
                 count(counts.groups, "group"),
                 number(counts.games - counts.removed),
@@ -114,6 +138,6 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         }
     }
     out.finish()?;
-    removal.remind(&reporter, counts.removed > 0);
+    pending.remind(&reporter);
     Ok(())
 }

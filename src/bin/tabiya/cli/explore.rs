@@ -11,9 +11,9 @@ use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
 use super::search;
 use super::table::{self, Listing, Table, count, number, optional, percent, result_bar};
+use tabiya::TOP_GAMES;
 use tabiya::notation::MoveWriter;
 use tabiya::stats::{self, Branch, ExplorationView, Shape, Trend};
-use tabiya::store::TOP_GAMES;
 use tabiya::{Exploration, Figures};
 
 /// Show the moves played from a position, and how they scored

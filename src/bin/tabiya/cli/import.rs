@@ -11,8 +11,9 @@ use tabiya::{Database, Error, ImportOptions, Imported};
 /// Add games to a database, and index every position
 ///
 /// Reads PGN and books, plain or in zstd, gzip, bzip2, xz, zip, 7z or tar, and other tabiya databases. A game that
-/// cannot be read is set aside for `rejects`. Games that a file has supplied before are skipped, so the same command
-/// resumes an interrupted import.
+/// cannot be read is set aside for `rejects`. Games that have been supplied before are skipped, so the same command
+/// resumes an interrupted import, and a game that has changed in its file replaces its earlier version. `undo` takes an
+/// import back.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tabiya import games.db archive.pgn.zst downloads/")]
 pub(super) struct Args {
@@ -38,17 +39,22 @@ pub(super) struct Args {
 }
 
 /// Units are powers of 1024. A bare number is MiB, unless it is too large to be anything but bytes.
-fn size(text: &str) -> Result<usize, String> {
-    let (digits, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let value: f64 = digits.trim().parse().map_err(|_| "write a size as 256M or 4G")?;
-    let shift = match unit.to_ascii_lowercase().trim_end_matches('b').trim_end_matches('i') {
-        "" if value >= 1e6 || !unit.is_empty() => 0,
-        "k" => 10,
-        "" | "m" => 20,
-        "g" => 30,
-        _ => return Err("the unit is not K, M or G".to_owned()),
-    };
-    Ok((value * f64::from(1 << shift)) as usize)
+fn size(text: &str) -> Result<usize, &'static str> {
+    let size = parse_size::Config::new().with_binary().parse_size(text).map_err(|_| "write a size as 256M or 4G")?;
+    Ok(if size < 1_000_000 && !text.contains(char::is_alphabetic) { size << 20 } else { size } as usize)
+}
+
+fn summary(counts: &Imported, seconds: f64) -> String {
+    let earlier = [(counts.deleted_earlier, "deleted earlier"), (counts.set_aside_earlier, "set aside earlier")];
+    let there = counts.skipped - counts.deleted_earlier - counts.set_aside_earlier;
+    let rare = [(counts.updated, "updated")].into_iter().chain(earlier).filter(|(games, _)| *games > 0);
+    let parts = [(counts.rejected, "set aside"), (there, "already there")].into_iter().chain(rare);
+    let parts: String = parts.map(|(games, what)| format!("{} {what}, ", number(games))).collect();
+    format!(
+        "Imported {} in {seconds:.1} s: {parts}{}.",
+        count(counts.imported, "game"),
+        count(counts.warnings, "warning")
+    )
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
@@ -69,9 +75,14 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     (options.read, options.memory) = (args.read.options(), args.memory);
     options.skip_duplicates = args.skip_duplicates;
     options.validate()?;
-    let mut database = Database::open_or_create(&args.db)?;
     let (reporter, mut counts) = (args.read.reporter().catching_interrupts(), Imported::default());
+    let is_new = !args.db.metadata().is_ok_and(|file| file.len() > 0);
+    let mut database =
+        if is_new { Database::open_or_create(&args.db) } else { Database::open_with(&args.db, &reporter) }?;
     let outcome = database.import_sources(sources, &options, &reporter, &mut counts);
+    if is_new && outcome.is_err() {
+        database.remove_if_unused();
+    }
     reporter.finish();
 
     if outcome.is_ok() || counts != Imported::default() {
@@ -80,18 +91,20 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             Listing::Json => out.json(&counts)?,
             Listing::Csv => table::csv(
                 &mut out,
-                &["imported", "rejected", "skipped", "duplicates", "merged", "warnings"],
+                &[
+                    "imported",
+                    "rejected",
+                    "skipped",
+                    "duplicates",
+                    "merged",
+                    "warnings",
+                    "updated",
+                    "deletedEarlier",
+                    "setAsideEarlier",
+                ],
                 [counts],
             )?,
-            Listing::Table => writeln!(
-                out,
-                "Imported {} in {:.1} s: {} set aside, {} already there, {}.",
-                count(counts.imported, "game"),
-                reporter.elapsed().as_secs_f64(),
-                number(counts.rejected),
-                number(counts.skipped),
-                count(counts.warnings, "warning"),
-            )?,
+            Listing::Table => writeln!(out, "{}", summary(&counts, reporter.elapsed().as_secs_f64()))?,
         }
         out.finish()?;
     }
@@ -99,12 +112,13 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         let (duplicates, merged) = (count(counts.duplicates, "duplicate"), number(counts.merged));
         reporter.note(&format!("{duplicates} skipped, of which {merged} added tags or notes to the stored game"));
     }
-    if counts.rejected > 0 {
+    let set_aside = counts.rejected + counts.set_aside_earlier;
+    if set_aside > 0 {
         reporter.note(&format!("`tabiya rejects {}` lists the games set aside", args.db.display()));
     }
     if let Err(Error::Cancelled) = outcome {
         reporter.note("the games so far are stored; the same command resumes");
     }
     outcome?;
-    args.read.judge(counts.rejected)
+    args.read.judge(set_aside)
 }

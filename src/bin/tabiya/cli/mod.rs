@@ -9,11 +9,14 @@ mod player;
 #[cfg(feature = "web")]
 mod serve;
 
+mod change;
 mod check;
 mod convert;
+mod edit;
 mod engine;
 mod explore;
 mod export;
+mod history;
 mod import;
 mod indexed;
 mod info;
@@ -65,9 +68,12 @@ enum Command {
     Convert(convert::Args),
     Player(player::Args),
     Analyse(analyse::Args),
+    Edit(edit::Args),
     Dedupe(dedupe::Args),
     Names(names::Args),
     Delete(delete::Args),
+    History(history::History),
+    Undo(history::Undo),
     #[cfg(feature = "web")]
     Serve(serve::Args),
     Info(info::Args),
@@ -127,6 +133,9 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Convert(args) => convert::run(args),
         Command::Player(args) => player::run(args),
         Command::Analyse(args) => analyse::run(args).map_err(engine::explain),
+        Command::Edit(args) => edit::run(args),
+        Command::History(args) => history::history(args),
+        Command::Undo(args) => history::undo(args),
         Command::Dedupe(args) => dedupe::run(args),
         Command::Names(args) => names::run(args),
         Command::Delete(args) => delete::run(args),

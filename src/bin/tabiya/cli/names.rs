@@ -3,13 +3,12 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::{UTF_8, WINDOWS_1252};
 
-use super::delete::Summary;
+use super::change::{Summary, Target};
 use super::output::{Output, OutputArg};
 use super::reporter::{Reporter, say};
 use super::table::{self, Listing, Table, clipped, count, number};
 use tabiya::curate::names::{self, Action, Proposal, Renamed, file};
-use tabiya::store::{DEFAULT_MEMORY, Writer};
-use tabiya::{Database, Error};
+use tabiya::{Alias, Database, Error};
 
 /// Find spellings that are one player, and give each player one name
 ///
@@ -92,18 +91,22 @@ fn summarise(renamed: &Renamed, applied: bool, format: Listing) -> anyhow::Resul
 }
 
 fn aliases(database: &Database) -> tabiya::Result<Vec<Proposal>> {
-    let mut aliases: Vec<_> = database.aliases()?.into_iter().map(|(spelling, name)| (name, spelling)).collect();
-    aliases.sort();
-    let in_force =
-        |(name, spelling)| Proposal { action: Action::Merge, spelling, name, evidence: "in force".to_owned(), line: 0 };
-    Ok(aliases.into_iter().map(in_force).collect())
+    let in_force = |Alias { spelling, name, .. }| Proposal {
+        action: Action::Merge,
+        spelling,
+        name,
+        evidence: "in force".to_owned(),
+        line: 0,
+    };
+    Ok(database.alias_list()?.into_iter().map(in_force).collect())
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let (out, to_file) = (args.output.open([&args.db])?, args.output.output.is_some());
     let from_file = args.file.as_deref().map(read_file).transpose()?;
-    let (database, reporter) = (Database::open(&args.db)?, Reporter::new().catching_interrupts());
-    let mut writer = args.apply.then(|| Writer::new(&database, DEFAULT_MEMORY, &reporter)).transpose()?;
+    let reporter = Reporter::new().catching_interrupts();
+    let mut database = Database::open_with(&args.db, &reporter)?;
+    let database = Target::new(&mut database, args.apply, &reporter)?;
     let mut proposals = match from_file {
         Some(proposals) => proposals,
         None if args.aliases => aliases(&database)?,
@@ -129,16 +132,15 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         proposals.iter_mut().for_each(|proposal| proposal.action = Action::Apart);
     }
     let file = args.file.as_ref().unwrap_or(&args.db).display().to_string();
-    let renamed = names::apply(&database, proposals, &file, writer.as_mut(), &reporter)?;
-    let has_work = renamed.merged + renamed.parted > 0;
-    writer.filter(|_| has_work).map_or(Ok(()), |writer| writer.commit_edits(&reporter))?;
-    reporter.finish();
+    let (mut plan, renamed) = names::apply(&database, proposals, &file, &reporter)?;
+    if args.file.is_none() {
+        plan.describe("every proposed merge");
+    }
+    let pending = database.finish(plan, &reporter)?;
     for (line, spelling) in &renamed.unused {
         say("warning", &format!("{file}:{line}: no game has the spelling {spelling:?}"));
     }
     summarise(&renamed, args.apply, args.format.unwrap_or_default())?;
-    if has_work && !args.apply {
-        reporter.note("nothing was changed; --apply makes the change");
-    }
+    pending.remind(&reporter);
     Ok(())
 }

@@ -8,7 +8,7 @@ use tabiya::{Database, Reject};
 /// List the games that imports have set aside
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  tabiya rejects games.db --format pgn -o mend.pgn\n  tabiya import games.db mend.pgn    # after mending it"
+    after_help = "Example:\n  tabiya rejects games.db --format pgn -o fix.pgn\n  tabiya import games.db fix.pgn    # after fixing it"
 )]
 pub(super) struct Args {
     /// The database
@@ -46,7 +46,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             }
             Format::Json => out.json(&reject)?,
             Format::Csv => table::csv_rows(&mut out, FIELDS, [&reject])?,
-            Format::Pgn => write!(out, "% {}\n{}\n\n", clipped(&format!("{place}: {reason}"), 400), reject.text)?,
+            Format::Pgn => write!(out, "{}", reject.to_pgn())?,
         }
         Ok(())
     };

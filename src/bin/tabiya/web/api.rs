@@ -11,11 +11,11 @@ use super::Failure;
 use super::params::{Id, Params};
 use super::pool::{Pool, blocking};
 use super::tree::{GameView, MoveView, PositionView};
+use tabiya::TOP_GAMES;
 use tabiya::names::Words;
 use tabiya::notation::MoveWriter;
 use tabiya::query::{FILTERS, NameMatch, Selection};
 use tabiya::stats::{ExplorationView, PlayerOptions, Shape};
-use tabiya::store::{Names, TOP_GAMES};
 use tabiya::{Error, Hit, Notation, Position, Result, SearchOptions, Sort, Variant, WriteOptions};
 
 pub(super) type Answer = Result<Response, Failure>;
@@ -167,7 +167,7 @@ pub(super) async fn names(State(pool): State<Pool>, mut params: Params) -> Answe
     params.finish()?;
     pool.run(move |database, _| {
         let mut names = Vec::new();
-        database.each_name(Names::Players, |_, name| names.extend(words.fit_text(name).then(|| name.to_owned())))?;
+        database.each_player(|name| names.extend(words.fit_text(name).then(|| name.to_owned())))?;
         names.sort_unstable();
         reply(json!({ "total": names.len(), "names": names[..limit.min(names.len())] }))
     })

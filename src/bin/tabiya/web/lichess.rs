@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use super::api::{Answer, pgn_reply, reply};
 use super::params::{Id, Params};
 use super::pool::Pool;
+use tabiya::TOP_GAMES;
 use tabiya::notation::fen;
 use tabiya::query::Selection;
-use tabiya::store::TOP_GAMES;
 use tabiya::{Error, Exploration, Hit, Move, MoveStats, Notation, Opening, Outcome, Position, Result, Variant};
 
 #[derive(Serialize)]

@@ -1,0 +1,116 @@
+//! The `rejects` table: the games that were set aside.
+
+use serde::Serialize;
+
+use super::names::checksum;
+use super::undo::Table;
+use super::{Database, SourceId, Writer};
+use crate::diagnostics::{Diagnostic, Topic};
+use crate::{Error, Result};
+
+/// A game that an import set aside.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Reject {
+    /// Its number in the database, which is never used twice.
+    pub id: u64,
+    /// The file, as it was named to the import.
+    pub source: String,
+    /// The line of the fault.
+    pub line: u64,
+    /// The line where `text` starts.
+    pub first_line: u64,
+    /// Words that tell a reader which game it is: its number in the file, and its players.
+    pub game: Option<String>,
+    /// The kind of fault.
+    pub topic: Topic,
+    /// The move and the cause.
+    pub reason: String,
+    /// The game as it was written; only its head, if it was past the size limit.
+    pub text: String,
+}
+
+impl Reject {
+    /// The text under a `%` line with the place and the cause, ready to be fixed and imported.
+    pub fn to_pgn(&self) -> String {
+        let cause = format!("{}:{}: {}", self.source, self.line, self.reason.lines().next().unwrap_or_default());
+        let cause: String = cause.chars().map(|c| if c.is_control() { ' ' } else { c }).take(400).collect();
+        format!("% {cause}\n{}\n\n", self.text)
+    }
+
+    pub(super) fn checksum(&self) -> i32 {
+        let lines = format!("{} {} {:?}", self.line, self.first_line, serde_json::json!(self.topic).as_str());
+        checksum(&[&self.source, &lines, self.game.as_deref().unwrap_or_default(), &self.reason, &self.text])
+    }
+}
+
+/// A row, and its checksum as stored.
+pub(super) fn read_reject(row: &rusqlite::Row) -> rusqlite::Result<(Reject, i32)> {
+    let reject = Reject {
+        id: row.get::<_, i64>("id")? as u64,
+        source: row.get("file")?,
+        line: row.get::<_, i64>("line")? as u64,
+        first_line: row.get::<_, i64>("first_line")? as u64,
+        game: row.get("game")?,
+        topic: serde_json::from_value(row.get::<_, String>("topic")?.into()).unwrap_or(Topic::File),
+        reason: row.get("reason")?,
+        // Damaged text is still worth keeping.
+        text: String::from_utf8_lossy(row.get_ref("text")?.as_bytes()?).into_owned(),
+    };
+    Ok((reject, row.get("checksum")?))
+}
+
+impl Database {
+    /// The games that imports have set aside, in order. They are read one at a time, and an error
+    /// is the last item.
+    pub fn rejects(&self) -> impl Iterator<Item = Result<Reject>> {
+        let mut last = Some(0);
+        std::iter::from_fn(move || {
+            let found = self.reject_after(last.take()?).transpose()?;
+            last = found.as_ref().ok().map(|reject| reject.id);
+            Some(found)
+        })
+    }
+
+    /// The first reject with a higher id.
+    pub(crate) fn reject_after(&self, id: u64) -> Result<Option<Reject>> {
+        match self.select("SELECT * FROM rejects WHERE id > ? ORDER BY id LIMIT 1", [id as i64], read_reject)?.pop() {
+            Some((reject, sum)) if sum != reject.checksum() => {
+                Err(Error::Damaged(format!("the game set aside as number {} fails its checksum", reject.id)))
+            }
+            found => Ok(found.map(|(reject, _)| reject)),
+        }
+    }
+
+    /// The id and the fingerprint of each of a source's rejects.
+    pub(crate) fn rejects_of(&self, source: SourceId) -> Result<Vec<(u64, u64)>> {
+        let read = |row: &rusqlite::Row| Ok((row.get::<_, i64>(0)? as u64, row.get::<_, i64>(1)? as u64));
+        self.select("SELECT id, fingerprint FROM rejects WHERE source = ? ORDER BY id", [source], read)
+    }
+}
+
+impl Writer<'_> {
+    /// Sets a game aside. `first_line` is where its `text` starts.
+    pub(crate) fn add_reject(
+        &mut self,
+        source: SourceId,
+        fingerprint: u64,
+        diagnostic: &Diagnostic,
+        first_line: u64,
+        text: String,
+    ) -> Result<()> {
+        self.row_bytes += text.len();
+        let Diagnostic { topic, source: file, line, game, message: reason, .. } = diagnostic.clone();
+        let reject = Reject { id: 0, source: file, line: line.unwrap_or(0), first_line, game, topic, reason, text };
+        let (topic, sum) = (serde_json::json!(topic), reject.checksum());
+        let Reject { source: file, line, game, reason, text, .. } = reject;
+        let row =
+            (source, fingerprint as i64, file, line as i64, first_line as i64, game, topic.as_str(), reason, text, sum);
+        self.insert_row(Table::Rejects, "(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+    }
+
+    pub(crate) fn remove_reject(&mut self, id: u64) -> Result<()> {
+        self.delete_rows(Table::Rejects, "id = ?", [id as i64])
+    }
+}
