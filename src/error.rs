@@ -49,9 +49,29 @@ pub enum Error {
     /// SQLite failed, as it does on a full disk.
     #[error("database: {0}")]
     Storage(Box<dyn std::error::Error + Send + Sync>),
-    /// A position, tag, filter or option makes no sense.
+    /// A position, tag or option makes no sense.
     #[error("{0}")]
     Invalid(String),
+    /// A filter's name or value makes no sense, or it needs another filter.
+    #[error("{name} {value:?}: {cause}")]
+    #[non_exhaustive]
+    Filter {
+        /// The filter, as [`Filter::with`](crate::Filter::with) names it.
+        name: String,
+        /// The value that it was given.
+        value: String,
+        /// What is wrong with that.
+        cause: String,
+    },
+    /// A name fits several of a database's sources, where it must mean one.
+    #[error("{asked:?} fits several sources; give one in full: {}", candidates.join(" | "))]
+    #[non_exhaustive]
+    AmbiguousSource {
+        /// The name as it was given.
+        asked: String,
+        /// The full path or name of each.
+        candidates: Vec<String>,
+    },
     /// A move is unreadable, illegal or ambiguous.
     ///
     /// ```
@@ -96,6 +116,22 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the fault lies in what was asked, and not in a file or the machine.
+    pub fn is_bad_request(&self) -> bool {
+        matches!(
+            self,
+            Error::Invalid(_)
+                | Error::AmbiguousName { .. }
+                | Error::Filter { .. }
+                | Error::AmbiguousSource { .. }
+                | Error::Move { .. }
+        )
+    }
+
+    pub(crate) fn filter(name: &str, value: &str, cause: impl Into<String>) -> Error {
+        Error::Filter { name: name.to_owned(), value: value.to_owned(), cause: cause.into() }
+    }
+
     pub fn input(name: impl Into<String>, cause: io::Error) -> Error {
         Error::Input { name: name.into(), cause }
     }

@@ -63,6 +63,7 @@
 
 pub mod analysis;
 mod change;
+mod condition;
 pub mod curate;
 mod diagnostics;
 pub mod diagram;

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::game::Game;
 use crate::rules::Key;
 
 static TABLE: &str = include_str!("../data/openings.tsv");
@@ -75,6 +76,14 @@ impl OpeningId {
 
     pub(crate) fn opening(self) -> Opening {
         Opening { eco: self.eco().to_owned(), name: self.name().to_owned() }
+    }
+}
+
+impl Game {
+    /// The last named position of the mainline, in any move order. The `ECO` and `Opening` tags
+    /// play no part.
+    pub fn opening(&self) -> Option<Opening> {
+        self.positions().filter_map(|position| OpeningId::at(position.key())).last().map(OpeningId::opening)
     }
 }
 

@@ -5,9 +5,10 @@ use std::ops::Deref;
 
 use serde::Serialize;
 
-use super::reach::{self, Bits, position_key};
+use super::reach;
 use super::selection::every_game;
 use super::{Figures, Filter, Hit, Selection};
+use crate::condition::position_key;
 use crate::game::Date;
 use crate::openings::{Opening, OpeningId};
 use crate::rules::{Move, Position};
@@ -120,10 +121,7 @@ impl Database {
 impl Selection<'_> {
     /// The position asked for, as a start and the moves from there; by default the starting position.
     pub fn line(&self) -> (Position, &[Move]) {
-        self.conditions
-            .line
-            .as_ref()
-            .map_or((self.conditions.filter.usual_start(), &[]), |(start, moves)| (*start, moves))
+        self.conditions.line.as_ref().map_or((self.conditions.usual_start, &[]), |(start, moves)| (*start, moves))
     }
 
     /// The position asked for.
@@ -141,7 +139,7 @@ impl Selection<'_> {
         position: &Position,
         mut visit: impl FnMut(Posting, bool) -> Result<()>,
     ) -> Result<()> {
-        let (views, mut seen) = (&self.conditions.views, Bits::default());
+        let (views, mut seen) = (&self.conditions.views, foldhash::HashSet::default());
         for view in views {
             let mut postings = reach::postings(self.database, &self.segments[index], view.key(position), position_key)?;
             if views.len() > 1 {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::stored::{self, StoredGames, Which};
 use super::{Filter, NameMatch, Selection};
+use crate::condition::Condition;
 use crate::diagnostics::Observer;
 use crate::formats::read::{self, Batch, Driver, Entry, Faults, Input, Source, Step};
 use crate::game::{Game, GameId};
@@ -47,12 +48,15 @@ impl Sources {
     ///
     /// # Errors
     /// As for [`Database::open`] and [`Database::search`].
-    pub fn select<'a>(&'a mut self, filter: &'a Filter, observer: &'a dyn Observer) -> Result<Games<'a>> {
-        let origin = match self.database_path().map(Database::open).transpose()? {
+    pub fn select<'a>(&'a mut self, filter: &Filter, observer: &'a dyn Observer) -> Result<Games<'a>> {
+        let origin = match self.database_path().map(|path| Database::open_with(path, observer)).transpose()? {
             Some(database) => {
                 Origin::Owned(Box::new(Selection::new(self.database.insert(database), filter, observer)?))
             }
-            None => Origin::Read(std::mem::take(&mut self.list)),
+            None => {
+                self.list.iter_mut().for_each(|source| source.restrict(filter));
+                Origin::Read(std::mem::take(&mut self.list), Some(Box::new(filter.condition()?)))
+            }
         };
         Ok(Games { origin, options: self.options.clone(), observer })
     }
@@ -67,10 +71,10 @@ impl Sources {
 ///
 /// let text = "[White \"Tal\"]\n\n1. e4 c5 *\n\n[White \"Botvinnik\"]\n\n1. c4 *";
 /// let mut sources = Sources::open([Input::stream(text.as_bytes())], &ReadOptions::default())?;
-/// let (filter, mut plies) = (Filter::default(), 0);
+/// let (filter, mut plies) = (Filter::default().with("white", "Tal")?, 0);
 /// let add = |sum: &mut usize, found: tabiya::query::Found| *sum += found.game.mainline().moves().len();
 /// sources.select(&filter, &())?.fold(add, |sum| Ok(plies += sum))?.check()?;
-/// assert_eq!(plies, 3);
+/// assert_eq!(plies, 2);
 /// # Ok::<(), tabiya::Error>(())
 /// ```
 pub struct Games<'a> {
@@ -82,7 +86,8 @@ pub struct Games<'a> {
 enum Origin<'a> {
     Owned(Box<Selection<'a>>),
     Borrowed(&'a Selection<'a>),
-    Read(Vec<Box<dyn Source + 'a>>),
+    /// With the condition that their games have still to meet.
+    Read(Vec<Box<dyn Source + 'a>>, Option<Box<Condition>>),
 }
 
 /// A selected game, and where it is from.
@@ -146,7 +151,7 @@ impl<'a> Games<'a> {
         match &self.origin {
             Origin::Owned(selection) => Some(selection),
             Origin::Borrowed(selection) => Some(selection),
-            Origin::Read(_) => None,
+            Origin::Read(..) => None,
         }
     }
 
@@ -162,7 +167,7 @@ impl<'a> Games<'a> {
         let (database, ids) = (selection.database, selection.ids()?);
         let count = ids.len() as u64;
         let source = StoredGames::boxed(database.path().display().to_string(), Which::Current(database, ids));
-        Ok((Games { origin: Origin::Read(vec![source]), options: self.options, observer }, Some(count)))
+        Ok((Games { origin: Origin::Read(vec![source], None), options: self.options, observer }, Some(count)))
     }
 
     /// Reads the games. Each worker `add`s a run of them to a `T` of its own, and `consume` gets those in order.
@@ -178,10 +183,13 @@ impl<'a> Games<'a> {
         add: impl Fn(&mut T, Found) + Sync,
         mut consume: impl FnMut(T) -> Result<()>,
     ) -> Result<Summary> {
-        let (reports_bytes, mut owned) = (self.selection().is_none(), None);
+        let (reports_bytes, mut owned, mut condition) = (self.selection().is_none(), None, None);
         let Games { origin, options, observer } = self;
         let sources = match origin {
-            Origin::Read(sources) => sources,
+            Origin::Read(sources, wanted) => {
+                condition = wanted.filter(|wanted| !wanted.is_empty());
+                sources
+            }
             Origin::Owned(selection) => {
                 vec![StoredGames::boxed(String::new(), Which::Selected(&**owned.insert(selection)))]
             }
@@ -192,15 +200,19 @@ impl<'a> Games<'a> {
         let work = |batch: Batch| {
             let (mut sum, mut games, mut diagnostics) = (T::default(), 0, Vec::new());
             let (source, has_ids, records) = (Arc::<str>::from(&*batch.source), batch.has_ids, batch.len() as u64);
-            batch.read(&options, |entry, details| match entry {
+            let mut visit = |entry, number| match entry {
                 Entry::Game(game) => {
-                    let (number, source) = (details.number, Arc::clone(&source));
+                    let source = Arc::clone(&source);
                     games += 1;
                     add(&mut sum, Found { game, id: has_ids.then_some(GameId(number)), number, source });
                 }
                 Entry::Rejected(rejected) => diagnostics.push(rejected.diagnostic),
                 Entry::Warning(warning) => diagnostics.push(warning),
-            })?;
+            };
+            match condition.as_ref().filter(|_| !has_ids) {
+                Some(condition) => batch.select(&options, condition, visit)?,
+                None => batch.read(&options, |entry, details| visit(entry, details.number))?,
+            }
             Ok((sum, games, records, diagnostics))
         };
         let outcome = driver.run(sources, (), work, |step, _| match step {

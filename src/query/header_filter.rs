@@ -1,49 +1,41 @@
-//! The conditions of a filter that the header columns can answer.
+//! The tests that the header columns can answer.
 
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::Path;
 
-use super::filter::WantedResult;
-use super::reach::Bits;
-use super::{Filter, NameMatch, Selection};
+use fixedbitset::FixedBitSet;
+
+use super::{NameMatch, Selection};
+use crate::condition::{DateRange, Pairing, Strictness, Test, source_fits};
 use crate::formats::read::identity_of;
 use crate::game::{Date, Outcome};
-use crate::names::{NameQuery, glob};
+use crate::names::{Match, NameQuery};
 use crate::rules::Color;
 use crate::store::{Column, Columns, Database, Id, Names, Score};
 use crate::{Error, Result};
 
-enum Test {
+enum ColumnTest {
     Between(Column, RangeInclusive<u32>),
-    Among(Column, Bits),
+    Among(Column, FixedBitSet),
     /// Some sources, and in order the games that have one of them but not as their first.
-    From(Bits, Vec<Id>),
-    /// The first and last day, as `Date::bits`.
-    Dated(u32, u32),
-    Pairing(Pairing),
+    From(FixedBitSet, Vec<Id>),
+    Dated(DateRange, Strictness),
+    /// Each player is a set of names' ids.
+    Pairing(Pairing<FixedBitSet>),
 }
 
-/// A player has one of some colours, White's first, against an opponent and with a result.
-struct Pairing {
-    player: Bits,
-    colours: [bool; 2],
-    opponent: Option<Bits>,
-    won: Option<bool>,
+fn set_of(ids: impl IntoIterator<Item = u32>) -> FixedBitSet {
+    ids.into_iter().map(|id| id as usize).collect()
 }
 
-impl Pairing {
-    /// Whether the player of a side, 0 for White, fits in the game at an offset.
-    fn judge(&self, columns: &Columns) -> Result<impl Fn(u32, usize) -> bool> {
-        let sides = [columns.get(Column::White)?, columns.get(Column::Black)?];
-        let results = self.won.map(|won| columns.get(Column::Result).map(|results| (results, won))).transpose()?;
-        let wins = [Outcome::WhiteWins as u32, Outcome::BlackWins as u32];
-        Ok(move |offset, side: usize| {
-            self.colours[side]
-                && self.player.contains(sides[side].get(offset))
-                && self.opponent.as_ref().is_none_or(|opponent| opponent.contains(sides[1 - side].get(offset)))
-                && results.is_none_or(|(results, won)| results.get(offset) == wins[if won { side } else { 1 - side }])
-        })
-    }
+/// Whether the player of a side, 0 for White, fits in the game at an offset.
+fn plays(pairing: &Pairing<FixedBitSet>, columns: &Columns) -> Result<impl Fn(u32, usize) -> bool> {
+    let sides = [columns.get(Column::White)?, columns.get(Column::Black)?];
+    let results = pairing.won.map(|_| columns.get(Column::Result)).transpose()?;
+    Ok(move |offset, side: usize| {
+        pairing.has_players(side, |names, side| names.contains(sides[side].get(offset) as usize))
+            && results.is_none_or(|results| pairing.has_result(side, Outcome::ALL[results.get(offset) as usize % 4]))
+    })
 }
 
 /// A selected game as the first player named in the filter sees it.
@@ -60,11 +52,11 @@ impl Selection<'_> {
     /// In import order. Where both sides fit the name, the player is White.
     pub(crate) fn player_games(&self) -> Result<Vec<PlayerGame>> {
         let mut games = Vec::new();
-        let Some(Test::Pairing(pairing)) = self.header_filter.tests.first() else {
+        let Some(ColumnTest::Pairing(pairing)) = self.header_filter.tests.first() else {
             return Ok(games);
         };
         self.each_segment(|segment, columns, offsets| {
-            let (plays, score_of) = (pairing.judge(columns)?, columns.scores()?);
+            let (plays, score_of) = (plays(pairing, columns)?, columns.scores()?);
             let (whites, blacks) = (columns.get(Column::White)?, columns.get(Column::Black)?);
             games.extend(offsets.iter().map(|&offset| {
                 let (id, white, black, score) =
@@ -84,99 +76,62 @@ impl Selection<'_> {
 
 #[derive(Default)]
 pub(super) struct HeaderFilter {
-    tests: Vec<Test>,
+    tests: Vec<ColumnTest>,
     pub names: Vec<NameMatch>,
 }
 
 impl HeaderFilter {
-    pub(super) fn new(database: &Database, filter: &Filter) -> Result<HeaderFilter> {
-        let mut header_filter = HeaderFilter::default();
-        header_filter.add_players(database, filter)?;
-        let tests = &mut header_filter.tests;
-        if let Some(words) = &filter.event {
-            let mut events = Bits::default();
-            database.each_name(Names::Events, |id, name| _ = words.fit_text(name) && events.insert(id))?;
-            tests.push(Test::Among(Column::Event, events));
-        }
-        if let Some(wanted) = &filter.source {
-            let sources = database.sources_named(wanted)?;
-            tests.push(Test::From(sources.iter().copied().collect(), database.shared_games(&sources)?));
-        }
-        if filter.eco.is_some() || filter.opening.is_some() {
-            let fitting = database.openings()?.into_iter().filter(|(_, opening)| {
-                filter.eco.as_ref().is_none_or(|ranges| ranges.iter().any(|range| range.contains(&opening.eco)))
-                    && filter.opening.as_ref().is_none_or(|words| words.fit_text(&opening.name))
-            });
-            tests.push(Test::Among(Column::Opening, fitting.map(|(id, _)| id).collect()));
-        }
-        if filter.min_elo.is_some() || filter.max_elo.is_some() {
-            let ratings = filter.min_elo.unwrap_or(1).max(1)..=filter.max_elo.unwrap_or(u32::MAX);
-            tests.extend([Column::WhiteElo, Column::BlackElo].map(|column| Test::Between(column, ratings.clone())));
-        }
-        if filter.since.is_some() || filter.until.is_some() {
-            tests.push(Test::Dated(
-                filter.since.map_or(0, Date::bits),
-                filter.until.map_or(u32::MAX, Date::latest_bits),
-            ));
-        }
-        if filter.min_moves.is_some() || filter.max_moves.is_some() {
-            let [least, most] = [filter.min_moves.unwrap_or(0), filter.max_moves.unwrap_or(u32::MAX)]
-                .map(|moves| moves.saturating_mul(2));
-            tests.push(Test::Between(Column::Plies, least.saturating_sub(1)..=most));
-        }
-        let is = |column, value: u32| Test::Between(column, value..=value);
-        if let Some(WantedResult::Is(outcome)) = filter.result {
-            tests.push(is(Column::Result, outcome as u32));
-        }
-        tests.extend(
-            filter
-                .speeds
-                .iter()
-                .map(|speeds| Test::Among(Column::Speed, speeds.iter().map(|&speed| speed as u32).collect())),
-        );
-        tests.extend(filter.ending.map(|ending| is(Column::Ending, ending as u32)));
-        tests.extend(filter.odds.iter().map(|_| is(Column::SetUp, 1)));
-        tests.extend(filter.variant.map(|variant| is(Column::Variant, variant as u32 + 1)));
-        Ok(header_filter)
-    }
-
-    /// `opponent`, `colour`, `win` and `loss` are seen from the first player named.
-    fn add_players(&mut self, database: &Database, filter: &Filter) -> Result<()> {
-        let mut named: Vec<_> = filter.players.iter().map(|person| (person, [true, true])).collect();
-        if let Some(colour) = filter.colour {
-            let (_, colours) =
-                named.first_mut().ok_or_else(|| Error::Invalid("a colour needs a player to be named".to_owned()))?;
-            *colours = [colour.is_white(), colour.is_black()];
-        }
-        named.extend(filter.white.iter().map(|person| (person, [true, false])));
-        named.extend(filter.black.iter().map(|person| (person, [false, true])));
-        let mut won = match filter.result {
-            Some(WantedResult::Win) => Some(true),
-            Some(WantedResult::Loss) => Some(false),
-            _ => None,
+    /// Takes on as much of a test as the columns can answer, and returns whether that is all of it.
+    pub(super) fn add(&mut self, database: &Database, test: &Test, strictness: Strictness) -> Result<bool> {
+        let is = |column, value: u32| ColumnTest::Between(column, value..=value);
+        let answer = match test {
+            Test::Pairing(Pairing { player, colours, opponent, won }) => {
+                let player = self.players(database, player, strictness)?;
+                let opponent = opponent.as_ref().map(|query| self.players(database, query, strictness)).transpose()?;
+                ColumnTest::Pairing(Pairing { player, colours: *colours, opponent, won: *won })
+            }
+            Test::Event(words) => {
+                let mut events = Vec::new();
+                database.each_name(Names::Events, |id, name| events.extend(words.fit_text(name).then_some(id)))?;
+                ColumnTest::Among(Column::Event, set_of(events))
+            }
+            Test::Source(wanted) => {
+                if strictness != Strictness::Likely {
+                    database.refuse_ambiguous_source(wanted)?;
+                }
+                let sources = database.sources_named(wanted)?;
+                ColumnTest::From(set_of(sources.iter().copied()), database.shared_games(&sources)?)
+            }
+            Test::Opening(wanted) => {
+                let fitting = database.openings()?.into_iter().filter(|(_, opening)| wanted.fits(opening));
+                ColumnTest::Among(Column::Opening, set_of(fitting.map(|(id, _)| id)))
+            }
+            Test::Ratings(range) => {
+                self.tests.push(ColumnTest::Between(Column::WhiteElo, range.clone()));
+                ColumnTest::Between(Column::BlackElo, range.clone())
+            }
+            Test::Date(range) => ColumnTest::Dated(*range, strictness),
+            Test::Plies(range) => ColumnTest::Between(Column::Plies, range.clone()),
+            Test::Result(outcome) => is(Column::Result, *outcome as u32),
+            Test::Speed(speeds) => ColumnTest::Among(Column::Speed, set_of(speeds.iter().map(|&speed| speed as u32))),
+            Test::Ending(ending) => is(Column::Ending, *ending as u32),
+            Test::Variant(variant) => is(Column::Variant, *variant as u32 + 1),
+            Test::Odds(_) => is(Column::SetUp, 1),
+            _ => return Ok(false),
         };
-        let mut opponent = filter.opponent.as_ref();
-        if named.is_empty() {
-            named.extend(opponent.take().map(|person| (person, [true, true])));
-            won = won.map(|won| !won);
-        }
-        if named.is_empty() && won.is_some() {
-            return Err(Error::Invalid(
-                "a result of win or loss needs a player, white or black to be named".to_owned(),
-            ));
-        }
-        for (person, colours) in named {
-            let player = self.players(database, person)?;
-            let opponent = opponent.take().map(|person| self.players(database, person)).transpose()?;
-            self.tests.push(Test::Pairing(Pairing { player, colours, opponent, won: won.take() }));
-        }
-        Ok(())
+        self.tests.push(answer);
+        Ok(!matches!(test, Test::Odds(_)))
     }
 
-    fn players(&mut self, database: &Database, query: &NameQuery) -> Result<Bits> {
-        let (ids, found) = database.players_named(query)?;
+    fn players(&mut self, database: &Database, query: &NameQuery, strictness: Strictness) -> Result<FixedBitSet> {
+        // A wildcard is meant to fit many.
+        if strictness != Strictness::Likely && !query.is_exact() && !query.text().contains('*') {
+            database.refuse_ambiguous_name(query)?;
+        }
+        let least = if strictness == Strictness::Certain { Match::Full } else { Match::Forename };
+        let (ids, found) = database.players_named(query, least)?;
         self.names.push(found);
-        Ok(ids.into_iter().collect())
+        Ok(set_of(ids))
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -190,29 +145,25 @@ impl HeaderFilter {
                 break;
             }
             match test {
-                Test::Between(column, range) => {
+                ColumnTest::Between(column, range) => {
                     let values = columns.get(*column)?;
                     keep(offsets, |offset| range.contains(&values.get(offset)));
                 }
-                Test::Among(column, set) => {
+                ColumnTest::Among(column, set) => {
                     let values = columns.get(*column)?;
-                    keep(offsets, |offset| set.contains(values.get(offset)));
+                    keep(offsets, |offset| set.contains(values.get(offset) as usize));
                 }
-                Test::From(sources, shared) => {
+                ColumnTest::From(sources, shared) => {
                     let (values, segment) = (columns.get(Column::Source)?, columns.segment());
-                    keep(offsets, |offset| {
-                        sources.contains(values.get(offset)) || shared.binary_search(&segment.id_at(offset)).is_ok()
-                    });
+                    let is_shared = |offset| shared.binary_search(&segment.id_at(offset)).is_ok();
+                    keep(offsets, |offset| sources.contains(values.get(offset) as usize) || is_shared(offset));
                 }
-                Test::Dated(first, last) => {
+                ColumnTest::Dated(range, strictness) => {
                     let values = columns.get(Column::Date)?;
-                    // A game of an unknown month or day passes if it may lie in the range.
-                    let fits =
-                        |date: Date| date.year().is_some() && date.latest_bits() >= *first && date.bits() <= *last;
-                    keep(offsets, |offset| fits(Date::from_bits(values.get(offset))));
+                    keep(offsets, |offset| range.admits(Date::from_bits(values.get(offset)), *strictness));
                 }
-                Test::Pairing(pairing) => {
-                    let plays = pairing.judge(columns)?;
+                ColumnTest::Pairing(pairing) => {
+                    let plays = plays(pairing, columns)?;
                     keep(offsets, |offset| plays(offset, 0) || plays(offset, 1));
                 }
             }
@@ -250,7 +201,22 @@ impl Database {
         if !exact.is_empty() || wanted.is_empty() {
             return Ok(exact);
         }
-        let file_name = |name: &str| Path::new(name).file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(select(&|name| Path::new(name).ends_with(wanted) || glob(wanted, name) || glob(wanted, &file_name(name))))
+        Ok(select(&|name| source_fits(wanted, name)))
+    }
+
+    fn refuse_ambiguous_name(&self, query: &NameQuery) -> Result<()> {
+        let Some(person) = self.find_person(query, None)?.filter(|person| !person.namesakes.is_empty()) else {
+            return Ok(());
+        };
+        let candidates = [&person.person].into_iter().chain(&person.namesakes).map(ToString::to_string).collect();
+        Err(Error::AmbiguousName { name: query.text().to_owned(), candidates })
+    }
+
+    /// A folder or a wildcard means several sources, but a bare file name that fits several means none of them.
+    fn refuse_ambiguous_source(&self, wanted: &str) -> Result<()> {
+        let ids = self.sources_named(wanted)?;
+        let named = self.sources()?.into_iter().filter(|(id, _)| ids.contains(id)).filter_map(|(_, name)| name);
+        let candidates: Vec<_> = named.filter(|name| Path::new(name).ends_with(wanted)).collect();
+        if candidates.len() > 1 { Err(Error::AmbiguousSource { asked: wanted.to_owned(), candidates }) } else { Ok(()) }
     }
 }

@@ -6,14 +6,12 @@
 mod bulk;
 mod explore;
 mod export;
-mod filter;
 mod games;
 mod header_filter;
 mod name;
-mod opening;
-mod pattern;
 mod reach;
 mod reader;
+mod scan;
 mod search;
 mod selection;
 mod stored;
@@ -21,10 +19,9 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
+pub use crate::condition::{FILTERS, Filter, FilterSpec, MatchPlace};
 pub(crate) use bulk::{SeatedGame, SpellingId};
 pub use explore::{Exploration, MoveStats, TopGame};
-pub use filter::Filter;
-pub use filter::{FILTERS, FilterSpec};
 pub use games::{Found, Games, Sources, Summary};
 pub use header_filter::PlayerGame;
 pub use name::NameMatch;

@@ -102,7 +102,7 @@ impl Database {
 
     /// The ids of the names that a filter takes for a player. A full name finds its shortened forms, unless the
     /// games show them to be someone else, and any spelling of the surname that has its FIDE id.
-    pub(super) fn players_named(&self, query: &NameQuery) -> Result<(Vec<u32>, NameMatch)> {
+    pub(super) fn players_named(&self, query: &NameQuery, least: Match) -> Result<(Vec<u32>, NameMatch)> {
         let (mut taken, mut suggestions) = (HashMap::default(), Vec::new());
         // Exact spellings need no careers, so one pass over the names serves them all.
         let queries = if query.is_exact() { vec![query.clone()] } else { query.alternatives().collect() };
@@ -116,7 +116,7 @@ impl Database {
                 }
             }
             for (name, fit) in found.matches {
-                match found.ids.get(&name).filter(|_| fit >= Match::Forename) {
+                match found.ids.get(&name).filter(|_| fit >= least) {
                     Some(id) => _ = taken.insert(name, id.0),
                     None => suggestions.push(name),
                 }

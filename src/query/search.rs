@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use serde::Serialize;
 
 use super::selection::CHUNK;
-use super::{Filter, Selection};
+use super::{Filter, MatchPlace, Selection};
 use crate::game::GameId;
 use crate::game::Outcome;
 use crate::rules::{Color, Variant};
@@ -81,6 +81,9 @@ pub struct Hit {
     pub plies: usize,
     /// The ply at which the game first has the position, pattern or material asked for.
     pub ply: Option<usize>,
+    /// Where the game meets each filter that is about a place in it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub matches: Vec<MatchPlace>,
 }
 
 impl Hit {
@@ -104,6 +107,7 @@ impl Hit {
             variant: row.mainline()?.start().variant(),
             plies: row.plies() as usize,
             ply,
+            matches: Vec::new(),
         })
     }
 }
@@ -185,8 +189,16 @@ impl Selection<'_> {
     /// Describes selected games, and hands them over in runs, in the order given.
     pub fn hits(&self, ids: &[Id], consume: impl FnMut(Vec<Hit>) -> Result<()>) -> Result<()> {
         let (database, conditions) = (self.database, &self.conditions);
-        let describe =
-            |ids| database.rows(ids)?.iter().map(|row| Hit::new(database, row, conditions.ply(row)?)).collect();
+        let describe = |ids: &[Id]| {
+            let mut hits = Vec::with_capacity(ids.len());
+            database.each_row(ids, |row| {
+                let matches = if conditions.has_places() { conditions.places(&row.game()?)? } else { Vec::new() };
+                let hit = Hit::new(database, row, matches.first().and_then(|place| place.ply))?;
+                hits.push(Hit { matches, ..hit });
+                Ok(())
+            })?;
+            Ok(hits)
+        };
         pipeline::map_ordered(ids.chunks(CHUNK).collect(), describe, consume)
     }
 }

@@ -1,134 +1,52 @@
-//! A filter bound to a database. Its conditions are tried from the cheapest to the dearest: the
-//! index, then the header columns, and last the rows of the games that are left.
+//! The planner: a condition bound to a database. Its tests are tried from the cheapest to the dearest: the index,
+//! then the header columns, and last the rows of the games that are left.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use fixedbitset::FixedBitSet;
+
 use super::header_filter::HeaderFilter;
-use super::pattern::Pattern;
-use super::reach::{self, Bits, Symmetry, material_key, position_key};
-use super::{Filter, NameMatch};
+use super::scan::RowTests;
+use super::{Filter, NameMatch, reach};
+use crate::condition::{Condition, IndexKeys, Test};
 use crate::diagnostics::{Observer, Progress, check_cancelled};
-use crate::names::{fold, glob};
-use crate::rules::{Key, Move, Position, Variant};
-use crate::store::{Column, Columns, Database, Id, Row, Segment, Snapshot};
+use crate::store::{Column, Columns, Database, Id, Segment, Snapshot};
 use crate::{Result, pipeline};
 
 /// The rows that one worker takes at a time.
 pub const CHUNK: usize = 512;
 
-/// The games that a filter selects. While it lives the database stands still and no other
-/// program can commit, so do not keep one through a long wait.
+/// The games that a filter selects in a database, as that was when the selection was made.
 pub struct Selection<'a> {
     pub(super) database: &'a Database,
     pub(super) observer: &'a dyn Observer,
     pub(super) segments: Vec<Segment>,
-    pub(super) conditions: Conditions<'a>,
+    pub(super) conditions: Condition,
+    /// The filter's own position stands apart, since the explorer asks about others in its place.
+    position: Option<Stage>,
+    /// The board's other tests, and whatever else needs the rows.
+    stages: Vec<Stage>,
+    ids: Option<Vec<RangeInclusive<Id>>>,
     pub(super) header_filter: HeaderFilter,
-    /// What has been learnt of each segment, for queries that ask about many positions.
-    memos: Vec<Memo>,
     _snapshot: Snapshot<'a>,
 }
 
-/// The conditions that are judged on a game's row, on any thread.
-pub(super) struct Conditions<'a> {
-    pub filter: &'a Filter,
-    /// The position asked for, as a start and the moves from there.
-    pub line: Option<(Position, Vec<Move>)>,
-    pub views: Vec<Symmetry>,
-    position_keys: Vec<Key>,
-    material_keys: Vec<Key>,
-    /// Each pattern in each view.
-    patterns: Vec<Vec<Pattern>>,
+/// A dear test, with what it has learnt of each segment, for queries that ask about many positions.
+enum Stage {
+    Index(IndexKeys, Vec<OnceLock<FixedBitSet>>),
+    /// With the games that have been tested, and those that passed.
+    Scan(RowTests, Vec<Mutex<[FixedBitSet; 2]>>),
 }
 
-#[derive(Default)]
-struct Memo {
-    material: OnceLock<Bits>,
-    /// The games whose rows have been tested, and those that passed.
-    rows: Mutex<(Bits, Bits)>,
-}
-
-impl<'a> Conditions<'a> {
-    fn new(filter: &'a Filter) -> Result<Conditions<'a>> {
-        let (line, views) = (filter.line()?, Symmetry::all(filter.either_colour, filter.mirror));
-        let end = line.as_ref().map(|(start, moves)| moves.iter().fold(*start, |position, &m| position.after(m)));
-        let variants = filter
-            .variant
-            .or(end.map(|end| end.variant()))
-            .map_or(vec![Variant::Chess, Variant::Shatranj], |variant| vec![variant]);
-        let balances = filter
-            .material
-            .iter()
-            .flatten()
-            .flat_map(|&balance| [Some(balance), filter.either_colour.then(|| balance.colours_swapped())]);
-        let turned =
-            |pattern: &Pattern| views.iter().map(|view| pattern.turned(view.colours_swapped, view.mirrored)).collect();
-        Ok(Conditions {
-            filter,
-            position_keys: end.iter().flat_map(|end| views.iter().map(move |view| view.key(end))).collect(),
-            material_keys: balances
-                .flatten()
-                .flat_map(|balance| variants.iter().map(move |&variant| balance.key(variant)))
-                .collect(),
-            patterns: filter.patterns.iter().map(turned).collect(),
-            line,
-            views,
-        })
+impl Stage {
+    fn index(keys: IndexKeys, segments: &[Segment]) -> Stage {
+        Stage::Index(keys, segments.iter().map(|_| OnceLock::new()).collect())
     }
 
-    fn needs_tags(&self) -> bool {
-        self.filter.site.is_some() || !self.filter.tags.is_empty()
+    fn scan(tests: Vec<Test>, segments: &[Segment]) -> Stage {
+        Stage::Scan(RowTests::new(tests), segments.iter().map(|_| Mutex::default()).collect())
     }
-
-    fn needs_rows(&self) -> bool {
-        self.needs_tags() || !self.patterns.is_empty() || self.filter.odds.is_some()
-    }
-
-    fn passes(&self, row: Row) -> Result<bool> {
-        if let Some(odds) = &self.filter.odds {
-            let mainline = row.mainline()?;
-            if !odds.fits(mainline.start(), &mainline.moves()?) {
-                return Ok(false);
-            }
-        }
-        if self.needs_tags() {
-            let tags = row.tags()?;
-            let has = |(wanted, pattern): &(String, String)| {
-                tags.iter().any(|(name, value)| name.eq_ignore_ascii_case(wanted) && glob(pattern, &fold(value)))
-            };
-            let at_site =
-                self.filter.site.as_ref().is_none_or(|words| words.fit_text(tags.get("Site").unwrap_or_default()));
-            if !at_site || !self.filter.tags.iter().all(has) {
-                return Ok(false);
-            }
-        }
-        self.patterns.iter().try_fold(true, |all, views| Ok(all && first_fit(row, views)?.is_some()))
-    }
-
-    /// The ply at which a selected game first has the position, or else the pattern, or else the material.
-    pub(super) fn ply(&self, row: Row) -> Result<Option<usize>> {
-        let visit = match (self.patterns.first(), self.line.is_some()) {
-            (_, true) => reach::first_visit(row, &self.position_keys, position_key)?,
-            (Some(views), _) => return first_fit(row, views),
-            _ if self.material_keys.is_empty() => None,
-            _ => reach::first_visit(row, &self.material_keys, material_key)?,
-        };
-        Ok(visit.map(|(ply, _)| ply))
-    }
-}
-
-fn first_fit(row: Row, views: &[Pattern]) -> Result<Option<usize>> {
-    let found = row.mainline()?.replay(|ply, position, _| {
-        if views.iter().any(|pattern| pattern.fits(position)) {
-            ControlFlow::Break(Some(ply))
-        } else if ply % 4 == 0 && views.iter().all(|pattern| pattern.is_out_of_reach(position)) {
-            ControlFlow::Break(None)
-        } else {
-            ControlFlow::Continue(())
-        }
-    });
-    Ok(found?.flatten())
 }
 
 /// The offsets of a segment's games, which leaves out the ids of deleted ones.
@@ -141,18 +59,41 @@ pub(super) fn every_game(segment: &Segment, columns: &Columns) -> Result<Vec<u32
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(database: &'a Database, filter: &'a Filter, observer: &'a dyn Observer) -> Result<Selection<'a>> {
-        let conditions = Conditions::new(filter)?;
+    /// Plans a filter. The observer hears of the progress of each query, and can stop it.
+    ///
+    /// # Errors
+    /// As for [`Database::search`].
+    pub fn new(database: &'a Database, filter: &Filter, observer: &'a dyn Observer) -> Result<Selection<'a>> {
+        let conditions = filter.condition()?;
         let snapshot = database.snapshot()?;
         let segments = database.segments()?;
-        let memos = segments.iter().map(|_| Memo::default()).collect();
+        let (mut header_filter, mut ids) = (HeaderFilter::default(), None);
+        let (mut position, mut stages, mut scanned) = (None, Vec::new(), Vec::new());
+        for test in &conditions.tests {
+            match test {
+                Test::Ids(ranges) => ids = Some(ranges.clone()),
+                Test::Board(board) => {
+                    match (board.index_keys().filter(|_| !board.in_variations), board.is_position()) {
+                        (Some(keys), true) => position = Some(Stage::index(keys, &segments)),
+                        (None, true) => position = Some(Stage::scan(vec![test.clone()], &segments)),
+                        (Some(keys), false) => stages.push(Stage::index(keys, &segments)),
+                        (None, false) => scanned.push(test.clone()),
+                    }
+                }
+                _ if header_filter.add(database, test, conditions.strictness)? => {}
+                _ => scanned.push(test.clone()),
+            }
+        }
+        stages.extend((!scanned.is_empty()).then(|| Stage::scan(scanned, &segments)));
         Ok(Selection {
             database,
             observer,
             segments,
             conditions,
-            header_filter: HeaderFilter::new(database, filter)?,
-            memos,
+            position,
+            stages,
+            ids,
+            header_filter,
             _snapshot: snapshot,
         })
     }
@@ -168,70 +109,98 @@ impl<'a> Selection<'a> {
 
     /// Whether the filter asks for nothing but perhaps a position.
     pub(super) fn is_plain(&self) -> bool {
-        let Conditions { filter, material_keys, views, .. } = &self.conditions;
+        let Condition { views, is_inverted, .. } = &self.conditions;
         self.header_filter.is_empty()
-            && !self.conditions.needs_rows()
-            && material_keys.is_empty()
-            && filter.ids.is_none()
+            && self.stages.is_empty()
+            && self.ids.is_none()
             && views.len() == 1
+            && !is_inverted
     }
 
-    fn reaching(&self, segment: &Segment, keys: &[Key], key_of: fn(&Position) -> Key) -> Result<Bits> {
-        let mut games = Bits::default();
-        for &key in keys {
-            for posting in reach::postings(self.database, segment, key, key_of)? {
-                games.insert(posting.offset);
-            }
+    /// The games of a segment that have one of some keys.
+    fn reaching<'s>(
+        &self,
+        index: usize,
+        keys: &IndexKeys,
+        memo: &'s [OnceLock<FixedBitSet>],
+    ) -> Result<&'s FixedBitSet> {
+        if let Some(games) = memo[index].get() {
+            return Ok(games);
         }
-        Ok(games)
-    }
-
-    /// The games of a segment that have the material, if the filter asks for any.
-    fn with_material(&self, index: usize) -> Result<Option<&Bits>> {
-        let (keys, memo) = (&self.conditions.material_keys, &self.memos[index].material);
-        if !keys.is_empty() && memo.get().is_none() {
-            let games = self.reaching(&self.segments[index], keys, material_key)?;
-            memo.get_or_init(|| games);
-        }
-        Ok(memo.get())
-    }
-
-    /// Keeps, in their order, those of some games of a segment that meet every condition but the position.
-    pub(super) fn sift(&self, index: usize, columns: &Columns, offsets: &mut Vec<u32>) -> Result<()> {
-        check_cancelled(self.observer)?;
         let segment = &self.segments[index];
-        if let Some(ranges) = &self.conditions.filter.ids {
-            offsets.retain(|&offset| ranges.iter().any(|range| range.contains(&segment.id_at(offset))));
+        let mut games = FixedBitSet::with_capacity(segment.span as usize);
+        for &key in &keys.keys {
+            for posting in reach::postings(self.database, segment, key, keys.key_of)? {
+                games.grow_and_insert(posting.offset as usize);
+            }
         }
-        self.header_filter.sift(columns, offsets)?;
-        if !offsets.is_empty()
-            && let Some(games) = self.with_material(index)?
-        {
-            offsets.retain(|&offset| games.contains(offset));
-        }
-        if self.conditions.needs_rows() { self.scan(index, offsets) } else { Ok(()) }
+        Ok(memo[index].get_or_init(|| games))
     }
 
-    fn scan(&self, index: usize, offsets: &mut Vec<u32>) -> Result<()> {
-        let (segment, memo) = (&self.segments[index], &self.memos[index]);
-        let (scanned, passed) = &mut *memo.rows.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut ids: Vec<_> =
-            offsets.iter().filter(|&&offset| scanned.insert(offset)).map(|&offset| segment.id_at(offset)).collect();
-        ids.sort_unstable();
-        let (database, conditions) = (self.database, &self.conditions);
-        let judge = |ids: &[Id]| {
-            let rows = if conditions.needs_tags() { database.rows(ids)? } else { database.mainlines(ids)? };
-            rows.iter().map(|row| Ok((row.id(), conditions.passes(row)?))).collect::<Result<Vec<_>>>()
-        };
-        pipeline::map_ordered(ids.chunks(CHUNK).collect(), judge, |verdicts| {
-            for &(id, _) in verdicts.iter().filter(|(_, passes)| *passes) {
-                passed.insert((id - segment.first) as u32);
+    fn apply(&self, stage: &Stage, index: usize, offsets: &mut Vec<u32>) -> Result<()> {
+        let (tests, memo) = match stage {
+            _ if offsets.is_empty() => return Ok(()),
+            Stage::Index(keys, memo) => {
+                return self.reaching(index, keys, memo).map(|games| offsets.retain(|&at| games.contains(at as usize)));
             }
-            self.report(verdicts.last().map_or(0, |(id, _)| *id));
+            Stage::Scan(tests, memo) => (tests, &memo[index]),
+        };
+        let segment = &self.segments[index];
+        let [tested, passed] = &mut *memo.lock().unwrap_or_else(PoisonError::into_inner);
+        let untested = offsets.iter().filter(|&&offset| !tested.contains(offset as usize));
+        let mut ids: Vec<_> = untested.map(|&offset| segment.id_at(offset)).collect();
+        ids.sort_unstable();
+        let judge = |ids| tests.passing(self.database, ids).map(|passing| (ids, passing));
+        pipeline::map_ordered(ids.chunks(CHUNK).collect(), judge, |(ids, passing)| {
+            tested.extend(ids.iter().map(|id| (id - segment.first) as usize));
+            passed.extend(passing.iter().map(|id| (id - segment.first) as usize));
+            self.report(ids[0]);
             check_cancelled(self.observer)
         })?;
-        offsets.retain(|&offset| passed.contains(offset));
+        offsets.retain(|&offset| passed.contains(offset as usize));
         Ok(())
+    }
+
+    /// Keeps, in their order, those of some games of a segment that pass every test but that of the position.
+    fn keep_passing(&self, index: usize, columns: &Columns, offsets: &mut Vec<u32>) -> Result<()> {
+        check_cancelled(self.observer)?;
+        if let Some(ranges) = &self.ids {
+            offsets.retain(|&offset| ranges.iter().any(|range| range.contains(&self.segments[index].id_at(offset))));
+        }
+        self.header_filter.sift(columns, offsets)?;
+        self.stages.iter().try_for_each(|stage| self.apply(stage, index, offsets))
+    }
+
+    /// As `keep_passing`, but an inverted filter keeps the others.
+    pub(super) fn sift(&self, index: usize, columns: &Columns, offsets: &mut Vec<u32>) -> Result<()> {
+        if !self.conditions.is_inverted {
+            return self.keep_passing(index, columns, offsets);
+        }
+        let mut passing = offsets.clone();
+        self.keep_passing(index, columns, &mut passing)?;
+        remove(offsets, &passing);
+        Ok(())
+    }
+
+    /// The selected games of a segment, in order.
+    fn selected(&self, index: usize, columns: &Columns) -> Result<Vec<u32>> {
+        let (segment, span) = (&self.segments[index], self.segments[index].ids());
+        let is_listed = |ranges: &Vec<RangeInclusive<Id>>| {
+            ranges.iter().any(|ids| *ids.start() < span.end && *ids.end() >= span.start)
+        };
+        let mut offsets = match self.position.iter().chain(&self.stages).find(|stage| matches!(stage, Stage::Index(..)))
+        {
+            _ if !self.ids.as_ref().is_none_or(is_listed) => Vec::new(),
+            Some(Stage::Index(keys, memo)) => self.reaching(index, keys, memo)?.ones().map(|at| at as u32).collect(),
+            _ => every_game(segment, columns)?,
+        };
+        self.keep_passing(index, columns, &mut offsets)?;
+        self.position.iter().try_for_each(|stage| self.apply(stage, index, &mut offsets))?;
+        if self.conditions.is_inverted {
+            let passing = std::mem::replace(&mut offsets, every_game(segment, columns)?);
+            remove(&mut offsets, &passing);
+        }
+        Ok(offsets)
     }
 
     pub(super) fn last_id(&self) -> Id {
@@ -250,14 +219,7 @@ impl<'a> Selection<'a> {
     ) -> Result<()> {
         for (index, segment) in self.segments.iter().enumerate() {
             let columns = Columns::new(self.database, segment);
-            let mut offsets = if self.conditions.line.is_some() {
-                self.reaching(segment, &self.conditions.position_keys, position_key)?.to_vec()
-            } else if let Some(games) = self.with_material(index)? {
-                games.to_vec()
-            } else {
-                every_game(segment, &columns)?
-            };
-            self.sift(index, &columns, &mut offsets)?;
+            let offsets = self.selected(index, &columns)?;
             if !offsets.is_empty() && visit(segment, &columns, &offsets)?.is_break() {
                 break;
             }
@@ -265,6 +227,7 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
+    /// The number of games selected.
     pub fn count(&self) -> Result<u64> {
         let mut count = 0;
         self.each_segment(|_, _, offsets| {
@@ -283,4 +246,10 @@ impl<'a> Selection<'a> {
         })?;
         Ok(ids)
     }
+}
+
+/// Takes out of a list some of its items, given in the same order.
+fn remove(offsets: &mut Vec<u32>, some: &[u32]) {
+    let mut some = some.iter().peekable();
+    offsets.retain(|offset| some.next_if_eq(&offset).is_none());
 }

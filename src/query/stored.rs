@@ -27,18 +27,23 @@ pub(super) fn claim(info: &SourceInfo) -> Option<Box<dyn Source>> {
     let is_side_file =
         info.in_folder && ["-wal", "-shm", "-journal", "-lock", "-undo", "-undo-journal"].into_iter().any(is_side_file);
     (is_side_file || Database::is_database(path))
-        .then(|| Box::new(DatabaseFile { info: info.clone(), is_side_file }) as _)
+        .then(|| Box::new(DatabaseFile { info: info.clone(), filter: Filter::default(), is_side_file }) as _)
 }
 
 /// A database among other sources, which is opened when its turn comes.
 struct DatabaseFile {
     info: SourceInfo,
+    filter: Filter,
     is_side_file: bool,
 }
 
 impl Source for DatabaseFile {
     fn info(&self) -> &SourceInfo {
         &self.info
+    }
+
+    fn restrict(&mut self, filter: &Filter) {
+        self.filter = filter.clone();
     }
 
     fn read(self: Box<Self>, feed: &mut Feed) -> Result<Option<u64>> {
@@ -49,8 +54,8 @@ impl Source for DatabaseFile {
             return (feed.send)(Batch::skipping(name, why)).map(|()| None);
         }
         let mut read = || {
-            let (database, filter) = (Database::open_read_only(path, feed.observer)?, Filter::default());
-            let selection = Selection::new(&database, &filter, feed.observer)?;
+            let database = Database::open_read_only(path, feed.observer)?;
+            let selection = Selection::new(&database, &self.filter, feed.observer)?;
             let (total, mut counted) = (selection.last_id().max(1), 0);
             selection.each_run(|ids| {
                 send_rows(&database, ids, Some(name), feed, |id, feed| {

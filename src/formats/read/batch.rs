@@ -90,6 +90,11 @@ impl Records for TextBatch {
         (!matches!(piece.content, Content::Warning(_))).then(|| fingerprint(&self.text[piece.span.clone()]))
     }
 
+    fn header(&mut self, index: usize) -> Option<pgn::Header> {
+        let piece = Some(&self.pieces[index]).filter(|piece| matches!(piece.content, Content::Game { .. }))?;
+        pgn::Header::read(str::from_utf8(&self.text[piece.span.clone()]).ok()?)
+    }
+
     fn read(
         &mut self,
         index: usize,

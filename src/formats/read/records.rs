@@ -1,9 +1,11 @@
 //! Batches of games as their source holds them, which any thread can decode.
 
 use crate::Result;
+use crate::condition::{Condition, Origin};
 use crate::diagnostics::{Diagnostic, Topic};
 use crate::game::Game;
 use crate::notation::ReadOptions;
+use crate::notation::pgn::Header;
 use crate::rules::ReplayLog;
 
 /// A game that was set aside.
@@ -35,6 +37,11 @@ pub(crate) trait Records: Send {
     /// A hash by which an import knows the game again, and so file format. `None` for a warning.
     fn fingerprint(&self, index: usize) -> Option<u64>;
 
+    /// The tags of a game, if they are much quicker to read than its moves.
+    fn header(&mut self, _index: usize) -> Option<Header> {
+        None
+    }
+
     /// Decodes a record, at most once and in rising order. `log` is empty, and may be given the game's mainline.
     ///
     /// A game that cannot be read is an [`Entry::Rejected`]. An error loses the whole batch.
@@ -51,7 +58,7 @@ pub(crate) trait Records: Send {
 pub(crate) struct Batch {
     /// The name of their file in messages.
     pub source: String,
-    /// Whether their numbers are the ids of a database.
+    /// Whether they are from a database, which gives them ids and has already applied the filter.
     pub has_ids: bool,
     records: Box<dyn Records>,
     /// For each record, its fingerprint and whether it is skipped. Empty until [`Batch::skip_known`].
@@ -120,6 +127,31 @@ impl Batch {
                 let visit = &mut |entry, log: &mut _| visit(entry, Details { number, fingerprint, log });
                 self.records.read(index, options, log, visit)?;
             }
+        }
+        Ok(())
+    }
+
+    /// As [`Batch::read`], but leaves out the games that fail a condition, and their warnings. Where the tags tell, the
+    /// moves are not read. A game that cannot be read is reported unless its tags rule it out.
+    pub(crate) fn select(
+        mut self,
+        options: &ReadOptions,
+        condition: &Condition,
+        mut visit: impl FnMut(Entry, u64),
+    ) -> Result<()> {
+        let (log, mut entries, by_tags) = (&mut ReplayLog::default(), Vec::new(), condition.can_exclude_by_tags());
+        for index in 0..self.len() {
+            let origin = Origin { source: &self.source, number: self.records.number(index) };
+            if by_tags && self.records.header(index).is_some_and(|header| condition.excludes(&header, origin)) {
+                continue;
+            }
+            log.clear();
+            self.records.read(index, options, log, &mut |entry, _| entries.push(entry))?;
+            let game = entries.iter().find_map(|entry| if let Entry::Game(game) = entry { Some(game) } else { None });
+            if !game.map_or(Ok(true), |game| condition.holds(game, origin))? {
+                entries.clear();
+            }
+            entries.drain(..).for_each(|entry| visit(entry, origin.number));
         }
         Ok(())
     }

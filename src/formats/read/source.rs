@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Batch;
 use crate::Result;
+use crate::condition::Filter;
 use crate::diagnostics::Observer;
 use crate::notation::ReadOptions;
 
@@ -17,6 +18,9 @@ pub(crate) trait Source: Send {
     fn digest(&self) -> Result<Option<u64>> {
         Ok(None)
     }
+
+    /// Lets a source that has an index apply the filter itself.
+    fn restrict(&mut self, _filter: &Filter) {}
 
     /// Sends its games in batches, leaving as much work as it can to whoever reads those. An import also needs the
     /// [`digest`](Source::digest) of what was read.

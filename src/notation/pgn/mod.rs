@@ -11,6 +11,7 @@ mod lexer;
 mod movetext;
 mod numbering;
 mod passes;
+mod preview;
 pub(crate) mod result;
 pub(crate) mod tag_pair;
 #[cfg(test)]
@@ -20,6 +21,8 @@ mod write;
 
 pub(crate) use header::start as start_position;
 pub(super) use historic::{arrays, read_query};
+pub(crate) use preview::Header;
+pub(crate) use token::glyph;
 pub(crate) use write::{write_game, write_moves};
 
 use super::{ParseWarning, ReadOptions, Reading, SetAside, Spelling};

@@ -26,7 +26,7 @@ pub(super) fn numeric_glyph(text: &str) -> IResult<&str, u8, ()> {
     preceded(char('$'), byte).parse(text)
 }
 
-pub(super) fn glyph(text: &str) -> Option<(&'static str, u8)> {
+pub(crate) fn glyph(text: &str) -> Option<(&'static str, u8)> {
     // A lone N is a novelty, unless it has lost the rest of its move.
     let stands_alone = |sign: &str| {
         let after = &text[sign.len()..];

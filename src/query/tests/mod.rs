@@ -1,5 +1,7 @@
 //! Queries against a plain scan.
 
+mod files;
+mod notes;
 mod reference;
 
 use std::cmp::Reverse;
@@ -60,7 +62,7 @@ fn sample(seed: u64, spare_bits: i32) -> (Scratch, Vec<Known>) {
 
 /// Shows `check` each filter alone, and then random combinations. It says whether any game matched.
 fn each_question(seed: u64, mut check: impl FnMut(&Scratch, &[Known], &Question, &mut Rng) -> bool) {
-    let names: Vec<_> = FILTERS.iter().map(|spec| spec.name).collect();
+    let names: Vec<_> = FILTERS.iter().map(|spec| spec.name).filter(|name| !notes::FILTERS.contains(name)).collect();
     for spare_bits in [3, -6] {
         let seed = seed + spare_bits.max(0) as u64;
         let ((scratch, games), mut rng) = (sample(seed, spare_bits), Rng::with_seed(seed));
@@ -78,7 +80,7 @@ fn each_question(seed: u64, mut check: impl FnMut(&Scratch, &[Known], &Question,
         let combination = |_: &u32| {
             let mut some: Vec<_> = (0..rng.usize(1..4)).map(|_| names[rng.usize(..names.len())]).collect();
             some.extend(rng.choice(["fen", "moves", "pattern", "pawns", "material", "player"]));
-            some.extend(rng.choice([None, None, Some("either-colour"), Some("mirror")]).unwrap());
+            some.extend(rng.choice([None, None, Some("either-colour"), Some("mirror"), Some("together")]).unwrap());
             some.sort();
             some.dedup();
             ask(&some, &mut rng)
@@ -231,7 +233,7 @@ fn values_that_make_no_sense_are_refused_with_their_cause() {
         ("pattern", "Xh9", "cannot read \"Xh9\""),
         ("pawns", "Nd4", "no pawn"),
         ("material", "KRP", "KRPvKR"),
-        ("material", "KXvK", "'X' is no man"),
+        ("material", "KXvK", "'X' is no piece"),
         ("eco", "F00", "A00 to E99"),
         ("eco", "é-1", "A00 to E99"),
         ("since", "2015-13", "write a date"),

@@ -100,6 +100,7 @@ impl Known {
 }
 
 type Test = Box<dyn Fn(&Known) -> bool>;
+type Fits = std::rc::Rc<dyn Fn(&Diagram) -> bool>;
 type Finder = Box<dyn Fn(&Known) -> Option<usize>>;
 
 /// Names that can be asked for, and which of `testing::PLAYERS` each means.
@@ -118,9 +119,13 @@ pub(super) struct Question {
     pub given: Vec<(&'static str, String)>,
     pub position: Option<Position>,
     pub views: Vec<View>,
+    pub is_inverted: bool,
+    /// What each of the board's filters asks of a diagram.
+    board: Vec<Fits>,
     tests: Vec<Test>,
     /// Those of the patterns, and then that of the material.
     finders: Vec<Finder>,
+    together: Option<Finder>,
 }
 
 impl Question {
@@ -132,6 +137,12 @@ impl Question {
         let mut question = Question { views, ..Question::default() };
         let model = &games[rng.usize(..games.len())];
         question.ask_of_board(rng, names, model);
+        question.is_inverted = has("invert");
+        if has("together") && question.board.len() > 1 {
+            let all = question.board.clone();
+            let find = question.finder(move |diagram| all.iter().all(|fits| fits(diagram)));
+            question.together = Some(find);
+        }
         question.ask_of_players(rng, names);
         names.iter().for_each(|name| question.ask_of_headers(rng, name, model));
         question
@@ -143,16 +154,25 @@ impl Question {
 
     /// Whether a game meets every condition but the position.
     pub(super) fn admits(&self, game: &Known) -> bool {
-        self.tests.iter().all(|test| test(game)) && self.finders.iter().all(|find| find(game).is_some())
+        self.passes(game) != self.is_inverted
+    }
+
+    fn passes(&self, game: &Known) -> bool {
+        self.tests.iter().all(|test| test(game))
+            && self.finders.iter().chain(&self.together).all(|find| find(game).is_some())
     }
 
     /// For a game that matches, the ply of the match if there is one.
     pub(super) fn hit(&self, game: &Known) -> Option<Option<usize>> {
+        if self.is_inverted { self.plain_hit(game).is_none().then_some(None) } else { self.plain_hit(game) }
+    }
+
+    fn plain_hit(&self, game: &Known) -> Option<Option<usize>> {
         let ply = match self.position.as_ref().map(Diagram::of) {
             Some(asked) => Some(self.views.iter().filter_map(|&view| game.first_visit(&asked.turned(view))).min()?),
             None => self.finders.first().and_then(|find| find(game)),
         };
-        self.admits(game).then_some(ply)
+        self.passes(game).then(|| self.together.as_ref().map_or(ply, |find| find(game)))
     }
 
     fn give(&mut self, name: &'static str, value: impl ToString) {
@@ -165,18 +185,24 @@ impl Question {
     }
 
     fn seek(&mut self, name: &'static str, value: String, fits: impl Fn(&Diagram) -> bool + 'static) {
-        let views = self.views.clone();
+        let fits: Fits = std::rc::Rc::new(fits);
         self.give(name, value);
-        self.finders.push(Box::new(move |game| {
+        self.board.push(fits.clone());
+        self.finders.push(self.finder(move |diagram| fits(diagram)));
+    }
+
+    fn finder(&self, fits: impl Fn(&Diagram) -> bool + 'static) -> Finder {
+        let views = self.views.clone();
+        Box::new(move |game| {
             let wanted = VIEWS.iter().zip(&game.diagrams).filter(|(view, _)| views.contains(view));
             wanted.filter_map(|(_, diagrams)| diagrams.iter().position(&fits)).min()
-        }));
+        })
     }
 
     fn ask_of_board(&mut self, rng: &mut Rng, names: &[&'static str], model: &Known) {
         let (has, last) = (|name| names.contains(&name), model.positions.len() - 1);
         let variant = model.game.variant();
-        if has("variant") || variant == Variant::Shatranj && (has("fen") || has("moves")) {
+        if has("variant") || variant != Variant::Chess && (has("fen") || has("moves")) {
             self.ask("variant", variant.name(), move |known| known.game.variant() == variant);
         }
         let mut ply = || rng.choice([1, 3, 8, last]).map(|most| rng.usize(..=most.min(last))).unwrap();
@@ -197,6 +223,8 @@ impl Question {
                 self.give("moves", san.collect::<Vec<_>>().join(" "));
             }
             self.position = Some(model.positions[end]);
+            let asked = model.diagrams[0][end].clone();
+            self.board.push(std::rc::Rc::new(move |diagram| *diagram == asked));
         }
         let turned = diagram.turned(rng.choice(self.views.clone()).unwrap());
         let men: Vec<_> = (0..64).filter(|&square| turned.men[square] != b'.').collect();
@@ -334,7 +362,14 @@ impl Question {
             }
             "ending" => self.ask(name, "checkmate", |game| game.game.ending() == Some(crate::Ending::Checkmate)),
             "odds" => self.ask(name, "rook", |game| game.game.tags().get("FEN") == Some(ROOK_ODDS)),
-            "either-colour" | "mirror" => self.give(name, true),
+            "invert" => {
+                self.give(name, true);
+                // By itself it would select nothing.
+                if self.given.len() == 1 {
+                    self.ask("result", "1-0", |game| game.tag("Result") == "1-0");
+                }
+            }
+            "either-colour" | "mirror" | "together" => self.give(name, true),
             _ => {}
         }
     }

@@ -107,7 +107,7 @@ pub(crate) fn run_command_line() -> ExitCode {
     };
     reporter::say("error", &format!("{error:#}{advice}"));
     ExitCode::from(match error.downcast_ref() {
-        Some(Error::Invalid(_) | Error::Move { .. } | Error::AmbiguousName { .. }) => 2,
+        Some(error) if Error::is_bad_request(error) => 2,
         Some(Error::Cancelled) => 130,
         _ => 1,
     })

@@ -22,9 +22,7 @@ impl Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Failure {
         let status = match error {
-            Error::Invalid(_) | Error::AmbiguousName { .. } | Error::Move { .. } | Error::Input { .. } => {
-                StatusCode::BAD_REQUEST
-            }
+            _ if error.is_bad_request() || matches!(error, Error::Input { .. }) => StatusCode::BAD_REQUEST,
             Error::NoSuchGame(_) => StatusCode::NOT_FOUND,
             Error::Busy => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::INTERNAL_SERVER_ERROR,

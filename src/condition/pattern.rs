@@ -1,4 +1,4 @@
-//! Conditions on the board: some men on some squares, a pawn structure, a material balance.
+//! Conditions on the board: some pieces on some squares, a pawn structure, a material balance.
 
 use crate::rules::{Bitboard, Board, Color, File, Material, Piece, Position, Rank, Role};
 
@@ -7,16 +7,16 @@ const MAX_MATERIALS: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Term {
-    /// `None` is any man.
-    man: Option<Piece>,
+    /// `None` is any piece.
+    piece: Option<Piece>,
     squares: Bitboard,
-    /// Whether such a man must stand on one of the squares, or none may.
+    /// Whether such a piece must stand on one of the squares, or none may.
     present: bool,
 }
 
 /// Terms that must all hold in one position.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Pattern {
+pub(crate) struct Pattern {
     terms: Vec<Term>,
     /// For each colour, the squares that must hold its pawns, and how many those are.
     pawns: [(Bitboard, usize); 2],
@@ -25,8 +25,9 @@ pub(super) struct Pattern {
 impl Pattern {
     fn new(terms: Vec<Term>) -> Pattern {
         let pawns = [Color::Black, Color::White].map(|color| {
-            let fixed =
-                terms.iter().filter(|term| term.present && term.man == Some(color.pawn()) && term.squares.count() == 1);
+            let fixed = terms
+                .iter()
+                .filter(|term| term.present && term.piece == Some(color.pawn()) && term.squares.count() == 1);
             let squares = fixed.fold(Bitboard::EMPTY, |squares, term| squares | term.squares);
             (squares, squares.count())
         });
@@ -34,14 +35,14 @@ impl Pattern {
     }
 
     /// Reads `Bh7 Ng5 kg8 !pf7`.
-    pub(super) fn men(text: &str) -> Result<Pattern, String> {
+    pub(super) fn pieces(text: &str) -> Result<Pattern, String> {
         let terms = text.split([' ', ',', ';']).filter(|word| !word.is_empty()).map(|word| {
             term(word).ok_or_else(|| {
-                format!("cannot read {word:?}; write a man and a square, White's in capitals, as in \"Bh7 Pe5 kg8\"")
+                format!("cannot read {word:?}; write a piece and a square, White's in capitals, as in \"Bh7 Pe5 kg8\"")
             })
         });
         let terms: Vec<_> = terms.collect::<Result<_, _>>()?;
-        if terms.is_empty() { Err("it names no man".to_owned()) } else { Ok(Pattern::new(terms)) }
+        if terms.is_empty() { Err("it names no piece".to_owned()) } else { Ok(Pattern::new(terms)) }
     }
 
     /// Reads a FEN, `d4 e5 / d5 e6`, or `Pd4 Pe5 pd5 pe6`.
@@ -54,18 +55,18 @@ impl Pattern {
             for (side, list) in sides.into_iter().enumerate() {
                 for word in list.split([' ', ',', ';']).filter(|word| !word.is_empty()) {
                     let pawn = term(word)
-                        .and_then(|term| Some((term.squares.single_square()?, term.man.filter(|_| term.present)?)));
-                    let (square, man) = pawn
-                        .filter(|(_, man)| man.role == Role::Pawn)
+                        .and_then(|term| Some((term.squares.single_square()?, term.piece.filter(|_| term.present)?)));
+                    let (square, piece) = pawn
+                        .filter(|(_, piece)| piece.role == Role::Pawn)
                         .ok_or_else(|| format!("{word:?} is no pawn on a square"))?;
-                    board.set_piece_at(square, if side == 1 { Color::Black.pawn() } else { man });
+                    board.set_piece_at(square, if side == 1 { Color::Black.pawn() } else { piece });
                 }
             }
         }
         let terms = Color::ALL.into_iter().flat_map(|color| {
-            let (man, pawns) = (Some(color.pawn()), board.by_piece(color.pawn()));
-            let present = pawns.into_iter().map(move |square| Term { man, squares: square.into(), present: true });
-            [Term { man, squares: !pawns, present: false }].into_iter().chain(present)
+            let (piece, pawns) = (Some(color.pawn()), board.by_piece(color.pawn()));
+            let present = pawns.into_iter().map(move |square| Term { piece, squares: square.into(), present: true });
+            [Term { piece, squares: !pawns, present: false }].into_iter().chain(present)
         });
         Ok(Pattern::new(terms.collect()))
     }
@@ -74,9 +75,11 @@ impl Pattern {
         let turn = |term: &Term| {
             let squares = if mirrored { term.squares.flip_horizontal() } else { term.squares };
             match colours_swapped {
-                true => {
-                    Term { man: term.man.map(|man| man.role.of(!man.color)), squares: squares.flip_vertical(), ..*term }
-                }
+                true => Term {
+                    piece: term.piece.map(|piece| piece.role.of(!piece.color)),
+                    squares: squares.flip_vertical(),
+                    ..*term
+                },
                 false => Term { squares, ..*term },
             }
         };
@@ -86,8 +89,8 @@ impl Pattern {
     #[inline]
     pub(super) fn fits(&self, position: &Position) -> bool {
         self.terms.iter().all(|term| {
-            let men = term.man.map_or(position.occupied(), |man| position.by_piece(man.color, man.role));
-            (men & term.squares).any() == term.present
+            let pieces = term.piece.map_or(position.occupied(), |piece| position.by_piece(piece.color, piece.role));
+            (pieces & term.squares).any() == term.present
         })
     }
 
@@ -108,7 +111,7 @@ fn term(word: &str) -> Option<Term> {
     let figurine = |c: char| {
         "♔♕♖♗♘♙♚♛♜♝♞♟".chars().zip("KQRBNPkqrbnp".chars()).find(|(picture, _)| *picture == c).map(|(_, letter)| letter)
     };
-    let (man, place) = match letters[..] {
+    let (piece, place) = match letters[..] {
         // A bare square is a white pawn, as in a move; negated, it is empty.
         ['a'..='h', '1'..='8'] => (present.then_some(Color::White.pawn()), &letters[..]),
         [color @ ('w' | 'b'), role @ 'A'..='Z', ..] => {
@@ -123,18 +126,19 @@ fn term(word: &str) -> Option<Term> {
         [file, rank] => Bitboard::from(File::from_char(file)?) & Rank::from_char(rank)?,
         _ => return None,
     };
-    Some(Term { man, squares, present })
+    Some(Term { piece, squares, present })
 }
 
 /// Reads `KRPvKR`, into several balances where a letter is followed by `*`.
 pub(super) fn materials(text: &str) -> Result<Vec<Material>, String> {
     let text = text.to_ascii_uppercase().replace("VS", "V").replace([' ', '+', '.'], "");
-    let (white, black) = text.split_once(['V', '-', ':']).ok_or("write White's men, v, and Black's, as in KRPvKR")?;
+    let (white, black) =
+        text.split_once(['V', '-', ':']).ok_or("write White's pieces, v, and Black's, as in KRPvKR")?;
     let mut balances = vec![Material::default()];
-    for (color, men) in [(Color::White, white), (Color::Black, black)] {
-        let mut letters = men.chars().take(64).peekable();
+    for (color, pieces) in [(Color::White, white), (Color::Black, black)] {
+        let mut letters = pieces.chars().take(64).peekable();
         while let Some(letter) = letters.next() {
-            let role = Role::from_char(letter).ok_or_else(|| format!("{letter:?} is no man"))?;
+            let role = Role::from_char(letter).ok_or_else(|| format!("{letter:?} is no piece"))?;
             let most = if role == Role::Pawn { 8 } else { 3 };
             let counts = if letters.next_if_eq(&'*').is_some() { 0..=most } else { 1..=1 };
             let with = |mut balance: Material, count| {

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::game::Game;
 use crate::names::Words;
-use crate::openings::{Opening, OpeningId};
+use crate::openings::OpeningId;
 use crate::{Error, Result};
 
 /// Words that people leave out of a name.
@@ -32,16 +31,8 @@ pub(super) fn meant_by(words: &Words) -> Result<OpeningId> {
     first.ok_or_else(|| {
         let near = words.suggestions(OpeningId::all().map(OpeningId::name));
         let hint = near.first().map(|name| format!("; is it {name:?}?")).unwrap_or_default();
-        Error::Invalid(format!("no opening is named {:?}{hint}", words.text()))
+        Error::filter("opening", words.text(), format!("no opening is named so{hint}"))
     })
-}
-
-impl Game {
-    /// The last named position of the mainline, in any move order. The `ECO` and `Opening` tags
-    /// play no part.
-    pub fn opening(&self) -> Option<Opening> {
-        self.positions().filter_map(|position| OpeningId::at(position.key())).last().map(OpeningId::opening)
-    }
 }
 
 #[cfg(test)]

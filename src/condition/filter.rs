@@ -1,0 +1,351 @@
+//! The parser of conditions, from names and values as the command line has them.
+
+use super::board::{BoardTest, Sought, Symmetry};
+use super::notes::NoteTest;
+use super::pattern::{self, Pattern};
+use super::test::{DateRange, OpeningTest, Pairing, Test};
+use super::values::{self, WantedResult, one_of};
+use super::{Condition, FILTERS, Strictness};
+use crate::game::{Speed, Tags};
+use crate::names::{NameQuery, Words, fold};
+use crate::notation::{fen, read_moves, read_opening};
+use crate::rules::{Color, Ending, Move, Position, Variant};
+use crate::{Error, Result};
+
+/// Conditions on games, all of which must hold. The default selects every game.
+///
+/// ```
+/// let filter = tabiya::Filter::default().with("player", "Morphy")?.with("moves", "1. e4 e5")?;
+/// # Ok::<(), tabiya::Error>(())
+/// ```
+///
+/// The names and values are those of the command line, which `docs/queries.md` describes in full.
+///
+/// | Name | Example | Selects the games |
+/// |---|---|---|
+/// | `fen` | `4k3/8/8/8/8/8/4P3/4K3 w - -` | whose mainline reaches this position, in any move order |
+/// | `moves` | `1. e4 c5` | that reach the position after these moves, in any notation |
+/// | `player` | `Richard Réti` | with this player: whole words in any order, and `*` as a wildcard |
+/// | `white` | `Tal` | with this player as White |
+/// | `black` | `Kar*ov` | with this player as Black |
+/// | `opponent` | `Lasker` | with this player on the other side |
+/// | `colour` | `black` | in which `player` has this colour |
+/// | `event` | `Hastings` | with these words in the `Event` tag |
+/// | `site` | `Zurich` | with these words in the `Site` tag |
+/// | `tag` | `ECO=B9*` | with this whole value of any tag |
+/// | `source` | `archive.pgn` | from this file, folder or named stream |
+/// | `id` | `7,20-25` | with these ids |
+/// | `since` | `2015-06` | from this year, month or day on |
+/// | `until` | `1914` | up to and including it |
+/// | `result` | `1-0` | with this result: also `0-1`, `draw`, `*`, or `win` or `loss` for the player named |
+/// | `min-elo` | `2600` | whose players are both rated at least this |
+/// | `max-elo` | `1800` | whose players are both rated at most this |
+/// | `speed` | `blitz,rapid` | of these speeds: also `ultrabullet`, `bullet`, `classical`, `correspondence` |
+/// | `min-moves` | `20` | of at least this many moves |
+/// | `max-moves` | `25` | of at most this many moves |
+/// | `eco` | `B90-B99` | whose [opening](crate::Game::opening) has one of these codes |
+/// | `opening` | `Najdorf` | whose opening has these words in its name |
+/// | `material` | `KRP*vKRP*` | with exactly these pieces at some point, White's first; `P*` is any number of pawns |
+/// | `pattern` | `Bh7 Ng5 kg8` | with these pieces on these squares at some point, White's in capitals |
+/// | `pawns` | `a2 d4 / a7 e6` | with exactly these pawns at some point, White's first |
+/// | `either-colour` | `true` | also with the position, material, pattern or pawns in reversed colours |
+/// | `mirror` | `true` | also with the position, pattern or pawns reversed from left to right |
+/// | `together` | `true` | in which the position, material, patterns and pawns hold at one point |
+/// | `variations` | `true` | also with the position, material, pattern or pawns in a side line |
+/// | `comment` | `zugzwang` | with these whole words in their comments, outside `[%commands]` |
+/// | `nag` | `??` | with this glyph on some move |
+/// | `marked` | `doubt` | with a move marked `[%doubt]`, or `[%repair]` |
+/// | `ending` | `stalemate` | whose last position is this [`Ending`] |
+/// | `odds` | `pawn and move` | at these odds, or at `any` |
+/// | `variant` | `shatranj` | under these rules, by which `fen` and `moves` are read too |
+/// | `invert` | `true` | that fail the other conditions |
+///
+/// `player`, `tag`, `pattern`, `pawns`, `comment` and `nag` may be repeated, and the others may not. `colour` may be
+/// spelt `color`.
+///
+/// A filter has one position. `moves` are played from `fen` if both are given, in either order,
+/// and otherwise from the start.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    /// The names given so far.
+    given: Vec<&'static str>,
+    position: Option<Position>,
+    fen: Option<String>,
+    moves: Option<String>,
+    players: Vec<NameQuery>,
+    /// White and Black.
+    sides: [Option<NameQuery>; 2],
+    opponent: Option<NameQuery>,
+    colour: Option<Color>,
+    result: Option<WantedResult>,
+    opening: Option<Words>,
+    variant: Option<Variant>,
+    /// Each under the name of its filter.
+    board: Vec<(&'static str, Sought)>,
+    /// The switches that are on.
+    switches: Vec<&'static str>,
+    /// The tests that depend on no other condition.
+    tests: Vec<Test>,
+    is_certain: bool,
+}
+
+impl Filter {
+    /// Adds a condition by one of the [names](Filter): `("min-elo", "2600")`. A switch takes `"true"`
+    /// or `"false"`.
+    ///
+    /// # Errors
+    /// [`Error::Filter`] for an unknown name, a repeat of one that may not be repeated, or a value
+    /// that makes no sense. `fen` and `moves` depend on other conditions, so the query judges those.
+    pub fn with(mut self, name: &str, value: &str) -> Result<Filter> {
+        match self.set(name, value.trim()) {
+            Ok(()) => Ok(self),
+            Err(cause) => Err(Error::filter(name, value, cause)),
+        }
+    }
+
+    /// Asks that the mainline reach a position. It replaces the filter's position, whether `fen`,
+    /// `moves` or this method gave that. It then stands as the `fen`: later `moves` are played from
+    /// it, and a later `fen` is a repeat.
+    pub fn with_position(mut self, position: Position) -> Filter {
+        self.given.retain(|name| !matches!(*name, "fen" | "moves"));
+        self.given.push("fen");
+        Filter { position: Some(position), fen: None, moves: None, ..self }
+    }
+
+    /// Puts a player before any other, as the one that `opponent`, `colour`, `win` and `loss` refer to.
+    ///
+    /// # Errors
+    /// As for [`Filter::with`]. An inverted filter is about nobody.
+    pub fn about(self, player: &str) -> Result<Filter> {
+        if self.is_on("invert") {
+            return Err(Error::filter("invert", "true", "a report on a player cannot be inverted"));
+        }
+        let mut filter = self.with("player", player)?;
+        filter.players.rotate_right(1);
+        Ok(filter)
+    }
+
+    /// Selects only the games that certainly match, as a change to them must. A name then needs its surname and each
+    /// of its words in full, and a date must lie wholly in the range. In a database, a name that fits several people or
+    /// several sources is refused.
+    pub fn certain(self) -> Filter {
+        Filter { is_certain: true, ..self }
+    }
+
+    /// Whether it has no condition, and so selects every game.
+    pub fn is_empty(&self) -> bool {
+        self.condition().is_ok_and(|condition| condition.is_empty())
+    }
+
+    /// The colour that the first player named has in a game that the filter selects, going by the name's letters.
+    pub(crate) fn side_of_player(&self) -> impl Fn(&Tags) -> Option<Color> + Sync + use<> {
+        let first = self.pairings().ok().and_then(|tests| tests.into_iter().next());
+        move |tags| {
+            let Some(Test::Pairing(pairing)) = &first else { return None };
+            let fits = |query: &NameQuery, side| query.fits(tags.get(["White", "Black"][side]).unwrap_or("?"));
+            let side = (0..2).find(|&side| pairing.has_players(side, fits) && pairing.has_result(side, tags.result()));
+            side.map(|side| Color::from_white(side == 0))
+        }
+    }
+
+    fn is_on(&self, switch: &str) -> bool {
+        self.switches.contains(&switch)
+    }
+
+    fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+        let spec = FILTERS.iter().find(|spec| spec.name == name || spec.alias() == Some(name));
+        let spec = spec.ok_or("there is no such filter")?;
+        if self.given.contains(&spec.name) && !spec.repeats() {
+            return Err("this filter may be given only once".to_owned());
+        }
+        self.given.push(spec.name);
+        match spec.name {
+            "fen" => self.fen = Some(value.to_owned()),
+            "moves" => self.moves = Some(value.to_owned()),
+            "player" => self.players.push(NameQuery::new(value)?),
+            "white" => self.sides[0] = Some(NameQuery::new(value)?),
+            "black" => self.sides[1] = Some(NameQuery::new(value)?),
+            "opponent" => self.opponent = Some(NameQuery::new(value)?),
+            "colour" => self.colour = Some(one_of(value, [("white", Color::White), ("black", Color::Black)])?),
+            "result" => self.result = Some(values::result(value)?),
+            "opening" => self.opening = Some(Words::new(value)?),
+            "variant" => self.variant = Some(one_of(value, Variant::ALL.map(|v| (v.name(), v)))?),
+            "material" => self.board.push((spec.name, Sought::Material(pattern::materials(value)?))),
+            "pattern" => self.board.push((spec.name, Sought::Pattern(Pattern::pieces(value)?))),
+            "pawns" => self.board.push((spec.name, Sought::Pattern(Pattern::pawns(value)?))),
+            switch if spec.value.is_none() => {
+                let is_on = one_of(value, [("true", true), ("1", true), ("", true), ("false", false), ("0", false)])?;
+                self.switches.extend(is_on.then_some(switch));
+            }
+            name => self.tests.push(parse_test(name, value)?),
+        }
+        Ok(())
+    }
+
+    /// The typed condition that the filter stands for.
+    pub(crate) fn condition(&self) -> Result<Condition> {
+        let (line, views) = (self.line()?, Symmetry::all(self.is_on("either-colour"), self.is_on("mirror")));
+        let mut tests = self.pairings()?;
+        tests.extend(self.variant.map(Test::Variant));
+        if let Some(WantedResult::Is(outcome)) = self.result {
+            tests.push(Test::Result(outcome));
+        }
+        tests.extend(self.opening.clone().map(|words| Test::Opening(OpeningTest::Name(words))));
+
+        let end = line.as_ref().map(|(start, moves)| moves.iter().copied().fold(*start, Position::after));
+        let variant = self.variant.or(end.map(|end| end.variant()));
+        let mut board = self.board.clone();
+        board.sort_by_key(|(_, sought)| matches!(sought, Sought::Material(_)));
+        board.splice(0..0, end.map(|end| ("position", Sought::Position(end))));
+        let test = |name, all: &[(_, Sought)]| {
+            let all = all.iter().map(|(_, sought)| sought);
+            Test::Board(BoardTest::new(name, all, &views, variant, self.is_on("variations")))
+        };
+        // Each part is tested by itself even so, since the index can answer for some.
+        tests.extend(board.chunks(1).map(|one| test(one[0].0, one)));
+        tests.extend((self.is_on("together") && board.len() > 1).then(|| test(super::board::TOGETHER, &board)));
+        tests.extend(self.tests.iter().cloned());
+
+        let is_inverted = self.is_on("invert");
+        let strictness = match (self.is_certain, is_inverted) {
+            (false, _) => Strictness::Likely,
+            (true, false) => Strictness::Certain,
+            (true, true) => Strictness::Possible,
+        };
+        let usual_start = Position::start(self.variant.unwrap_or_default());
+        Ok(Condition { tests, is_inverted, strictness, line, usual_start, views })
+    }
+
+    /// `opponent`, `colour`, `win` and `loss` are seen from the first player named.
+    fn pairings(&self) -> Result<Vec<Test>> {
+        let mut named: Vec<_> = self.players.iter().map(|player| (player, [true, true])).collect();
+        if let Some(colour) = self.colour {
+            let alone = || Error::filter("colour", &colour.to_string(), "a colour needs a player to be named");
+            named.first_mut().ok_or_else(alone)?.1 = [colour.is_white(), colour.is_black()];
+        }
+        named.extend(
+            self.sides.iter().zip([[true, false], [false, true]]).filter_map(|(who, side)| Some((who.as_ref()?, side))),
+        );
+        let mut won = match self.result {
+            Some(WantedResult::Win) => Some(true),
+            Some(WantedResult::Loss) => Some(false),
+            _ => None,
+        };
+        if let (Some(won), true) = (won, named.is_empty() && self.opponent.is_none()) {
+            let cause = "a result of win or loss needs a player, white or black to be named";
+            return Err(Error::filter("result", if won { "win" } else { "loss" }, cause));
+        }
+        let mut opponent = self.opponent.as_ref();
+        if named.is_empty() {
+            named.extend(opponent.take().map(|player| (player, [true, true])));
+            won = won.map(|won| !won);
+        }
+        let pairing = |(player, colours): (&NameQuery, _)| {
+            Test::Pairing(Pairing {
+                player: player.clone(),
+                colours,
+                opponent: opponent.take().cloned(),
+                won: won.take(),
+            })
+        };
+        Ok(named.into_iter().map(pairing).collect())
+    }
+
+    /// The position asked for, as a start and the moves from there.
+    ///
+    /// # Errors
+    /// If `fen` cannot be read, or `moves` cannot be played.
+    pub fn line(&self) -> Result<Option<(Position, Vec<Move>)>> {
+        let start = match (&self.position, &self.fen, &self.moves) {
+            (Some(position), ..) => *position,
+            (_, Some(text), _) => fen::read_query(text, self.variant)?,
+            (.., Some(text)) => return read_opening(self.variant, text).map(|(start, line)| Some((start, line.moves))),
+            _ => return Ok(None),
+        };
+        let moves = self.moves.as_ref().map(|text| read_moves(&start, text)).transpose()?;
+        Ok(Some((start, moves.map(|line| line.moves).unwrap_or_default())))
+    }
+
+    /// The filter as `explore` reads it: an opening given without a position names the position.
+    ///
+    /// # Errors
+    /// [`Error::Filter`] if no opening has that name.
+    pub fn opening_as_position(&self) -> Result<Filter> {
+        let (Some(words), None, None, None) = (&self.opening, &self.position, &self.fen, &self.moves) else {
+            return Ok(self.clone());
+        };
+        Ok(Filter { opening: None, moves: Some(super::opening::meant_by(words)?.moves().to_owned()), ..self.clone() })
+    }
+}
+
+/// A filter that is one test by itself.
+fn parse_test(name: &str, value: &str) -> Result<Test, String> {
+    let number = || value.parse::<u32>().map_err(|_| "this is not a whole number");
+    let plies = || number().map(|moves| moves.saturating_mul(2));
+    let list = || value.split(',').map(str::trim);
+    Ok(match name {
+        "event" => Test::Event(Words::new(value)?),
+        "site" => Test::Site(Words::new(value)?),
+        "tag" => {
+            let (name, wanted) = value.split_once('=').ok_or("write the tag's name and value as NAME=VALUE")?;
+            Test::Tag { name: name.trim().to_owned(), pattern: fold(wanted.trim()) }
+        }
+        "source" => Test::Source(value.to_owned()),
+        "id" => Test::Ids(list().map(values::id_range).collect::<Result<_, _>>()?),
+        "since" => Test::Date(DateRange::since(values::date(value)?)),
+        "until" => Test::Date(DateRange::until(values::date(value)?)),
+        "min-elo" => Test::Ratings(number()?.max(1)..=u32::MAX),
+        "max-elo" => Test::Ratings(1..=number()?),
+        "speed" => {
+            Test::Speed(list().map(|speed| one_of(speed, Speed::ALL.map(|s| (s.name(), s)))).collect::<Result<_, _>>()?)
+        }
+        "min-moves" => Test::Plies(plies()?.saturating_sub(1)..=u32::MAX),
+        "max-moves" => Test::Plies(0..=plies()?),
+        "eco" => Test::Opening(OpeningTest::Codes(list().map(values::eco_range).collect::<Result<_, _>>()?)),
+        "comment" => Test::Note(NoteTest::comment(value)?),
+        "nag" => Test::Note(NoteTest::Nag(values::nag(value)?)),
+        "marked" => Test::Note(NoteTest::Command(one_of(value, [("doubt", "doubt"), ("repair", "repair")])?)),
+        "ending" => Test::Ending(one_of(&value.replace(['-', '_'], " "), Ending::ALL.map(|e| (e.name(), e)))?),
+        "odds" => Test::Odds(value.parse()?),
+        _ => return Err("there is no such filter".to_owned()),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each name and example in the documentation's table.
+    fn documented() -> impl Iterator<Item = (&'static str, &'static str)> {
+        include_str!("filter.rs").lines().filter_map(|line| {
+            let (name, rest) = line.strip_prefix("/// | `")?.split_once("` | `")?;
+            Some((name, rest.split_once('`')?.0))
+        })
+    }
+
+    #[test]
+    fn every_filter_is_documented_with_an_example_and_few_may_be_repeated() {
+        assert!(documented().map(|(name, _)| name).eq(FILTERS.iter().map(|spec| spec.name)));
+        let mut repeated = Vec::new();
+        for (name, example) in documented() {
+            let filter = Filter::default().with(name, example).unwrap();
+            filter.line().unwrap();
+            match filter.with(name, example) {
+                Ok(_) => repeated.push(name),
+                Err(error) => assert!(error.to_string().contains("only once"), "{error}"),
+            }
+        }
+        assert_eq!(repeated, ["player", "tag", "pattern", "pawns", "comment", "nag"]);
+        assert!(Filter::default().with("color", "white").unwrap().with("colour", "black").is_err());
+    }
+
+    #[test]
+    fn a_position_replaces_the_one_before_and_later_moves_start_from_it() {
+        let after = |moves| Position::start(Variant::Chess).after_moves(moves).unwrap();
+        let filter = Filter::default().with("moves", "d4").unwrap().with_position(after("e4"));
+        assert_eq!(filter.line().unwrap(), Some((after("e4"), vec![])));
+        assert!(filter.clone().with("fen", &after("c4").to_fen()).is_err());
+        let (start, moves) = filter.with("moves", "c5").unwrap().line().unwrap().unwrap();
+        assert_eq!(start.after(moves[0]).to_fen(), after("e4 c5").to_fen());
+    }
+}
