@@ -1,5 +1,6 @@
 //! The bodies of the targets in fuzz/, which need the crate's inside. Only `cargo fuzz` builds this.
 
+pub use crate::formats::binary::fuzzing::{cbv, chessbase, scid};
 use crate::formats::read::{Batch, ByteCount, Entry, Feed, expand};
 use crate::notation::{book, pgn};
 use crate::{Game, Input, Notation, ReadOptions};

@@ -1,6 +1,6 @@
 //! Sources and writers of games.
 
-mod binary;
+pub(crate) mod binary;
 mod chessbase;
 pub mod read;
 mod scid;

@@ -13,6 +13,7 @@ mod import;
 mod kill;
 mod layers;
 mod manual;
+mod native;
 mod peer;
 mod people;
 mod query;

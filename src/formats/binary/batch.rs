@@ -11,7 +11,8 @@ use super::{Draft, Fault, Format, LeftOut, RecordReader, Slot};
 use crate::Result;
 use crate::diagnostics::{Diagnostic, Topic, check_cancelled};
 use crate::formats::read::{Batch, Entry, Feed, Records, Rejected, given_encoding};
-use crate::notation::{Notation, ReadOptions};
+use crate::game::Game;
+use crate::notation::{Notation, ReadOptions, pgn};
 use crate::rules::ReplayLog;
 
 const BATCH_GAMES: usize = 400;
@@ -106,6 +107,15 @@ impl RecordBatch {
     }
 }
 
+/// Treats a game with an illegal move as PGN would be: a variation that cannot be played is kept as a comment.
+fn reread(game: &mut Game, warnings: &mut Vec<Fault>, log: &mut ReplayLog) -> Result<(), Fault> {
+    log.clear();
+    let reading = pgn::read_with_log(&game.to_pgn(Notation::San), false, &ReadOptions::default(), log);
+    *game = reading.game.map_err(|set_aside| set_aside.cause)?;
+    warnings.extend(reading.warnings.into_iter().map(Fault::from));
+    Ok(())
+}
+
 impl Records for RecordBatch {
     fn len(&self) -> usize {
         self.records.len()
@@ -121,6 +131,17 @@ impl Records for RecordBatch {
 
     fn fingerprint(&self, index: usize) -> Option<u64> {
         Some(xxh3_64(self.bytes_of(&self.records[index])))
+    }
+
+    fn header(&mut self, index: usize) -> Option<pgn::Header> {
+        let (record, mut draft) = (&self.records[index], Draft::new());
+        let encodings = Encodings { names: self.name_encoding, games: &|| self.text_encoding() };
+        // The tags of a broken record may be wrong, so they rule nothing out.
+        self.format
+            .read_header(self.bytes_of(record), encodings, &mut draft)
+            .ok()
+            .filter(|()| record.fault.is_none())?;
+        Some(pgn::Header { tags: draft.tags, has_final_result: true, has_final_date: true })
     }
 
     fn read(
@@ -139,7 +160,10 @@ impl Records for RecordBatch {
         if decoded.is_err() {
             draft.tree.add_comment(draft.tree.end(0), "The rest of this game could not be decoded.".to_owned());
         }
-        let (game, warnings) = draft.finish();
+        let passes_in_check = draft.passes_in_check;
+        let (mut game, mut warnings) = draft.finish();
+        let decoded =
+            decoded.and_then(|()| if passes_in_check { reread(&mut game, &mut warnings, log) } else { Ok(()) });
         let diagnostic = |Fault { topic, message }, set_aside| {
             let title = game.tags.title().map_or_else(String::new, |title| format!(" ({title})"));
             let game = Some(format!("record {}{title}", record.number));

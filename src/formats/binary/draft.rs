@@ -47,6 +47,8 @@ pub(crate) struct Draft {
     pub start: Position,
     pub tree: TreeBuilder,
     pub warnings: Vec<Fault>,
+    /// Scid allows a null move in check, which our rules do not.
+    pub passes_in_check: bool,
 }
 
 impl Draft {
@@ -56,6 +58,7 @@ impl Draft {
             start: Position::start(Variant::Chess),
             tree: TreeBuilder::default(),
             warnings: Vec::new(),
+            passes_in_check: false,
         }
     }
 

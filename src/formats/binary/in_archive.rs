@@ -46,7 +46,12 @@ impl ArchivedSets {
             crate::diagnostics::check_cancelled(observer)?;
         }
         let span = start..copies.stream_position().map_err(fail)?;
-        let set = self.sets.entry((stem.to_lowercase(), format.needed()[0]));
+        // A set may mix case, but a second file of one kind belongs to another set.
+        let mut key = (stem.to_lowercase(), format.needed()[0]);
+        while self.sets.get(&key).is_some_and(|set| set.stem != stem && set.files.contains_key(extension)) {
+            key.0.push_str(&format!("/{stem}"));
+        }
+        let set = self.sets.entry(key);
         let set = set.or_insert_with(|| FileSet { format, stem: stem.to_owned(), files: BTreeMap::new() });
         set.files.insert(extension, (name.to_owned(), span));
         Ok(true)

@@ -7,10 +7,14 @@
 mod batch;
 pub(crate) mod bytes;
 mod draft;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod in_archive;
 mod on_disk;
 mod part;
 mod set;
+#[cfg(test)]
+mod tests;
 pub(crate) mod text;
 mod tree;
 

@@ -26,7 +26,8 @@ impl Evidence {
     pub(crate) fn encoding(&self) -> &'static Encoding {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&self.0, false);
-        detector.guess(None, Utf8Detection::Deny)
+        // The hint, a Western European domain, keeps a few accents from being taken for Czech or Polish.
+        detector.guess(Some(b"fr"), Utf8Detection::Deny)
     }
 }
 

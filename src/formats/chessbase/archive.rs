@@ -1,6 +1,6 @@
 //! `.cbv` archives: a table of names and sizes, then each member as a run of blocks. Numbers are little-endian.
 //!
-//! The layout was found by Antoni Boucher's uncbv. The archive has no checksum that we know how to verify.
+//! The layout was found by Antoni Boucher's uncbv, apart from the checksum.
 
 use std::io::{self, Read};
 
@@ -65,14 +65,16 @@ impl<R: Read> Archive<R> {
         Ok(member.map(|(name, ..)| name))
     }
 
-    /// A block is its length, two bytes that we skip, a byte that says how it is packed, and the data.
+    /// A block is its length, its checksum, a byte that says how it is packed, and the data.
     fn next_block(&mut self) -> io::Result<Vec<u8>> {
         let mut head = [0; 4];
         fill(&mut self.stream, &mut head)?;
         let mut bytes = vec![0; little(&head[..2]) as usize];
         self.packed = self.packed.checked_sub(4 + bytes.len() as u64).ok_or_else(damaged)?;
         fill(&mut self.stream, &mut bytes)?;
-        let block = unpack(&bytes).ok_or_else(damaged)?;
+        // The sum of the words, without an odd last byte.
+        let sum = bytes.as_chunks().0.iter().fold(0_u16, |sum, &word| sum.wrapping_add(u16::from_le_bytes(word)));
+        let block = (head[2..] == sum.to_le_bytes()).then(|| unpack(&bytes)).flatten().ok_or_else(damaged)?;
         self.unpacked = self.unpacked.checked_sub(block.len() as u64).ok_or_else(damaged)?;
         Ok(block)
     }
@@ -87,7 +89,8 @@ impl<R: Read> Read for Archive<R> {
     }
 }
 
-fn unpack(block: &[u8]) -> Option<Vec<u8>> {
+/// Unpacks a block, from the byte that says how it is packed.
+pub(crate) fn unpack(block: &[u8]) -> Option<Vec<u8>> {
     let (&mode, data) = block.split_first().filter(|&(&mode, _)| mode <= LZ | HUFFMAN)?;
     let data = if mode & HUFFMAN != 0 { undo_huffman(data)? } else { data.to_vec() };
     if mode & LZ != 0 { undo_lz(&data) } else { Some(data) }

@@ -98,13 +98,13 @@ impl RecordReader for Reader {
 
     fn read(&mut self, index: u64, record: &mut Vec<u8>, _: &mut LeftOut) -> Result<Slot> {
         let entry = self.index.entry(index)?;
+        self.games_end = self.games_end.max(entry.offset + u64::from(entry.length));
         if entry.summary.is_deleted() {
             return Ok(Slot::Other("deleted games"));
         }
         put_field(record, entry.summary.to_bytes().as_flattened());
         let names = self.names.of_game(entry.names);
         names.iter().for_each(|name| put_field(record, name.unwrap_or(b"?")));
-        self.games_end = self.games_end.max(entry.offset + u64::from(entry.length));
         if !self.games.holds(entry.offset, entry.length.into()) {
             let message = format!("its moves lie past the end of {}", self.games.short_name());
             return Ok(Slot::Broken(Fault::new(Topic::Truncated, message)));

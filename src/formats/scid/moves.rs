@@ -30,13 +30,14 @@ pub(super) fn read(
     if draft.start.variant() == Variant::Shatranj {
         return Err(Fault::new(Topic::Variant, "the game is tagged as shatranj, but Scid stores moves of chess"));
     }
-    let mut stream = Stream { bytes, marked: Vec::new(), unmarked: Vec::new() };
+    let mut stream = Stream { bytes, ..Stream::default() };
     let start = State::new(draft.start, is_set_up)?;
     if stream.read_tree(start, true, draft, log).is_err() {
         // The short cut cannot say what is wrong.
-        (draft.tree, stream) = (Default::default(), Stream { bytes, marked: Vec::new(), unmarked: Vec::new() });
+        (draft.tree, stream) = (Default::default(), Stream { bytes, ..Stream::default() });
         stream.read_tree(start, false, draft, log)?;
     }
+    draft.passes_in_check = stream.passes_in_check;
     // Comments go to the marks, and any more to the places that follow the last mark.
     let unmarked = stream.unmarked.into_iter().flat_map(|(line, plies)| plies.map(move |ply| Place { line, ply }));
     let (marks, mut places) = (stream.marked.len(), stream.marked.into_iter().chain(unmarked));
@@ -51,12 +52,14 @@ pub(super) fn read(
     if count < marks { Err(Fault::damage("some of its comments are missing")) } else { Ok(()) }
 }
 
+#[derive(Default)]
 struct Stream<'a> {
     bytes: &'a [u8],
     /// The places that are marked as having a comment.
     marked: Vec<Place>,
     /// The places since the last mark, as runs of plies in a line.
     unmarked: Vec<(usize, std::ops::Range<usize>)>,
+    passes_in_check: bool,
 }
 
 impl Stream<'_> {
@@ -121,8 +124,9 @@ impl Stream<'_> {
                 return Ok(byte);
             }
             let decoded = state.take_move(byte, &mut self.bytes);
-            let legal = decoded.filter(|&m| state.position.is_legal(m));
+            let legal = decoded.filter(|&m| m.is_null() || state.position.is_legal(m));
             let m = legal.ok_or_else(|| Fault::bad_move(&state.position, decoded))?;
+            self.passes_in_check |= m.is_null() && state.position.is_check();
             steps.push(LoggedMove::new(&state.position, m));
             state.play(m);
         }

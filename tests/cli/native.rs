@@ -1,0 +1,124 @@
+//! ChessBase and Scid databases, as files, in folders and in archives.
+
+use std::io::Write;
+
+use crate::common::{Folder, fixture};
+
+const CHESSBASE: [&str; 7] = ["cbh", "cbg", "cba", "cbp", "cbt", "cbc", "cbs"];
+const SCID: [&str; 3] = ["si4", "sg4", "sn4"];
+
+fn bytes(extension: &str) -> Vec<u8> {
+    std::fs::read(fixture(&format!("native/games.{extension}"))).unwrap()
+}
+
+/// Both databases in `bases/`, with side files that would read as games.
+fn folder() -> Folder {
+    let folder = Folder::new();
+    std::fs::create_dir_all(folder.path("bases/games.html")).unwrap();
+    CHESSBASE.iter().chain(&SCID).for_each(|end| folder.write(&format!("bases/games.{end}"), bytes(end)));
+    ["ini", "cit", "html/page.txt"].iter().for_each(|end| folder.write(&format!("bases/games.{end}"), "1. e4 e5 *"));
+    folder
+}
+
+fn counts(folder: &Folder, line: &str) -> [u64; 3] {
+    let report = folder.json(line);
+    ["imported", "skipped", "rejected"].map(|field| report[field].as_u64().unwrap())
+}
+
+#[test]
+fn any_file_of_a_database_stands_for_it_once() {
+    let folder = folder();
+    assert_eq!(counts(&folder, "import t.db bases/games.cbp bases/games.cbh bases/games.ini"), [35, 0, 0]);
+    assert_eq!(counts(&folder, "import t.db bases/games.cit"), [0, 35, 0]);
+    assert_eq!(counts(&folder, "import t.db bases"), [4, 35, 0]);
+    folder.ok("check t.db");
+    assert_eq!(folder.ok("export t.db"), folder.ok("convert bases"));
+    assert!(CHESSBASE.iter().chain(&SCID).all(|end| folder.read(&format!("bases/games.{end}")) == bytes(end)));
+}
+
+#[test]
+fn filters_find_the_same_games_as_in_a_database() {
+    let folder = folder();
+    folder.ok("import t.db bases");
+    for (filter, games) in
+        [("--white Tarn", 12), ("--result 1-0", 9), ("--moves '1. f3'", 10), ("--tag WhiteClock=1:02:05", 1)]
+    {
+        let found = folder.ok(&format!("convert bases {filter}"));
+        assert_eq!(found.matches("[Event ").count(), games, "{filter}");
+        assert_eq!(found, folder.ok(&format!("export t.db {filter}")));
+    }
+}
+
+#[test]
+fn the_case_of_names_is_ignored() {
+    let folder = Folder::new();
+    ["Old.SI4", "OLD.sg4", "old.Sn4"].iter().zip(SCID).for_each(|(name, end)| folder.write(name, bytes(end)));
+    assert_eq!(counts(&folder, "import t.db OLD.sg4"), [4, 0, 0]);
+}
+
+#[test]
+fn importing_again_adds_only_what_is_new() {
+    let folder = folder();
+    let (whole, mut fewer) = (bytes("si4"), bytes("si4"));
+    fewer[16] = 2;
+    folder.write("bases/games.si4", &fewer);
+    assert_eq!(counts(&folder, "import t.db bases/games.si4"), [2, 0, 0]);
+    // As after sorting: the third game comes first.
+    folder.write("bases/games.si4", [&whole[..182], &whole[276..], &whole[182..276]].concat());
+    assert_eq!(counts(&folder, "import t.db bases/games.si4"), [2, 2, 0]);
+}
+
+#[test]
+fn databases_are_read_inside_archives() {
+    let folder = Folder::new();
+    let mut zip = zip::ZipWriter::new(std::fs::File::create(folder.path("all.zip")).unwrap());
+    let mut tar = tar::Builder::new(std::fs::File::create(folder.path("all.tar")).unwrap());
+    let members = CHESSBASE.iter().chain(&SCID).chain(&["cbv"]).rev().map(|end| (*end, bytes(end)));
+    for (end, bytes) in members.chain([("ini", b"1. e4 e5 *".to_vec())]) {
+        zip.start_file(format!("in/games.{end}"), zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(&bytes).unwrap();
+        let mut header = tar::Header::new_ustar();
+        header.set_size(bytes.len() as u64);
+        tar.append_data(&mut header, format!("in/games.{end}"), &bytes[..]).unwrap();
+    }
+    zip.finish().unwrap();
+    tar.finish().unwrap();
+    assert_eq!(counts(&folder, "import t.db all.zip"), [74, 0, 0]);
+    assert_eq!(folder.ok("export t.db"), folder.ok("convert all.tar"));
+    assert_eq!(folder.pipe("convert -", bytes("cbv")).stdout.matches("[Event ").count(), 35);
+    assert_eq!(
+        std::fs::read_dir(folder.path("")).unwrap().filter(|entry| entry.as_ref().unwrap().path().is_dir()).count(),
+        0
+    );
+}
+
+#[test]
+fn a_faulty_database_is_named_and_keeps_no_other_out() {
+    let folder = folder();
+    std::fs::remove_file(folder.path("bases/games.cba")).unwrap();
+    assert!(folder.fails(1, "import t.db bases").contains("games.cba: this file of the ChessBase database is missing"));
+    assert_eq!(folder.count(""), 4);
+    folder.write("cut.cbv", &bytes("cbv")[..3000]);
+    assert!(folder.fails(1, "import t.db cut.cbv").contains("the archive is cut short"));
+}
+
+#[test]
+fn a_cut_database_is_finished_once_it_is_whole() {
+    let folder = folder();
+    folder.write("bases/games.cbg", &bytes("cbg")[..600]);
+    assert!(folder.fails(1, "import t.db bases/games.cbh").contains("games.cbg: the file is cut short"));
+    assert!(folder.ok("rejects t.db").contains("record 37"));
+    folder.write("bases/games.cbg", bytes("cbg"));
+    folder.ok("import t.db bases/games.cbh");
+    assert_eq!(folder.count(""), 35);
+}
+
+#[test]
+fn unsupported_kinds_are_refused_with_what_to_do() {
+    let folder = Folder::new();
+    for (name, advice) in [("mega.2cbh", "copy the games into a new database"), ("secret.cbz", "with its password")] {
+        folder.write(name, [7; 64]);
+        let message = folder.fails(1, &format!("import t.db {name}"));
+        assert!(message.contains(name) && message.contains(advice), "{message}");
+    }
+}
