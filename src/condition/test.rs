@@ -169,9 +169,9 @@ impl DateRange {
     /// In a search, a date with an unknown part passes if it may lie in the range.
     #[inline]
     pub(crate) fn admits(self, date: Date, strictness: Strictness) -> bool {
-        let (earliest, latest) = (date.bits(), date.latest_bits());
+        let (earliest, latest) = (date.earliest_bits(), date.latest_bits());
         match strictness {
-            _ if date.year().is_none() => strictness == Strictness::Possible,
+            _ if !date.is_known() => strictness == Strictness::Possible,
             Strictness::Certain => earliest >= self.0 && latest <= self.1,
             _ => latest >= self.0 && earliest <= self.1,
         }

@@ -38,6 +38,8 @@ use crate::rules::{Color, Ending, Key, Move, Position, Variant};
 pub(crate) mod limits {
     pub(crate) const TEXT_BYTES: usize = 16 << 20;
     pub(crate) const PLIES: usize = 20_000;
+    /// In all the lines of a game together. A variation counts as a note.
+    pub(crate) const MOVES_AND_NOTES: usize = 500_000;
     pub(crate) const NESTING: usize = 256;
     pub(crate) const TAGS: usize = 1_000;
 }

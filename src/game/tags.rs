@@ -141,7 +141,7 @@ impl Tags {
     }
 
     pub(crate) fn date(&self) -> Date {
-        let known = |name| self.get(name).and_then(Date::from_pgn).filter(|date| date.year().is_some());
+        let known = |name| self.get(name).and_then(Date::from_pgn).filter(|date| date.is_known());
         known("Date").or_else(|| known("UTCDate")).unwrap_or_default()
     }
 

@@ -7,6 +7,7 @@ pub(crate) struct Fen {
     pub position: Position,
     /// Whether the text was incomplete, or claimed something that the position cannot have.
     pub loose: bool,
+    pub lacks_counters: bool,
     lacks_turn: bool,
     lacks_en_passant: bool,
 }
@@ -61,7 +62,8 @@ pub(crate) fn read(text: &str, variant: Variant, absent_rook: bool) -> Result<Fe
     // What follows in an EPD is not ours to judge.
     let mut counters = fields.map_while(|field| field.parse().ok());
     setup.halfmoves = counters.next().unwrap_or(0);
-    setup.fullmoves = counters.next().unwrap_or(1);
+    let fullmoves = counters.next();
+    setup.fullmoves = fullmoves.unwrap_or(1);
 
     let mut position = setup.position().map_err(|cause| cause.to_string())?;
     if variant == Variant::Chess && position.needs_chess960() {
@@ -73,7 +75,13 @@ pub(crate) fn read(text: &str, variant: Variant, absent_rook: bool) -> Result<Fe
     let same = |index: usize| written.get(index).copied() == tidy.split(' ').nth(index);
     let loose =
         written.len() != 6 || ![0, 1, 4, 5].into_iter().all(same) || claimed != position.castling_rooks().count();
-    Ok(Fen { position, loose, lacks_turn: turn.is_none(), lacks_en_passant: en_passant.is_none() })
+    Ok(Fen {
+        position,
+        loose,
+        lacks_counters: fullmoves.is_none(),
+        lacks_turn: turn.is_none(),
+        lacks_en_passant: en_passant.is_none(),
+    })
 }
 
 fn fields(text: &str) -> impl Iterator<Item = &str> {

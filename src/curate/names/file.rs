@@ -27,6 +27,26 @@ fn unguarded(cell: &str) -> &str {
         .unwrap_or(cell)
 }
 
+/// A line without the spaces around its cells, if it is typed with one after each delimiter. In any
+/// other line a space is part of the cell, as in a spelling that differs by just that.
+fn unpadded(line: &str, delimiter: u8) -> Option<String> {
+    let mut is_quoted = false;
+    let cells: Vec<_> = line
+        .split(|c| {
+            is_quoted ^= c == '"';
+            !is_quoted && c == char::from(delimiter)
+        })
+        .collect();
+    let is_padded = cells.len() > 1 && cells[1..].iter().all(|cell| cell.is_empty() || cell.starts_with(' '));
+    is_padded.then(|| {
+        cells.iter().map(|cell| cell.trim()).collect::<Vec<_>>().join(str::from_utf8(&[delimiter]).unwrap_or(","))
+    })
+}
+
+fn without_padding(text: &str, delimiter: u8) -> String {
+    text.lines().map(|line| unpadded(line, delimiter).unwrap_or_else(|| line.to_owned()) + "\n").collect()
+}
+
 struct Layout {
     delimiter: u8,
     /// The line of the headings.
@@ -40,7 +60,7 @@ struct Layout {
 impl Layout {
     fn find(text: &str) -> Option<Layout> {
         b",;\t|".iter().find_map(|&delimiter| {
-            records(text, delimiter).find_map(|(line, record)| {
+            records(&without_padding(text, delimiter), delimiter).find_map(|(line, record)| {
                 let column = |wanted| record.iter().position(|cell| cell.trim().eq_ignore_ascii_case(wanted));
                 let [action, spelling, name, _] = COLUMNS.map(column);
                 Some(Layout { delimiter, line, width: record.len(), action, spelling: spelling?, name: name? })
@@ -49,7 +69,7 @@ impl Layout {
     }
 
     /// `None` for an empty line, a comment, or the headings again.
-    fn read(&self, line: u64, record: &StringRecord) -> Result<Option<Proposal>, String> {
+    fn read(&self, line: u64, written: &str, record: &StringRecord) -> Result<Option<Proposal>, String> {
         let cell = |column: usize| unguarded(record.get(column).unwrap_or_default());
         let is_blank = |text: &str| text.trim_matches(|c: char| c.is_whitespace() || c == '\x1a').is_empty();
         let (spelling, name) = (cell(self.spelling), cell(self.name));
@@ -65,11 +85,14 @@ impl Layout {
             other => return Err(format!("the action is {other:?}; write merge, doubt or apart")),
         };
         // Unquoted, `Reti, Richard` would be the name `Reti` with the evidence ` Richard`.
+        let next = cell(self.name + 1);
+        let is_forename = written.contains(&format!("{name}, {next}"))
+            && !next.is_empty()
+            && next.split(' ').all(|word| word.starts_with(char::is_uppercase));
         let is_split = self.delimiter == b','
-            && !name.starts_with(' ')
             && self.name + 1 != self.spelling
-            && cell(self.name + 1).starts_with(' ')
-            && !is_blank(cell(self.name + 1));
+            && (!name.starts_with(' ') && next.starts_with(' ') && !is_blank(next)
+                || is_forename && !name.contains([',', ' ']));
         if [spelling, name].iter().any(|text| text.contains('\n')) {
             Err("a quotation mark is not closed".to_owned())
         } else if is_split
@@ -98,8 +121,10 @@ pub fn read(text: &str, file: &str) -> Result<Vec<Proposal>> {
     let no_headings = || faulty(file, &[format!("no line has the headings {}", COLUMNS[..3].join(","))]);
     let layout = Layout::find(&text).ok_or_else(no_headings)?;
     let (mut proposals, mut faults) = (Vec::new(), Vec::new());
-    for (line, record) in records(&text, layout.delimiter) {
-        match layout.read(line, &record) {
+    let lines: Vec<_> = text.lines().collect();
+    for (line, record) in records(&without_padding(&text, layout.delimiter), layout.delimiter) {
+        let written = lines.get((line as usize).saturating_sub(1)).copied().unwrap_or_default();
+        match layout.read(line, written, &record) {
             // Above the headings there may be a title, but sorting can put proposals there too.
             Ok(proposal) if line > layout.line || layout.action.is_some() => proposals.extend(proposal),
             Err(fault) if line > layout.line => faults.push(format!("line {line}: {fault}")),
@@ -107,4 +132,21 @@ pub fn read(text: &str, file: &str) -> Result<Vec<Proposal>> {
         }
     }
     if faults.is_empty() { Ok(proposals) } else { Err(faulty(file, &faults)) }
+}
+
+#[test]
+fn a_space_after_each_delimiter_is_no_part_of_a_cell() {
+    let pairs = |text: &str| {
+        read(text, "f").map(|found| found.into_iter().map(|one| [one.spelling, one.name]).collect::<Vec<_>>())
+    };
+    for text in [
+        "spelling, name\n\"Orlwick,T\", \"Orlwick, Tamsin\"\n",
+        "\"action\", \"spelling\", \"name\", \"evidence\"\nmerge,  \"Orlwick,T\" , \"Orlwick, Tamsin\", Club List\n",
+        "action,spelling,name,evidence\nmerge, \"Orlwick,T\", \"Orlwick, Tamsin\",\n",
+        "spelling; name\nOrlwick,T; Orlwick, Tamsin\n",
+    ] {
+        assert_eq!(pairs(text).unwrap(), [["Orlwick,T", "Orlwick, Tamsin"]], "{text}");
+    }
+    assert_eq!(pairs("action,spelling,name\nmerge, Orlwick,Orlwick\n").unwrap(), [[" Orlwick", "Orlwick"]]);
+    assert!(pairs("action, spelling, name, evidence\nmerge, Orlwick T, Orlwick, Tamsin\n").is_err());
 }

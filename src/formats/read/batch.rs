@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::decode::Legacy;
+use super::decode::decode;
 use super::{Entry, Records, Rejected};
 use crate::Result;
 use crate::diagnostics::{Diagnostic, Topic};
@@ -16,8 +16,8 @@ use crate::rules::ReplayLog;
 const MAX_WARNINGS: usize = 200;
 
 pub(super) enum Content {
-    /// Not yet parsed. The flag marks the last text of its file.
-    Game(bool),
+    /// Not yet parsed.
+    Game(pgn::Context),
     /// Parsed already, as a book's games are, or refused unread.
     Read(Box<Reading>),
     Warning(Box<Diagnostic>),
@@ -37,8 +37,6 @@ pub(super) struct TextBatch {
     pub(super) name: String,
     pub(super) text: Vec<u8>,
     pub(super) pieces: Vec<Piece>,
-    /// Found when the first game that is not UTF-8 is read.
-    pub(super) legacy: Option<Legacy>,
 }
 
 /// A hash of a game's text that is the same under any line end. It is file format.
@@ -102,49 +100,36 @@ impl Records for TextBatch {
         log: &mut ReplayLog,
         visit: &mut dyn FnMut(Entry, &mut ReplayLog),
     ) -> Result<()> {
-        let content = std::mem::replace(&mut self.pieces[index].content, Content::Game(false));
+        let content = std::mem::replace(&mut self.pieces[index].content, Content::Game(pgn::Context::default()));
         let piece = &self.pieces[index];
         let bytes = &self.text[piece.span.clone()];
         let (text, encoding) = match str::from_utf8(bytes) {
             Ok(text) => {
                 let lost = options.encoding.as_ref().and_then(|label| Some((text.find('\u{fffd}')?, label)));
-                let remark = |(offset, label)| {
+                let warning = |(offset, label)| {
                     ParseWarning::new(Topic::Encoding, offset, format!("bytes that are not {label} became \u{fffd}"))
                 };
-                (Cow::Borrowed(text), lost.map(remark))
+                (Cow::Borrowed(text), lost.map(warning))
             }
             Err(error) => {
-                let legacy = self.legacy.get_or_insert_with(|| {
-                    Legacy::detect(self.pieces.iter().map(|piece| &self.text[piece.span.clone()]))
-                });
-                let (text, encoding) = legacy.decode(bytes);
+                // Merged archives change encoding between games, so each is decoded alone.
+                let (text, encoding) = decode(bytes);
                 let offset = text.ceil_char_boundary(error.valid_up_to());
-                (
-                    Cow::Owned(text),
-                    Some(ParseWarning::new(
-                        Topic::Encoding,
-                        offset,
-                        if encoding == encoding_rs::UTF_8 {
-                            "a broken character became \u{fffd}".to_owned()
-                        } else {
-                            format!("not UTF-8; read as {}", encoding.name())
-                        },
-                    )),
-                )
+                (text, Some(ParseWarning::new(Topic::Encoding, offset, format!("not UTF-8; read as {encoding}"))))
             }
         };
         let reading = match content {
-            Content::Game(is_last) => pgn::read_with_log(&text, is_last, options, log),
+            Content::Game(context) => pgn::read_with_log(&text, context, options, log),
             Content::Read(reading) => *reading,
             Content::Warning(warning) => {
                 visit(Entry::Warning(*warning), log);
                 return Ok(());
             }
         };
-        // Remarks come nearly in order, so counting on from the last keeps this linear.
+        // Warnings come nearly in order, so counting on from the last keeps this linear.
         let mut counted = (0, piece.line);
-        let mut diagnostic = |remark: ParseWarning, title: Option<&str>, set_aside| {
-            let offset = remark.offset.min(text.len());
+        let mut diagnostic = |warning: ParseWarning, title: Option<&str>, set_aside| {
+            let offset = warning.offset.min(text.len());
             let between = count_lines(&text.as_bytes()[offset.min(counted.0)..offset.max(counted.0)]);
             counted =
                 (offset, if offset >= counted.0 { counted.1 + between } else { counted.1.saturating_sub(between) });
@@ -152,17 +137,17 @@ impl Records for TextBatch {
                 .map_or_else(|| format!("game {}", piece.number), |title| format!("game {} ({title})", piece.number));
             Diagnostic {
                 set_aside,
-                topic: remark.topic,
+                topic: warning.topic,
                 source: self.name.clone(),
                 line: Some(counted.1),
                 game: Some(game),
-                message: remark.message,
+                message: warning.message,
             }
         };
         match reading.game {
             Ok(game) => {
-                for remark in encoding.into_iter().chain(reading.warnings).take(MAX_WARNINGS) {
-                    visit(Entry::Warning(diagnostic(remark, game.tags.title().as_deref(), false)), log);
+                for warning in encoding.into_iter().chain(reading.warnings).take(MAX_WARNINGS) {
+                    visit(Entry::Warning(diagnostic(warning, game.tags.title().as_deref(), false)), log);
                 }
                 visit(Entry::Game(game), log);
             }

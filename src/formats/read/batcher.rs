@@ -7,12 +7,14 @@ use encoding_rs::Encoding;
 
 use super::Batch;
 use super::batch::{Content, Piece, TextBatch, count_lines};
-use super::decode::{self, Legacy};
+use super::decode;
 use super::splitter::{self, Cut, LOOKAHEAD};
+use super::window::Window;
 use super::{ByteCount, Feed};
 use crate::diagnostics::{Diagnostic, Observer, Topic, check_cancelled};
 use crate::formats::binary::ArchivedSets;
 use crate::game::limits;
+use crate::notation::pgn::{Context, DateOrder, epd};
 use crate::notation::{ParseWarning, ReadOptions, Reading, SetAside, book, excerpt};
 use crate::{Error, Result};
 
@@ -22,44 +24,10 @@ pub(super) const BATCH_BYTES: usize = 256 << 10;
 const BATCH_PIECES: usize = 4096;
 /// How much is kept of a game that is past the limit.
 const HEAD_BYTES: usize = 4096;
-
-/// The part of a stream that has been read and not yet cut.
-struct Window<'a> {
-    stream: &'a mut dyn Read,
-    buffer: Vec<u8>,
-    start: usize,
-    /// The line that `start` is on.
-    line: u64,
-    complete: bool,
-    fault: Option<io::Error>,
-}
-
-impl Window<'_> {
-    fn text(&self) -> &[u8] {
-        &self.buffer[self.start..]
-    }
-
-    fn advance(&mut self, length: usize) {
-        self.line += count_lines(&self.text()[..length]);
-        self.start += length;
-    }
-
-    /// At least doubles the text, so that searching it again from its start stays linear.
-    fn fill(&mut self) {
-        self.buffer.drain(..self.start);
-        self.start = 0;
-        let wanted = self.buffer.len().clamp(BATCH_BYTES, limits::TEXT_BYTES / 2);
-        self.buffer.reserve(wanted);
-        match self.stream.take(wanted as u64).read_to_end(&mut self.buffer) {
-            Ok(length) => self.complete = length < wanted,
-            Err(fault) => (self.complete, self.fault) = (true, Some(fault)),
-        }
-    }
-
-    fn is_overfull(&self) -> bool {
-        self.text().len() > limits::TEXT_BYTES + 2 * LOOKAHEAD
-    }
-}
+/// A book is read whole, so its size has a limit.
+const BOOK_BYTES: usize = 32 << 20;
+/// How far ahead the order of day and month is looked for.
+const DATE_LOOKAHEAD: usize = 8 << 20;
 
 /// Fills batches and sends them on.
 pub(super) struct Batcher<'a> {
@@ -104,11 +72,11 @@ impl<'a> Batcher<'a> {
     }
 
     pub(super) fn pass_over(&mut self, name: &str, what: &str) -> Result<()> {
-        self.push(
-            Content::Warning(Box::new(Diagnostic::about_file(Topic::File, name, format!("passed over: {what}")))),
-            &[],
-            0,
-        )?;
+        self.warn_of_file(name, format!("skipped: {what}"))
+    }
+
+    pub(super) fn warn_of_file(&mut self, name: &str, message: String) -> Result<()> {
+        self.push(Content::Warning(Box::new(Diagnostic::about_file(Topic::File, name, message))), &[], 0)?;
         self.flush()
     }
 
@@ -160,7 +128,9 @@ impl<'a> Batcher<'a> {
     /// Cuts one file's text into games. `packed` says that it comes out of an archive.
     pub(super) fn text(&mut self, stream: &mut dyn Read, name: &str, packed: bool) -> Result<()> {
         (self.batch.name, self.games) = (name.to_owned(), 0);
-        let mut window = Window { stream, buffer: Vec::new(), start: 0, line: 1, complete: false, fault: None };
+        let mut window = Window::new(stream);
+        // What the dates of the stream show, up to an offset.
+        let (mut date_order, mut dates_end) = (DateOrder::default(), 0);
         self.book(&mut window)?;
         while !(window.complete && window.text().is_empty()) {
             let (text, line) = (window.text(), window.line);
@@ -172,20 +142,30 @@ impl<'a> Batcher<'a> {
                 }
                 Some(Cut::Blank(length)) => length,
                 Some(Cut::Stray(length)) => self.stray(&text[..length], line).map(|()| length)?,
-                Some(Cut::Game(length)) if length > limits::TEXT_BYTES => {
+                Some(Cut::Game(length, _)) if length > limits::TEXT_BYTES => {
                     self.refuse_oversized(text, line).map(|()| length)?
                 }
                 // The rest of this game will come when the import is resumed.
-                Some(Cut::Game(length))
+                Some(Cut::Game(length, _))
                     if length == text.len() && window.fault.is_some() && self.observer.cancelled() =>
                 {
                     length
                 }
-                Some(Cut::Game(length)) if length == text.len() && window.fault.is_some() => {
+                Some(Cut::Game(length, _)) if length == text.len() && window.fault.is_some() => {
                     self.refuse(Topic::Truncated, "the input is truncated in this game", text, line).map(|()| length)?
                 }
-                Some(Cut::Game(length)) => {
-                    self.push(Content::Game(length == text.len()), &text[..length], line).map(|()| length)?
+                Some(Cut::Game(length, true)) if window.offset >= dates_end && DateOrder::concerns(&text[..length]) => {
+                    while window.text().len() < DATE_LOOKAHEAD && !window.complete {
+                        window.fill();
+                    }
+                    let ahead = &window.text()[..window.text().len().min(DATE_LOOKAHEAD)];
+                    date_order.learn(ahead);
+                    dates_end = window.offset + (DATE_LOOKAHEAD / 2) as u64;
+                    0
+                }
+                Some(Cut::Game(length, _)) => {
+                    let context = Context { is_last: length == text.len(), date_order };
+                    self.push(Content::Game(context), &text[..length], line).map(|()| length)?
                 }
             };
             window.advance(length);
@@ -202,7 +182,7 @@ impl<'a> Batcher<'a> {
         let shown = excerpt(&String::from_utf8_lossy(&text[..text.len().min(256)]));
         let lines = count_lines(text.trim_ascii_end());
         let more = if lines > 0 { format!(" (to line {})", line + lines) } else { String::new() };
-        self.warn(Topic::StrayText, line, format!("text outside any game is passed over: {shown:?}{more}"))
+        self.warn(Topic::StrayText, line, format!("text outside any game is skipped: {shown:?}{more}"))
     }
 
     fn refuse_oversized(&mut self, text: &[u8], line: u64) -> Result<()> {
@@ -218,10 +198,12 @@ impl<'a> Batcher<'a> {
     fn oversized(&mut self, window: &mut Window) -> Result<()> {
         let text = window.text();
         match splitter::cut(text, true) {
-            Some(Cut::Game(length)) if length > limits::TEXT_BYTES => self.refuse_oversized(text, window.line)?,
+            Some(Cut::Game(length, _)) if length > limits::TEXT_BYTES => self.refuse_oversized(text, window.line)?,
             // An unclosed comment was waiting for its brace; the game itself is small.
-            Some(Cut::Game(length)) => {
-                return self.push(Content::Game(false), &text[..length], window.line).map(|()| window.advance(length));
+            Some(Cut::Game(length, _)) => {
+                return self
+                    .push(Content::Game(Context::default()), &text[..length], window.line)
+                    .map(|()| window.advance(length));
             }
             piece => {
                 let length = text.len() - 2 * LOOKAHEAD;
@@ -256,13 +238,24 @@ impl<'a> Batcher<'a> {
         }
     }
 
+    /// Too much text with no tags is read on only if it is PGN, or padding. Prose may yet be a book.
+    fn refuse_if_book(&self, text: &[u8]) -> Result<()> {
+        let is_prose = || splitter::cut(text.trim_ascii(), true) == Some(Cut::Stray(text.trim_ascii().len()));
+        if text.ends_with(&[0]) || !book::recognises(&String::from_utf8_lossy(text), self.options) && !is_prose() {
+            return Ok(());
+        }
+        let message =
+            format!("the text is past the limit of {} MiB for a book; split it into smaller files", BOOK_BYTES >> 20);
+        Err(Error::input(&self.batch.name, io::Error::new(io::ErrorKind::FileTooLarge, message)))
+    }
+
     /// Offers the text before the first tag pair to the book reader, which needs it whole.
     fn book(&mut self, window: &mut Window) -> Result<()> {
         let length = loop {
             match splitter::start_of_pgn(window.text()) {
                 Some(length) => break length,
-                None if window.complete => break window.text().len(),
-                None if window.is_overfull() => return Ok(()),
+                None if epd::placement(window.text().trim_ascii_start()).is_some() => return Ok(()),
+                None if window.complete || window.text().len() > BOOK_BYTES => break window.text().len(),
                 None => window.fill(),
             }
         };
@@ -270,8 +263,10 @@ impl<'a> Batcher<'a> {
         if bytes.trim_ascii().len() < 4 {
             return Ok(());
         }
-        let text = str::from_utf8(bytes)
-            .map_or_else(|_| Cow::Owned(Legacy::detect([bytes].into_iter()).decode(bytes).0), Cow::Borrowed);
+        if length > BOOK_BYTES {
+            return self.refuse_if_book(bytes);
+        }
+        let text = str::from_utf8(bytes).map_or_else(|_| decode::decode(bytes).0, Cow::Borrowed);
         let Some(book) = book::read(&text, self.options) else {
             return Ok(());
         };
@@ -280,16 +275,16 @@ impl<'a> Batcher<'a> {
         let line_at = |offset: usize| breaks.partition_point(|&at| at < offset) as u64 + 1;
         let mut warnings = book.warnings.into_iter().peekable();
         for (span, mut reading) in book.games {
-            while let Some(remark) = warnings.next_if(|remark| remark.offset < span.start) {
-                self.warn(remark.topic, line_at(remark.offset), remark.message)?;
+            while let Some(warning) = warnings.next_if(|warning| warning.offset < span.start) {
+                self.warn(warning.topic, line_at(warning.offset), warning.message)?;
             }
             let cause = reading.game.as_mut().err().map(|set_aside| &mut set_aside.cause);
-            for remark in reading.warnings.iter_mut().chain(cause) {
-                remark.offset = remark.offset.saturating_sub(span.start);
+            for warning in reading.warnings.iter_mut().chain(cause) {
+                warning.offset = warning.offset.saturating_sub(span.start);
             }
             self.push(Content::Read(Box::new(reading)), text[span.clone()].as_bytes(), line_at(span.start))?;
         }
-        warnings.try_for_each(|remark| self.warn(remark.topic, line_at(remark.offset), remark.message))?;
+        warnings.try_for_each(|warning| self.warn(warning.topic, line_at(warning.offset), warning.message))?;
         window.advance(length);
         Ok(())
     }

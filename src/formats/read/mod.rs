@@ -3,12 +3,14 @@
 //! The `Driver` turns each `Source` into `Batch`es of undecoded `Records` on one thread, and has them decoded on
 //! all the others. For text, that first thread unpacks and cuts at game boundaries.
 
+mod archive;
 mod batch;
 mod batcher;
 mod container;
 mod decode;
 mod driver;
 mod input;
+mod kind;
 mod records;
 mod single;
 mod source;
@@ -16,8 +18,10 @@ mod splitter;
 #[cfg(test)]
 mod tests;
 mod text;
+mod window;
 
 pub use container::is_database;
+pub use decode::decode;
 pub(crate) use decode::given as given_encoding;
 pub(crate) use driver::{Closed, Driver, Faults, Hooks, Step};
 pub use input::Input;

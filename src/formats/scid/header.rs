@@ -93,7 +93,7 @@ pub(super) fn read(fields: [&[u8]; 7], encodings: Encodings, draft: &mut Draft) 
     }
     if names_rules || fen.is_some() {
         let mut warnings = Vec::new();
-        draft.start = pgn::start_position(&mut draft.tags, "", &mut warnings)?;
+        draft.start = pgn::start_position(&mut draft.tags, &mut warnings)?;
         draft.warnings.extend(warnings.into_iter().map(Fault::from));
     }
     Ok(())

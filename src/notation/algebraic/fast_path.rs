@@ -69,7 +69,7 @@ static PREFIXES: [Prefix; 512] = {
 };
 
 impl Plain {
-    /// Where the man may stand, for a caller that does not go by `takes`.
+    /// Where the piece may stand, for a caller that does not go by `takes`.
     pub(in crate::notation) fn origins(&self) -> Bitboard {
         if self.role == Role::Pawn && !self.takes { self.to.file().into() } else { self.from }
     }

@@ -6,23 +6,23 @@ mod run;
 mod write;
 
 pub(super) use fast_path::{Plain, word_at};
-pub(super) use parse::parse_move;
+pub(super) use parse::{late_promotion, parse_move};
 pub(super) use run::{suits_run, write_run};
 pub(super) use write::{Style, write_move};
 
-/// The letters that a language gives the men.
+/// The letters that a language gives the pieces.
 #[derive(Debug)]
 pub(super) struct Letters {
     pub name: &'static str,
-    /// The spellings of king, queen, rook, bishop and knight, each list parted by spaces.
-    men: [&'static str; 5],
+    /// The spellings of king, queen, rook, bishop and knight, each list separated by spaces.
+    pieces: [&'static str; 5],
     any_case: bool,
     /// Whether plain SAN means here what it means in English.
     reads_san: bool,
 }
 
-const fn letters(name: &'static str, men: [&'static str; 5]) -> Letters {
-    Letters { name, men, any_case: false, reads_san: false }
+const fn letters(name: &'static str, pieces: [&'static str; 5]) -> Letters {
+    Letters { name, pieces, any_case: false, reads_san: false }
 }
 
 pub(super) static ENGLISH: Letters =

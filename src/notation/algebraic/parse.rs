@@ -8,7 +8,7 @@ use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use super::{Letters, Plain, word_at};
-use crate::notation::constraints::{Action, Constraints};
+use crate::notation::constraints::{Action, Constraints, Terms};
 use crate::rules::{Bitboard, CastlingSide, File, Rank, Role};
 
 type Parsed<'a, T> = IResult<&'a str, T, ()>;
@@ -19,7 +19,7 @@ const CAPTURES: &str = "x:×Xх";
 
 #[inline(always)]
 pub(in crate::notation) fn parse_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
-    // A pawn's capture may be followed by a detached "e.p.", which the lexer passes over.
+    // A pawn's capture may be followed by a detached "e.p.", which the lexer skips.
     match Plain::scan(word_at(text.as_bytes(), 0)).filter(|_| letters.reads_san) {
         Some(plain @ Plain { length, role, to, takes, checks, .. }) => {
             let marks =
@@ -34,8 +34,13 @@ pub(in crate::notation) fn parse_move<'a>(text: &'a str, letters: &Letters) -> P
 fn any_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
     let finished = |parsed: Parsed<'a, Constraints>| {
         let (rest, constraints) = parsed?;
-        let (rest, marked_check) = terminated(check_mark, not(satisfy(char::is_alphanumeric))).parse(rest)?;
-        Ok((rest, Constraints { marked_check, ..constraints }))
+        let (after, mark) = check_mark(rest)?;
+        // A sign ends a move as well as a space does.
+        if !mark.is_some_and(|mark| mark.starts_with(['+', '#'])) {
+            not(satisfy(char::is_alphanumeric)).parse(after)?;
+        }
+        let terms = if matches!(mark, Some("#" | "‡" | "≠" | "mate")) { Terms::MATE } else { Terms::NONE };
+        Ok((after, Constraints { marked_check: mark.is_some(), terms, ..constraints }))
     };
     if letters.any_case && text.starts_with(['b', 'B']) {
         let pawn = finished(pawn_move(text, letters));
@@ -74,7 +79,7 @@ fn piece<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Role> {
     // A variation selector asks for the text form of the picture.
     terminated(figurine, opt(one_of("\u{fe0e}\u{fe0f}"))).parse(text).or_else(|error: nom::Err<()>| {
         let spellings =
-            ROLES.into_iter().zip(letters.men).flat_map(|(role, list)| list.split(' ').map(move |s| (role, s)));
+            ROLES.into_iter().zip(letters.pieces).flat_map(|(role, list)| list.split(' ').map(move |s| (role, s)));
         let longest =
             spellings.filter(|(_, spelling)| text.starts_with(spelling)).max_by_key(|(_, spelling)| spelling.len());
         longest.map(|(role, spelling)| (&text[spelling.len()..], role)).ok_or(error)
@@ -96,7 +101,7 @@ fn rank(text: &str) -> Parsed<'_, Rank> {
     map_opt(anychar, Rank::from_char).parse(text)
 }
 
-/// What follows the man's letter: an optional origin, an optional sign, and the target.
+/// What follows the piece's letter: an optional origin, an optional sign, and the target.
 fn squares<'a>(text: &'a str, letters: &Letters, action: Action) -> Parsed<'a, Constraints> {
     let sign = || {
         opt(alt((
@@ -107,9 +112,11 @@ fn squares<'a>(text: &'a str, letters: &Letters, action: Action) -> Parsed<'a, C
         )))
     };
     let target = || (sign(), file(letters), rank);
+    let spaced_sign = alt((value(Some(true), tag("x ")), value(Some(false), tag("- "))));
+    let spaced = ((file(letters).map(Some), rank.map(Some)), (spaced_sign, file(letters), rank));
     let origin = (opt(file(letters)), opt(rank));
     let (rest, ((from_file, from_rank), (sign, to_file, to_rank))) =
-        alt(((origin, target()), target().map(|target| ((None, None), target)))).parse(text)?;
+        alt((spaced, (origin, target()), target().map(|target| ((None, None), target)))).parse(text)?;
     // Old German and Russian print puts the capture sign last.
     let (rest, trailing_sign) = opt(char(':')).parse(rest)?;
     let constraints = Constraints {
@@ -126,7 +133,7 @@ fn piece_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
     squares(rest, letters, Action::Man(role))
 }
 
-/// A pawn's move, or any man's in bare coordinates.
+/// A pawn's move, or any piece's in bare coordinates.
 fn pawn_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
     let (rest, named) = opt(terminated(one_of("P♙♟"), opt(one_of("\u{fe0e}\u{fe0f}")))).parse(text)?;
     let (rest, mut constraints) =
@@ -151,18 +158,26 @@ fn files_only<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
 }
 
 fn promotion<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Role> {
-    // Programs that translate the men often leave the promotion in English.
-    let man = || {
+    // Programs that translate the pieces often leave the promotion in English.
+    let promoted = || {
         alt((|text| piece(text, letters), map_opt(anychar, |c| Role::from_char(c).filter(|&role| role != Role::Pawn))))
     };
-    alt((delimited((opt(char('=')), char('(')), man(), char(')')), preceded(opt(one_of("=/")), man()))).parse(text)
+    alt((delimited((opt(char('=')), char('(')), promoted(), char(')')), preceded(opt(one_of("=/")), promoted())))
+        .parse(text)
 }
 
-fn check_mark(text: &str) -> Parsed<'_, bool> {
+/// A promotion that stands after a check sign or a space, and the text after it.
+pub(in crate::notation) fn late_promotion<'a>(text: &'a str, letters: &Letters) -> Option<(&'a str, Role)> {
+    let lead = (opt(alt((tag("++"), tag("+")))), opt(terminated(one_of("=/"), space0)));
+    let end = alt((value((), tag("ch")), value((), tag("mate")), not(satisfy(char::is_alphanumeric))));
+    delimited(lead, |text| promotion(text, letters), end).parse(text).ok()
+}
+
+fn check_mark(text: &str) -> Parsed<'_, Option<&str>> {
     // `+-`, `+=` and `+/-` are verdicts on the position.
     let plus = terminated(alt((tag("++"), tag("+"))), not(one_of("-–−=/")));
     let mark = alt((plus, tag("#"), tag("†"), tag("‡"), tag("≠"), tag("mate"), tag("ch")));
-    opt(mark).map(|mark| mark.is_some()).parse(text)
+    opt(mark).parse(text)
 }
 
 #[cfg(test)]

@@ -40,6 +40,11 @@ pub(crate) struct Book {
     pub warnings: Vec<ParseWarning>,
 }
 
+/// Whether text that has no tag pairs would be read as a book.
+pub(crate) fn recognises(text: &str, options: &ReadOptions) -> bool {
+    vocabulary(text, options).is_some_and(|vocabulary| !is_pgn(text, vocabulary))
+}
+
 /// Reads text that has no tag pairs. `None` leaves it to be read as PGN.
 pub(crate) fn read(text: &str, options: &ReadOptions) -> Option<Book> {
     let vocabulary = vocabulary(text, options)?;

@@ -116,6 +116,9 @@ pub(super) fn read(start: &Position, text: &str, mut at: usize, log: &mut Replay
                 memchr::memchr2(b'{', b'}', &bytes[at + 1..]).filter(|length| bytes[at + 1 + length] == b'}')?;
             notes.push((steps.len(), Note::Comment(tidy_comment(&text[at + 1..at + 1 + length]))));
             at += length + 2;
+            if notes.len() + limits::PLIES > limits::MOVES_AND_NOTES {
+                return None;
+            }
         } else {
             marker = Some((Outcome::from_pgn(text.get(at..)?.trim_ascii_end())?, at));
             break;
@@ -126,7 +129,15 @@ pub(super) fn read(start: &Position, text: &str, mut at: usize, log: &mut Replay
     }
     let line = Line { moves: steps.iter().map(|step| step.played).collect(), notes };
     log.end = Some(position);
-    Some(Movetext { line, end: position, marker, first_number, warnings: Vec::new() })
+    Some(Movetext {
+        line,
+        end: position,
+        marker,
+        first_number,
+        warnings: Vec::new(),
+        stray_tags: Vec::new(),
+        has_gap: false,
+    })
 }
 
 /// The length of `12.` or `12...` with one space after it, if that is the right number.

@@ -1,12 +1,12 @@
-//! What the tags mean: their values, the variant and the starting position.
+//! Reads the names and values of a game's tags.
 
 use std::borrow::Cow;
 
-use super::tag_pair::{self, Item, offset_of};
+use super::tag_section::{self, Item};
+use super::{epd, tag_pair};
 use crate::diagnostics::Topic;
-use crate::game::{ABSENT_ROOK, Tags, limits, roster_place};
-use crate::notation::{ParseWarning, excerpt, fen};
-use crate::rules::{Bitboard, Position, Variant};
+use crate::game::{ROSTER, Tags, limits, roster_place};
+use crate::notation::{ParseWarning, excerpt};
 
 pub(super) struct Header {
     pub length: usize,
@@ -23,7 +23,7 @@ fn is_usual(name: &[u8]) -> bool {
 /// The tags and their length, if there is nothing to decide or to say about them.
 fn read_plain(text: &str) -> Option<(Tags, usize)> {
     let (mut spans, mut is_plain) = (Vec::with_capacity(20), true);
-    let length = tag_pair::walk_plain_section(text.as_bytes(), |name, value| {
+    let length = tag_section::walk_plain_section(text.as_bytes(), |name, value| {
         if !is_usual(&text.as_bytes()[name.clone()]) {
             let name = &text[name.clone()];
             is_plain &= !matches!(name, "FEN" | "Variant") && tag_pair::usual_spelling(name).is_none();
@@ -42,18 +42,24 @@ pub(super) fn read(text: &str, tags: &mut Tags, warnings: &mut Vec<ParseWarning>
 
 fn read_any(text: &str, tags: &mut Tags, warnings: &mut Vec<ParseWarning>) -> Result<Header, ParseWarning> {
     *tags = Tags::with_capacity(12, text.len().min(256));
-    let (mut comments, mut seen) = (Vec::new(), 0_u16);
+    if let Some(header) = epd::read(text, tags) {
+        return Ok(header);
+    }
+    let (mut comments, mut seen, mut html_quote) = (Vec::new(), 0_u16, None);
     // The syntax is found in bytes, and may cut a malformed tag inside a character.
     let part = |from: usize, to: usize| match text.get(from..to) {
         Some(part) => Cow::Borrowed(part),
         None => String::from_utf8_lossy(&text.as_bytes()[from..to]),
     };
-    let end = tag_pair::walk_section(text.as_bytes(), |item| match item {
+    let end = tag_section::walk_section(text.as_bytes(), |item| match item {
         _ if tags.len() + comments.len() > limits::TAGS => {}
         Item::Tag(at, pair) => {
             let name = part(at + pair.name.start, at + pair.name.end);
             let value = part(at + pair.value.start, at + pair.value.end);
             let value = unescape(&value);
+            if text.as_bytes()[..at + pair.value.start].ends_with(b";") {
+                html_quote = html_quote.or(Some(at));
+            }
             let respelled = if is_usual(name.as_bytes()) { None } else { tag_pair::usual_spelling(&name) };
             let usual_name = respelled.unwrap_or(&name);
             let bit = roster_place(usual_name)
@@ -104,20 +110,50 @@ fn read_any(text: &str, tags: &mut Tags, warnings: &mut Vec<ParseWarning>) -> Re
         }
     });
     if tags.len() + comments.len() > limits::TAGS {
-        return Err(ParseWarning::new(
-            Topic::Limit,
-            0,
-            format!("the game has more than the limit of {} tags", limits::TAGS),
-        ));
+        return Err(too_many_tags());
+    }
+    if let Some(at) = html_quote {
+        return Err(ParseWarning::new(Topic::Tag, at, "the quotation marks of this tag are HTML entities"));
     }
     Ok(Header { length: text.ceil_char_boundary(end.length), comments })
 }
 
-fn follows_empty_line(before: &[u8]) -> bool {
-    tag_pair::is_paragraph_break(&before[before.trim_ascii_end().len()..])
+fn too_many_tags() -> ParseWarning {
+    ParseWarning::new(Topic::Limit, 0, format!("the game has more than the limit of {} tags", limits::TAGS))
 }
 
-/// Section 7: a backslash escapes a quote or a backslash. Any other is text.
+/// Adds the tag at offset `at`, which stands among or after the moves. It is too late to say how
+/// they are played, and it replaces no known value.
+pub(super) fn add_stray(
+    text: &str,
+    at: usize,
+    tags: &mut Tags,
+    warnings: &mut Vec<ParseWarning>,
+) -> Result<(), ParseWarning> {
+    let bytes = &text.as_bytes()[at..];
+    let Some(pair) = tag_pair::stray_tag(bytes) else { return Ok(()) };
+    let [name, value] =
+        [pair.name, pair.value].map(|span| String::from_utf8_lossy(&bytes[span]).replace(['\r', '\n'], " "));
+    let (name, value) = (name.replace(' ', ""), unescape(&value));
+    let name = tag_pair::usual_spelling(&name).unwrap_or(&name);
+    let known = tags.get(name).filter(|&old| !ROSTER.contains(&(name, old)) && old != value);
+    let is_taken = known.is_some() || matches!(name, "FEN" | "SetUp" | "Variant" | "Rules" | "RuleVariants");
+    let name = if is_taken { format!("{name}2") } else { name.to_owned() };
+    if is_taken {
+        tags.push(&name, &value);
+    } else {
+        tags.set(&name, &value);
+    }
+    let message = format!("a tag among or after the moves is kept as [{name} {:?}]", excerpt(&value));
+    warnings.push(ParseWarning::new(Topic::Tag, at, message));
+    if tags.len() > limits::TAGS { Err(too_many_tags()) } else { Ok(()) }
+}
+
+fn follows_empty_line(before: &[u8]) -> bool {
+    tag_section::is_paragraph_break(&before[before.trim_ascii_end().len()..])
+}
+
+/// Section 7: a backslash escapes a quote or a backslash. Servers escape an apostrophe too. Any other is text.
 #[inline]
 fn unescape(value: &str) -> Cow<'_, str> {
     if !value.bytes().any(|b| b == b'\\') {
@@ -126,122 +162,9 @@ fn unescape(value: &str) -> Cow<'_, str> {
     let mut chars = value.chars().peekable();
     let unescaped = std::iter::from_fn(|| {
         let c = chars.next()?;
-        Some(chars.next_if(|next| c == '\\' && matches!(next, '"' | '\\')).unwrap_or(c))
+        Some(chars.next_if(|next| c == '\\' && matches!(next, '"' | '\\' | '\'')).unwrap_or(c))
     });
     Cow::Owned(unescaped.collect())
-}
-
-fn variant(name: &str) -> Option<Variant> {
-    let letters: String = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
-    match letters.as_str() {
-        "" | "standard" | "chess" | "normal" | "classical" | "classic" | "orthodox" | "regular" | "standardchess"
-        | "std" | "fromposition" | "setup" | "custom" | "customposition" | "thematic" | "odds" | "oddschess"
-        | "handicap" | "blindfold" | "blitz" | "rapid" | "bullet" | "lightning" | "untimed" | "nocastle"
-        | "nocastling" => Some(Variant::Chess),
-        "chess960"
-        | "960"
-        | "frc"
-        | "dfrc"
-        | "fischerandom"
-        | "fischerrandom"
-        | "fischerrandomchess"
-        | "fischerandomchess"
-        | "doublefischerrandom"
-        | "wildfr"
-        | "freestyle"
-        | "freestylechess"
-        | "chess9lx"
-        | "schach960" => Some(Variant::Chess960),
-        "shatranj" => Some(Variant::Shatranj),
-        _ => None,
-    }
-}
-
-/// The `FEN` tag, unless it only says that there is none.
-pub(super) fn fen(tags: &Tags) -> Option<&str> {
-    tags.get("FEN").filter(|text| !matches!(text.trim(), "" | "?" | "-" | "startpos"))
-}
-
-/// An array that lacks a rook, with the right to castle on that side all the same.
-pub(super) fn with_absent_rooks(start: &Position) -> Option<Position> {
-    let mut setup = start.setup();
-    setup.castling |= Bitboard::CORNERS & !start.occupied();
-    setup.position().ok().filter(|granted| granted != start && start.occupied().count() >= 28)
-}
-
-/// Rewrites the values of `Variant` and `FEN` that we understand and other programs would refuse.
-fn standardise(
-    tags: &mut Tags,
-    section: &str,
-    variant: Variant,
-    warnings: &mut Vec<ParseWarning>,
-) -> Result<(), ParseWarning> {
-    const WIDELY_READ: [&str; 7] =
-        ["standard", "chess", "normal", "from position", "chess960", "fischerandom", "shatranj"];
-    const OTHER_RULES: [&str; 8] =
-        ["atomic", "crazyhouse", "antichess", "giveaway", "suicide", "horde", "koth", "three-check"];
-    let is_among = |names: &[&str], value: &str| names.iter().any(|name| name.eq_ignore_ascii_case(value));
-    let mut changes = Vec::new();
-    for (name, value) in tags.iter() {
-        let standard = match name {
-            "Variant" if !is_among(&WIDELY_READ, value) => {
-                ["Standard", "Chess960", "shatranj"][variant as usize].to_owned()
-            }
-            "FEN" if fen(tags).is_none() => Position::start(variant).to_fen(),
-            "Rules" | "RuleVariants" if is_among(&OTHER_RULES, value) => {
-                return Err(ParseWarning::new(
-                    Topic::Variant,
-                    offset_of(section, name),
-                    format!("unsupported variant {value:?}"),
-                ));
-            }
-            _ => continue,
-        };
-        warnings.push(ParseWarning::new(
-            Topic::Tag,
-            offset_of(section, name),
-            format!("{name} {:?} read as {standard:?}", excerpt(value)),
-        ));
-        changes.push((name.to_owned(), standard));
-    }
-    changes.iter().for_each(|(name, value)| tags.rewrite(name, value));
-    Ok(())
-}
-
-/// The starting position that the tags of a `section` describe. A loose FEN is tidied.
-pub(crate) fn start(
-    tags: &mut Tags,
-    section: &str,
-    warnings: &mut Vec<ParseWarning>,
-) -> Result<Position, ParseWarning> {
-    let variant = match tags.get("Variant") {
-        None | Some("Standard") => Variant::Chess,
-        Some(name) => variant(name).ok_or_else(|| {
-            ParseWarning::new(
-                Topic::Variant,
-                offset_of(section, "Variant"),
-                format!("unsupported variant {:?}", excerpt(name)),
-            )
-        })?,
-    };
-    standardise(tags, section, variant, warnings)?;
-    let Some(text) = fen(tags) else {
-        return Ok(Position::start(variant));
-    };
-    let about_fen = |message: String| ParseWarning::new(Topic::Position, offset_of(section, "FEN"), message);
-    let absent_rook = tags.has_rule(ABSENT_ROOK);
-    let fen = fen::read(text, variant, absent_rook)
-        .map_err(|cause| about_fen(format!("cannot read the FEN \"{text:.100}\": {cause}")))?;
-    if fen.loose {
-        let tidy = fen.position.to_fen();
-        warnings.push(about_fen(format!("FEN \"{text:.100}\" read as {tidy:?}")));
-        tags.rewrite("FEN", &tidy);
-    }
-    if fen.position.variant() != variant {
-        warnings.push(about_fen("read as Chess960, which the FEN's castling rights need".to_owned()));
-        tags.rewrite("Variant", "Chess960");
-    }
-    Ok(absent_rook.then(|| with_absent_rooks(&fen.position)).flatten().unwrap_or(fen.position))
 }
 
 #[test]

@@ -1,8 +1,8 @@
-//! Old records, which may not say what game they are, how the men stood, or that only one side's
+//! Old records, which may not say what game they are, how the pieces stood, or that only one side's
 //! moves are given. Each likely reading is tried, and the one that is taken is reported.
 
 use super::movetext::{Movetext, play, read_movetext};
-use super::{header, lexer, passes};
+use super::{lexer, passes, start};
 use crate::diagnostics::Topic;
 use crate::game::{ABSENT_ROOK, Line, RULES_TAG, Tags};
 use crate::notation::shatranj::{Spelling, kings_file};
@@ -53,7 +53,7 @@ pub(in crate::notation) fn read_query(
     Ok((start, movetext.line, movetext.warnings))
 }
 
-/// The two arrays of shatranj, the usual one first.
+/// The two starting positions of shatranj, the usual one first.
 pub(in crate::notation) fn arrays() -> [Position; 2] {
     let usual = Position::start(Variant::Shatranj);
     [usual, usual.mirrored()]
@@ -70,8 +70,8 @@ fn read_old(
     at: usize,
     options: &ReadOptions,
 ) -> Result<Movetext, ParseWarning> {
-    let (has_fen, has_variant) = (header::fen(tags).is_some(), tags.get("Variant").is_some());
-    let mut starts = match header::fen(tags) {
+    let (has_fen, has_variant) = (start::fen(tags).is_some(), tags.get("Variant").is_some());
+    let mut starts = match start::fen(tags) {
         _ if has_variant && start.variant() != Variant::Shatranj => Vec::new(),
         Some(fen) => Position::from_fen(fen, Variant::Shatranj).into_iter().collect(),
         None => arrays().to_vec(),
@@ -182,7 +182,7 @@ fn read_list(
         fault.message.push_str(match failed {
             Some(failed) if failed.text.is_empty() => "; the list gives check, so the reply must be given",
             Some(failed) if failed.constraints.victim.is_some() || failed.constraints.marked_capture => {
-                "; it captures a man that the list never placed, so the other side's reply must be given"
+                "; it captures a piece that the list never placed, so the other side's reply must be given"
             }
             _ => "",
         });
@@ -210,10 +210,10 @@ fn with_advice(
         return fault;
     }
     let mut remedies = Vec::new();
-    if let Some(castling) = header::with_absent_rooks(start) {
+    if let Some(castling) = start::with_absent_rooks(start) {
         remedies.push((castling, format!("if the king may castle so, add the tag [{RULES_TAG} \"{ABSENT_ROOK}\"]")));
     }
-    if header::fen(tags).is_none() {
+    if start::fen(tags).is_none() {
         let add = |what: &str, other: Position| (other, format!("{what}, add the tag [FEN \"{}\"]", other.to_fen()));
         if kings_file(start) == Some(File::D) {
             remedies.push(add("if the kings began on the e-file", start.mirrored()));

@@ -1,11 +1,12 @@
 //! Reads movetext in whichever dialect makes a game of it.
 
-use super::{lexer, passes};
+use super::lexer::{self, Leniencies};
+use super::{numbering, passes};
 use crate::diagnostics::Topic;
-use crate::game::{Line, Outcome};
+use crate::game::{Line, Note, Outcome};
 use crate::notation::descriptive::Vocabulary;
 use crate::notation::resolver::Policy;
-use crate::notation::{Dialect, ParseWarning, ReadOptions};
+use crate::notation::{Dialect, ParseWarning, ReadOptions, move_label};
 use crate::rules::Position;
 
 pub(super) struct Movetext {
@@ -15,6 +16,29 @@ pub(super) struct Movetext {
     pub marker: Option<(Outcome, usize)>,
     pub first_number: Option<u32>,
     pub warnings: Vec<ParseWarning>,
+    /// The offsets of the tag pairs that stand among the moves.
+    pub stray_tags: Vec<usize>,
+    /// Whether moves may be missing from it.
+    pub has_gap: bool,
+}
+
+impl Movetext {
+    /// How far the text is from valid PGN under this reading. With no marker to show where the game
+    /// ends, the longer reading is the better.
+    fn flaws(&self) -> (usize, usize) {
+        let lost = self.warnings.iter().filter(|warning| matches!(warning.topic, Topic::StrayText | Topic::Variation));
+        let shortness = if self.marker.is_none() { usize::MAX - self.line.moves.len() } else { 0 };
+        (lost.count() + usize::from(self.has_gap) + usize::from(self.marker.is_none()), shortness)
+    }
+}
+
+/// Why a dialect makes no game of a text.
+struct Failure {
+    cause: ParseWarning,
+    /// Whether its comments and variations close, within the limits.
+    is_well_formed: bool,
+    /// Whether every word of the mainline is a move, so that no other dialect need be tried.
+    is_parsed: bool,
 }
 
 /// Reads `text` from offset `at`.
@@ -24,25 +48,27 @@ pub(super) fn read_movetext(
     at: usize,
     options: &ReadOptions,
 ) -> Result<Movetext, ParseWarning> {
-    let read = |dialect, repair| play(start, text, lexer::lex(text, at, dialect)?, dialect, repair);
-    let usual = lexer::lex(text, at, Dialect::USUAL);
-    // "King's Pawn two" is taken there for closing words.
-    let is_all_words = usual.as_ref().is_ok_and(|usual| usual.script.moves.is_empty() && !usual.warnings.is_empty());
-    if (options.notation.is_some() || is_all_words)
-        && let Some(vocabulary) = Vocabulary::of_movetext(&text[at..], options)
-    {
-        return read(Dialect::Descriptive(vocabulary), options.repair);
+    let read = |dialect, repair| read_dialect(start, text, at, dialect, repair).map_err(|failure| failure.cause);
+    let descriptive = || Vocabulary::of_movetext(&text[at..], options).map(Dialect::Descriptive);
+    if let Some(dialect) = options.notation.and_then(|_| descriptive()) {
+        return read(dialect, options.repair);
     }
-    let (is_parsed, is_well_formed) =
-        (usual.as_ref().is_ok_and(|usual| usual.script.unreadable.is_none()), usual.is_ok());
     // The fault that lies furthest into the text is that of the likeliest dialect.
-    let mut furthest = match usual.and_then(|usual| play(start, text, usual, Dialect::USUAL, false)) {
-        Err(fault) if !is_parsed => fault,
-        outcome => return outcome,
+    let Failure { cause: mut furthest, is_well_formed, .. } = match read_dialect(start, text, at, Dialect::USUAL, false)
+    {
+        // "King's Pawn two" is taken there for closing words.
+        Ok(usual) if usual.line.moves.is_empty() && !usual.warnings.is_empty() => {
+            return descriptive().map_or(Ok(usual), |dialect| read(dialect, options.repair));
+        }
+        Err(failure) if !failure.is_parsed => failure,
+        outcome => return outcome.map_err(|failure| failure.cause),
     };
+    if furthest.topic == Topic::Limit {
+        return Err(furthest);
+    }
     // Before the other alphabets, since `B-B4` is also algebraic in capitals.
-    if let Some(vocabulary) = Vocabulary::of_movetext(&text[at..], options) {
-        match read(Dialect::Descriptive(vocabulary), options.repair) {
+    if let Some(dialect) = descriptive() {
+        match read(dialect, options.repair) {
             Ok(movetext) => return Ok(movetext),
             Err(fault) if fault.offset >= furthest.offset || !is_well_formed => furthest = fault,
             Err(_) => {}
@@ -72,6 +98,51 @@ pub(super) fn read_movetext(
     Ok(movetext)
 }
 
+/// Reads by the standard, and takes a lenient reading only if that has fewer flaws. So valid PGN
+/// always means what the standard says.
+fn read_dialect(start: &Position, text: &str, at: usize, dialect: Dialect, repair: bool) -> Result<Movetext, Failure> {
+    let attempt = |allowed| {
+        let (lexed, relevant) = lexer::lex_with(text, at, dialect, allowed);
+        let is_well_formed = lexed.is_ok();
+        let is_parsed = lexed.as_ref().is_ok_and(|lexed| lexed.script.unreadable.is_none());
+        let outcome = lexed.and_then(|lexed| play(start, text, lexed, dialect, repair));
+        (outcome.map_err(|cause| Failure { cause, is_well_formed, is_parsed }), relevant)
+    };
+    let (mut best, mut relevant) = attempt(Leniencies::default());
+    for allowed in (1..=Leniencies::ALL.0).map(Leniencies) {
+        let is_valid = best.as_ref().is_ok_and(|best| best.flaws().0 == 0);
+        if !relevant.has(allowed) || is_valid && allowed != Leniencies::LETTER_SYMBOLS {
+            continue;
+        }
+        let (other, more) = attempt(allowed);
+        relevant.0 |= more.0;
+        best = match (best, other) {
+            (Ok(best), Ok(other)) if other.flaws() < best.flaws() => Ok(other),
+            (Ok(best), Ok(other)) if other.flaws() == best.flaws() && allowed == Leniencies::LETTER_SYMBOLS => {
+                Ok(with_rival(best, &other, start, at))
+            }
+            (Err(best), Err(other)) if other.cause.offset <= best.cause.offset => Err(best),
+            (Ok(best), _) => Ok(best),
+            (Err(_), other) => other,
+        };
+    }
+    best
+}
+
+/// Marks the first move at which another reading, as good, differs.
+fn with_rival(mut taken: Movetext, rival: &Movetext, start: &Position, at: usize) -> Movetext {
+    let (moves, others) = (&taken.line.moves, &rival.line.moves);
+    if let Some(ply) = moves.iter().zip(others).position(|(one, other)| one != other) {
+        let before = moves[..ply].iter().fold(*start, |position, &m| position.after(m));
+        let (label, read, other) = (move_label(&before), before.san(moves[ply]), before.san(others[ply]));
+        let message = format!("{label} {read} may be {other}, after an annotation symbol");
+        let offset = taken.warnings.first().map_or(at, |warning| warning.offset);
+        taken.warnings.push(ParseWarning::new(Topic::Doubt, offset, message));
+        taken.line.annotate(ply + 1, Note::Comment(format!("[%doubt also=\"{other}\"]")));
+    }
+    taken
+}
+
 pub(super) fn play(
     start: &Position,
     text: &str,
@@ -79,8 +150,10 @@ pub(super) fn play(
     dialect: Dialect,
     repair: bool,
 ) -> Result<Movetext, ParseWarning> {
-    let lexer::Lexed { mut script, marker, first_number, numbers, mut warnings } = lexed;
-    let mut misfit = super::numbering::first_misfit(&numbers, start);
+    let lexer::Lexed { mut script, marker, first_number, numbers, mut warnings, stray_tags, open_comment } = lexed;
+    let mut misfit = numbering::first_misfit(&numbers, start, script.moves.len())
+        // A one-sided list of shatranj moves has had its passes put in.
+        .filter(|_| !matches!(dialect, Dialect::Shatranj(..)));
     if passes::is_pawn_odds(start)
         && let again @ [second, ..] = &passes::odds_moves(start, &script, text)[..]
     {
@@ -94,9 +167,27 @@ pub(super) fn play(
     {
         warnings.push(ParseWarning::new(Topic::Result, offset, "the moves go on after a result marker"));
     }
-    // A one-sided list of shatranj moves has had its passes put in.
-    warnings.extend(misfit.filter(|_| !matches!(dialect, Dialect::Shatranj(..))));
+    let mut doubt = misfit.and_then(|misfit| {
+        warnings.push(misfit.warning);
+        misfit.doubt
+    });
     let policy = Policy::new(dialect, repair, &script.moves);
-    let (line, end) = script.play(&policy.track(start), &policy, text, &mut warnings)?;
-    Ok(Movetext { line, end, marker, first_number, warnings })
+    let played = script.play(&policy.track(start), &policy, text, &mut warnings);
+    // A comment may quote the next moves and hold a brace. Only what follows shows that it swallowed them.
+    if let Some((offset, plies)) = open_comment {
+        let has_later_gap = doubt.as_ref().is_some_and(|(ply, _)| *ply > plies);
+        if has_later_gap || played.as_ref().is_err_and(|fault| fault.offset > offset) {
+            return Err(lexer::unclosed("comment", text, offset));
+        }
+        if !numbers.iter().any(|numbered| numbered.in_mainline && numbered.offset > offset) {
+            let message = "this comment may lack its closing brace, and hold moves of the game";
+            warnings.push(ParseWarning::new(Topic::Doubt, offset, message));
+            doubt = doubt.or(Some((plies, "[%doubt comment=\"unclosed\"]".to_owned())));
+        }
+    }
+    let ((mut line, end), has_gap) = (played?, doubt.is_some());
+    if let Some((plies, command)) = doubt {
+        line.annotate(plies.min(line.moves.len()), Note::Comment(command));
+    }
+    Ok(Movetext { line, end, marker, first_number, warnings, stray_tags, has_gap })
 }

@@ -65,7 +65,7 @@ pub(super) fn complete_variations(script: &mut ParsedLine, text: &str) {
     }
 }
 
-/// Whether all the men are at home but Black's f-pawn.
+/// Whether all the pieces are at home but Black's f-pawn.
 #[inline]
 pub(super) fn is_pawn_odds(start: &Position) -> bool {
     start.occupied() == Bitboard(0xffff_0000_0000_ffff).without(Square::F7) && start.white_to_move()

@@ -75,8 +75,11 @@ pub(super) fn settle(
     let mut warn = |message: String| warnings.push(ParseWarning::new(Topic::Result, offset, message));
     let result = match (tagged, marker.map(|(outcome, _)| outcome)) {
         (Some(tagged), Some(marked)) if tagged != marked => {
-            let (result, reason) =
-                mate.map_or((tagged, "the tag stands"), |mate| (mate, "the mate on the board decides"));
+            let (result, reason) = match mate {
+                Some(mate) => (mate, "the mate on the board decides"),
+                None if tagged == Outcome::Unknown => (marked, "the known result stands"),
+                None => (tagged, "the tag stands"),
+            };
             let [tagged, marked, taken] = [tagged, marked, result].map(Outcome::as_str);
             warn(format!("the Result tag says {tagged} and the moves end in {marked}; {reason}: {taken}"));
             result

@@ -1,4 +1,4 @@
-//! The syntax of the tag section. It works on bytes, so that games can be cut apart before their
+//! The syntax of one tag pair. It works on bytes, so that games can be cut apart before their
 //! encoding is known.
 
 use std::ops::Range;
@@ -9,12 +9,10 @@ use nom::combinator::recognize;
 use nom::multi::many0_count;
 use nom::{IResult, Parser};
 
-use super::result;
 use crate::game::{ROSTER, roster_place};
-use crate::notation::starts_with_moves;
 
 /// The longest line that is searched for the end of a malformed tag.
-const MAX_LINE: usize = 1024;
+pub(super) const MAX_LINE: usize = 1024;
 
 /// A tag pair. The ranges count from its opening bracket.
 #[derive(Debug, PartialEq, Eq)]
@@ -36,17 +34,22 @@ fn blanks(text: &[u8]) -> IResult<&[u8], &[u8], ()> {
 
 /// The name in `[Name` or `[Name:`, and what follows the blanks after it.
 #[inline]
-fn opening(text: &[u8]) -> Option<(Range<usize>, &[u8])> {
+pub(super) fn opening(text: &[u8]) -> Option<(Range<usize>, &[u8])> {
     let (rest, (_, before, name, _)) = (tag(&b"["[..]), blanks, take_while1(is_name), blanks).parse(text).ok()?;
     let length = name.strip_suffix(b":").unwrap_or(name).len();
     name[0].is_ascii_alphabetic().then_some((1 + before.len()..1 + before.len() + length, rest))
 }
 
-/// The length of a quotation mark, straight or as a word processor curls it.
+/// The length of a quotation mark: straight, curled by a word processor, or escaped for HTML or JSON.
 fn quote(text: &[u8]) -> Option<usize> {
     match text {
         [b'"' | b'\'' | 0x93 | 0x94 | 0x84, ..] => Some(1),
         [0xe2, 0x80, 0x9c..=0x9e, ..] => Some(3),
+        [b'\\', b'"', ..] => Some(2),
+        [b'&', ..] => [&b"&quot;"[..], b"&#34;", b"&#034;", b"&#x22;"]
+            .iter()
+            .find(|mark| text.starts_with(mark))
+            .map(|mark| mark.len()),
         _ => None,
     }
 }
@@ -76,16 +79,21 @@ fn is_well_known(name: &[u8]) -> bool {
     well_known_names().any(|known| known.as_bytes().eq_ignore_ascii_case(name))
 }
 
+/// The tag pair that starts here, away from its section.
+pub(super) fn stray_tag(text: &[u8]) -> Option<TagPair> {
+    starts_tag(text).then(|| tag_pair(text))?
+}
+
 /// Reads the tag pair that starts here.
 #[inline(always)]
-fn tag_pair(text: &[u8]) -> Option<TagPair> {
+pub(super) fn tag_pair(text: &[u8]) -> Option<TagPair> {
     plain_tag_pair(text).or_else(|| any_tag_pair(text))
 }
 
 /// A short cut for `[Name "value"]` with no escape, at the end of its line. Each tag is read
 /// twice, to cut games apart and to parse them, and this goes eight bytes at a time.
 #[inline(always)]
-fn plain_tag_pair(text: &[u8]) -> Option<TagPair> {
+pub(super) fn plain_tag_pair(text: &[u8]) -> Option<TagPair> {
     const ONES: u64 = 0x0101_0101_0101_0101;
     let below = |word: u64, bound: u8| word.wrapping_sub(u64::from(bound) * ONES) & !word;
     let equal = |word: u64, byte: u8| below(word ^ (u64::from(byte) * ONES), 1);
@@ -184,7 +192,7 @@ fn malformed_tag_pair(text: &[u8], mut name: Range<usize>, mut start: usize) -> 
     } else if let Some(close) = memchr::memmem::rfind(&text[start + 1..end], b"\"]") {
         end = start + 1 + close + 2;
     }
-    start += opening_quote.unwrap_or(0);
+    start = end.min(start + opening_quote.unwrap_or(0));
     let mut value = &text[start..end];
     while let Some(shorter) = value.strip_suffix(b"]") {
         value = shorter.trim_ascii_end();
@@ -193,13 +201,21 @@ fn malformed_tag_pair(text: &[u8], mut name: Range<usize>, mut start: usize) -> 
         let closes = |width: usize| value.len() >= width && quote(&value[value.len() - width..]) == Some(width);
         // A lone byte above 127 may be the end of a UTF-8 letter, unless such a byte opened the value.
         let lone = closes(1) && (value[value.len() - 1].is_ascii() || width == 1 && !text[start - 1].is_ascii());
-        value = &value[..value.len() - if closes(3) { 3 } else { usize::from(lone) }];
+        let escaped = width > 1 && closes(width);
+        value = &value[..value.len()
+            - if escaped {
+                width
+            } else if closes(3) {
+                3
+            } else {
+                usize::from(lone)
+            }];
     }
     Some(TagPair { name, value: start..start + value.len(), length: end, malformed: true })
 }
 
 #[inline(always)]
-fn roster_bit(name: &[u8]) -> u8 {
+pub(super) fn roster_bit(name: &[u8]) -> u8 {
     roster_place(name).map_or(0, |place| 1 << place)
 }
 
@@ -214,126 +230,6 @@ pub(super) fn offset_of(section: &str, name: &str) -> usize {
     let is_named =
         |text: &[u8]| opening(text).is_some_and(|(span, _)| text[span].eq_ignore_ascii_case(name.as_bytes()));
     section.match_indices('[').map(|(at, _)| at).find(|&at| is_named(&section.as_bytes()[at..])).unwrap_or(0)
-}
-
-/// Something in a tag section, and where it starts.
-pub(super) enum Item {
-    Tag(usize, TagPair),
-    /// Text between two tags that is no tag.
-    Other(Range<usize>),
-}
-
-/// Where a tag section ends.
-pub(crate) struct SectionEnd {
-    pub length: usize,
-    /// Whether the next game's tags follow at once, so that this game has no movetext.
-    pub next_game_follows: bool,
-}
-
-/// The length of a section of plain tags, one to a line, with no name of the roster twice and the
-/// first move next. Where this gives up, `visit` may have seen some tags.
-#[inline(always)]
-pub(super) fn walk_plain_section(text: &[u8], mut visit: impl FnMut(Range<usize>, Range<usize>)) -> Option<usize> {
-    let (mut at, mut seen) = (0, 0);
-    loop {
-        let TagPair { name, value, length, .. } = plain_tag_pair(text.get(at..)?)?;
-        let bit = roster_bit(&text[at + 1..at + name.end]);
-        if seen & bit != 0 {
-            return None;
-        }
-        seen |= bit;
-        visit(at + 1..at + name.end, at + value.start..at + value.end);
-        let end = at + length;
-        at = end + 1 + usize::from(text[end..].starts_with(b"\r\n"));
-        if text.get(at) != Some(&b'[') {
-            return text[end..].trim_ascii_start().starts_with(b"1.").then_some(end);
-        }
-    }
-}
-
-/// Where the tag section at the start of `text` ends.
-#[inline]
-pub(crate) fn section_end(text: &[u8]) -> SectionEnd {
-    let plain = walk_plain_section(text, |_, _| {});
-    plain.map_or_else(|| walk_section(text, |_| {}), |length| SectionEnd { length, next_game_follows: false })
-}
-
-/// Walks the tag section at the start of `text`.
-///
-/// Where the next game's tags follow, `visit` may have seen some of them.
-#[inline(never)]
-pub(super) fn walk_section(text: &[u8], mut visit: impl FnMut(Item)) -> SectionEnd {
-    let (mut end, mut seen) = (0, 0);
-    // The last empty line, and the roster tags before it.
-    let mut gap = (0, 0);
-    loop {
-        let space = space_length(&text[end..]);
-        let at = end + space;
-        let after_gap = space > 1 && text[end..at] != *b"\r\n" && is_paragraph_break(&text[end..at]);
-        if after_gap {
-            gap = (end, seen);
-        }
-        if let Some(pair) = tag_pair(&text[at..]) {
-            let bit = roster_bit(&text[at..][pair.name.clone()]);
-            if bit & gap.1 != 0 {
-                return SectionEnd { length: gap.0, next_game_follows: true };
-            }
-            if bit & seen != 0 {
-                // One repeated tag is a slip. With another after it, it starts a game.
-                gap = (end, seen & !bit);
-            }
-            seen |= bit;
-            end = at + pair.length;
-            visit(Item::Tag(at, pair));
-        } else if end > 0
-            && !text[at..].starts_with(b"1.")
-            && let Some(length) = interloper(&text[at..])
-        {
-            end = at + length;
-            gap = (end, seen);
-            visit(Item::Other(at..end));
-        } else {
-            return SectionEnd { length: end, next_game_follows: false };
-        }
-    }
-}
-
-/// Whether some white space holds an empty line.
-pub(crate) fn is_paragraph_break(space: &[u8]) -> bool {
-    [b'\n', b'\r'].iter().any(|b| space.iter().filter(|other| *other == b).count() > 1)
-}
-
-/// The length of the white space at the start, in UTF-8 or Windows-1252.
-#[inline]
-fn space_length(text: &[u8]) -> usize {
-    let mut rest = text;
-    loop {
-        rest = match rest {
-            [0..=b' ' | 0xa0, rest @ ..] | [0xc2, 0xa0, rest @ ..] | [0xef, 0xbb, 0xbf, rest @ ..] => rest,
-            [0xe2, 0x80, 0x80..=0x8f | 0xa8 | 0xa9 | 0xaf, rest @ ..] => rest,
-            _ => return text.len() - rest.len(),
-        }
-    }
-}
-
-/// The length of a little text that holds no move and no result, if another tag follows it.
-#[cold]
-fn interloper(text: &[u8]) -> Option<usize> {
-    let next = memchr::memchr_iter(b'[', &text[..text.len().min(512)]).find(|&at| at > 0 && starts_tag(&text[at..]))?;
-    let between = String::from_utf8_lossy(&text[..next]);
-    let is_code = |line: &&str| !line.trim_start().starts_with([';', '%']);
-    let code: Vec<_> = between.split(['\n', '\r']).filter(is_code).collect();
-    let code = code.join(" ");
-    let in_comment = code.rfind('{') > code.rfind('}') || !is_code(&between.rsplit(['\n', '\r']).next()?);
-    let mut words = code.split('}').flat_map(|part| part.split('{').next()).flat_map(str::split_whitespace);
-    let is_movetext = |word: &str| {
-        let unnumbered = word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '(');
-        unnumbered.len() < word.len() && unnumbered.starts_with(['.', ')'])
-            || starts_with_moves(word)
-            || result::marker(word).is_ok()
-    };
-    let starts_game = opening(&text[next..]).is_some_and(|(name, _)| &text[next..][name] == b"Event");
-    (!in_comment && !starts_game && !words.any(is_movetext)).then(|| text[..next].trim_ascii_end().len().max(1))
 }
 
 #[test]

@@ -10,30 +10,8 @@ use nom::{IResult, Parser};
 use super::result;
 use crate::notation::dialect::after_any_move;
 
-/// Signs and their numbers (section 10; 140 and above are ChessBase's), longer before shorter.
-#[rustfmt::skip]
-const GLYPHS: &[(&str, u8)] = &[
-    ("!!!", 3), ("???", 4), ("!!", 3), ("??", 4), ("!?", 5), ("?!", 6), ("!", 1), ("?", 2),
-    ("‼", 3), ("⁇", 4), ("⁉", 5), ("⁈", 6), ("□", 7), ("(!)", 1), ("(?)", 2),
-    ("+--", 20), ("--+", 21), ("+/-", 16), ("-/+", 17), ("+/=", 14), ("=/+", 15), ("+/−", 16), ("−/+", 17),
-    ("+-", 18), ("-+", 19), ("+–", 18), ("–+", 19), ("+−", 18), ("−+", 19), ("+=", 14), ("=+", 15),
-    ("=/∞", 44), ("=∞", 44), ("~=", 44), ("=", 10), ("∞", 13), ("~", 13), ("⩲", 14), ("⩱", 15), ("±", 16), ("∓", 17),
-    ("⨀", 22), ("⊙", 22), ("⟳", 32), ("↑", 36), ("→", 40), ("⇆", 132), ("⇄", 132), ("⊕", 138), ("∆", 140), ("Δ", 140),
-    ("⌓", 142), ("RR", 145), ("TN", 146), ("N", 146),
-];
-
 pub(super) fn numeric_glyph(text: &str) -> IResult<&str, u8, ()> {
     preceded(char('$'), byte).parse(text)
-}
-
-pub(crate) fn glyph(text: &str) -> Option<(&'static str, u8)> {
-    // A lone N is a novelty, unless it has lost the rest of its move.
-    let stands_alone = |sign: &str| {
-        let after = &text[sign.len()..];
-        !sign.ends_with(['N', 'R'])
-            || after.starts_with(|c: char| c.is_whitespace() || matches!(c, ')' | '!' | '?' | '{'))
-    };
-    GLYPHS.iter().copied().find(|(sign, _)| text.starts_with(sign) && stands_alone(sign))
 }
 
 /// What means nothing between moves: odd spaces, dots, commas, and marks apart from their move.
@@ -118,7 +96,16 @@ pub(super) fn nested_close(text: &str) -> Option<usize> {
     })
 }
 
-/// Whether text ends like movetext, as a comment does that has swallowed moves.
+/// Whether a comment ends in moves that go on from move `number`, as one does that lost its closing brace.
+pub(super) fn continues_game(text: &str, number: u32) -> bool {
+    let is_next = |word: &str| {
+        let printed = word.split_once('.').and_then(|(digits, _)| digits.parse::<u32>().ok());
+        printed.is_some_and(|printed| printed.wrapping_sub(number) <= 1)
+    };
+    ends_with_numbered_move(text) && text.split_whitespace().any(is_next)
+}
+
+/// Whether text ends like movetext.
 pub(super) fn ends_with_numbered_move(text: &str) -> bool {
     let mut words = text.split_whitespace().rev().filter(|word| !word.starts_with('$'));
     words.next().is_some_and(|word| after_any_move(word.rsplit('.').next().unwrap_or(word)).is_some())

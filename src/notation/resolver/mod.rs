@@ -133,7 +133,11 @@ fn only_reading(
     policy: &Policy,
     warnings: &mut Vec<ParseWarning>,
 ) -> Result<Resolved, ParseWarning> {
-    let search = Search::run(&policy.track(start), printed, policy)?;
+    let mut search = Search::run(&policy.track(start), printed, policy)?;
+    let says_mate = printed.last().is_some_and(|last| last.constraints.terms.has(Terms::MATE));
+    if says_mate && search.readings.iter().any(|reading| reading.at.position.is_checkmate()) {
+        search.readings.retain(|reading| reading.at.position.is_checkmate());
+    }
     let [moves, other] = [0, search.readings.len() - 1].map(|index| search.moves(&search.readings[index]));
     let mut position = *start;
     for ((token, &m), &rival) in printed.iter().zip(&moves).zip(&other) {
@@ -142,7 +146,7 @@ fn only_reading(
         }
         if narrowed(&token.constraints, &position).len() > 1 {
             let (label, san) = (move_label(&position), position.san(m));
-            let message = format!("{label} {} is ambiguous; only {san} fits the later moves", token.text);
+            let message = format!("{label} {} is ambiguous; only {san} fits the rest of the game", token.text);
             warnings.push(ParseWarning::new(Topic::AmbiguousMove, token.offset, message));
         }
         position.play_unchecked(m);

@@ -1,8 +1,6 @@
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{UTF_8, WINDOWS_1252};
-
 use super::change::{Summary, Target};
 use super::output::{Output, OutputArg};
 use super::reporter::{Reporter, say};
@@ -43,10 +41,9 @@ fn read_file(path: &Path) -> tabiya::Result<Vec<Proposal>> {
     let (name, mut bytes) = (path.display().to_string(), Vec::new());
     let read = if name == "-" { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(path) };
     let bytes = read.map_err(|cause| Error::input(&name, cause))?;
-    // A byte order mark overrides either.
-    let (text, encoding, _) = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }.decode(&bytes);
-    if encoding == WINDOWS_1252 {
-        say("warning", &format!("{name}: not UTF-8; read as {}", encoding.name()));
+    let (text, encoding) = tabiya::formats::read::decode(&bytes);
+    if !encoding.starts_with("UTF-") {
+        say("warning", &format!("{name}: not UTF-8; read as {encoding}"));
     }
     file::read(&text, &name)
 }

@@ -1,12 +1,15 @@
-use std::io::{self, Cursor, Read, Write};
+mod archives;
+
+use std::io::{self, Cursor, Read};
 
 use encoding_rs::{Encoding, KOI8_R, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253};
 
 use crate::notation::pgn::tests::{read_all, san};
 use crate::testing::{Scratch, random_games, to_pgn};
 use crate::{Error, Game, Input, ReadOptions, Reader, Record, Topic};
+use archives::STREAMS;
 
-const CLASSICS: &str = include_str!("../../../fixtures/classics.pgn");
+const CLASSICS: &str = include_str!("../../../../fixtures/classics.pgn");
 
 /// The games, the topics of those set aside, and the error that ended the reading.
 fn read(stream: impl Read + Send + 'static, options: ReadOptions) -> (Vec<Game>, Vec<Topic>, Option<Error>) {
@@ -39,11 +42,10 @@ fn the_classics_saved_in_other_ways_read_the_same() {
     let (games, diagnostics) = read_all(CLASSICS);
     assert_eq!((games.len(), diagnostics), (20, vec![]));
     let marked = format!("\u{feff}{CLASSICS}");
-    let variants: [(&str, Vec<u8>); 13] = [
+    let variants: [(&str, Vec<u8>); 12] = [
         ("byte order mark", marked.clone().into()),
         ("UTF-16LE", utf16(&marked, u16::to_le_bytes)),
         ("UTF-16BE", utf16(&marked, u16::to_be_bytes)),
-        ("UTF-16 with no mark", utf16(CLASSICS, u16::to_le_bytes)),
         ("CR LF", CLASSICS.replace('\n', "\r\n").into()),
         ("CR", CLASSICS.replace('\n', "\r").into()),
         ("CR CR LF", CLASSICS.replace('\n', "\r\r\n").into()),
@@ -68,7 +70,7 @@ fn each_game_is_decoded_by_its_own_alphabet() {
             (WINDOWS_1251, "Чигорин, Михаил Иванович"),
             (encoding_rs::UTF_8, "Przepiórka, Dawid"),
         ],
-        &[(WINDOWS_1250, "Świdziński, Bartłomiej"), (WINDOWS_1250, "Gąsiorowski, Paweł")],
+        &[(WINDOWS_1252, "Tromsø"), (WINDOWS_1252, "½–½"), (WINDOWS_1252, "won the £50 prize, ² or ³")],
         &[(WINDOWS_1252, "Ólafsson, Friðrik"), (WINDOWS_1252, "Þórhallsson, Þröstur")],
         &[(KOI8_R, "Ботвинник, Михаил Моисеевич")],
         &[(WINDOWS_1253, "Παπαϊωάννου, Ιωάννης")],
@@ -86,15 +88,18 @@ fn each_game_is_decoded_by_its_own_alphabet() {
 }
 
 #[test]
-fn signs_and_broken_characters_are_no_sign_of_another_encoding() {
-    for (bytes, text) in [
-        (&b"\xbd\x96\xbd"[..], "½–½"),
-        (b"won the \xa350 prize, \xb2 or \xb3", "won the £50 prize, ² or ³"),
-        (b"R\xc3\xa9ti, Jos\xc3\xa9 \xc3", "Réti, José \u{fffd}"),
-    ] {
-        let (games, diagnostics) = read_all([b"[Site \"", bytes, b"\"]\n1. e4 *"].concat());
-        assert_eq!((games[0].tags.get("Site"), diagnostics[0].topic), (Some(text), Topic::Encoding));
-    }
+fn utf16_with_no_byte_order_mark_needs_its_encoding_named() {
+    let bytes = utf16(CLASSICS, u16::to_le_bytes);
+    assert!(read_bytes(bytes.clone()).2.unwrap().to_string().contains("utf-16le"));
+    let options = ReadOptions { encoding: Some("utf-16le".to_owned()), ..ReadOptions::default() };
+    assert_eq!(read(Cursor::new(bytes), options).0.len(), 20);
+}
+
+#[test]
+fn a_book_past_the_limit_is_refused() {
+    let score = "GAME 1.\n\n1. P-K4 P-K4 2. Kt-KB3 Kt-QB3\n\nAnd White wins.\n\n".repeat(400);
+    let (games, _, error) = read(Cursor::new(score).chain(io::repeat(b'a')), ReadOptions::default());
+    assert!(games.is_empty() && error.unwrap().to_string().contains("limit of 32 MiB"));
 }
 
 #[test]
@@ -109,6 +114,8 @@ fn a_given_encoding_is_obeyed() {
     let options = |label: &str| ReadOptions { encoding: Some(label.to_owned()), ..ReadOptions::default() };
     let (games, ..) = read(&b"[White \"R\xe9ti\"]\n1. e4 *"[..], options("windows-1251"));
     assert_eq!(games[0].tags.get("White"), Some("Rйti"));
+    let (games, ..) = read(Cursor::new(WINDOWS_1250.encode("[White \"Gąsior\"]\n1. e4 *").0), options("windows-1250"));
+    assert_eq!(games[0].tags.get("White"), Some("Gąsior"));
     assert!(matches!(Reader::open(Input::stream(io::empty()), &options("klingon")), Err(Error::Invalid(_))));
 }
 
@@ -133,83 +140,6 @@ fn only_a_named_stream_is_remembered() {
     let mut scratch = Scratch::new();
     let imported = [None, None, Some("feed"), Some("feed")].map(|name| scratch.import_text("1. e4 *", name).imported);
     assert_eq!(imported, [1, 1, 1, 0]);
-}
-
-fn written<W: Write>(mut writer: W, text: &[u8]) -> W {
-    writer.write_all(text).unwrap();
-    writer
-}
-
-type Pack = fn(&[u8]) -> Vec<u8>;
-
-const STREAMS: [(&str, Pack); 4] = [
-    ("zstd", |text| zstd::encode_all(text, 1).unwrap()),
-    ("gzip", |text| {
-        written(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()), text).finish().unwrap()
-    }),
-    ("bzip2", |text| {
-        written(bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast()), text).finish().unwrap()
-    }),
-    ("xz", |text| {
-        written(lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap(), text)
-            .finish()
-            .unwrap()
-    }),
-];
-
-type Members<'a> = &'a [(&'a str, &'a [u8])];
-
-fn zip(members: Members) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in members {
-        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        archive.write_all(bytes).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
-}
-
-fn seven_zip(members: Members) -> Vec<u8> {
-    let mut archive = sevenz_rust2::ArchiveWriter::new(Cursor::new(Vec::new())).unwrap();
-    for (name, bytes) in members {
-        archive.push_archive_entry(sevenz_rust2::ArchiveEntry::new_file(name), Some(*bytes)).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
-}
-
-fn tar_gz(members: Members) -> Vec<u8> {
-    let mut archive = tar::Builder::new(Vec::new());
-    for (name, bytes) in members {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(bytes.len() as u64);
-        archive.append_data(&mut header, name, *bytes).unwrap();
-    }
-    STREAMS[1].1(&archive.into_inner().unwrap())
-}
-
-#[test]
-fn archives_are_read_whole_and_truncated_ones_up_to_the_cut() {
-    let games = random_games(10, 500);
-    let text = to_pgn(&games).into_bytes();
-    let (first, second) = (to_pgn(&games[..250]).into_bytes(), to_pgn(&games[250..]).into_bytes());
-    let members: Members = &[
-        ("a.pgn", &first),
-        ("cover.pdf", b"%PDF-1.4"),
-        ("__MACOSX/._a.pgn", b"1. e4 *"),
-        ("b.pgn.zst", &STREAMS[0].1(&second)),
-    ];
-    let mut packed: Vec<_> =
-        STREAMS.iter().map(|(name, pack)| (*name, text.chunks(text.len() / 3).flat_map(pack).collect())).collect();
-    packed.extend([("zip", zip(members)), ("7z", seven_zip(members)), ("tar.gz", tar_gz(members))]);
-    for (name, bytes) in packed {
-        let (whole, set_aside, error) = read_bytes(bytes.clone());
-        assert!(whole == games && set_aside.is_empty() && error.is_none(), "{name}: {} games, {error:?}", whole.len());
-
-        let (part, set_aside, error) = read_bytes(bytes[..bytes.len() * 4 / 5].to_vec());
-        assert!(error.is_some_and(|error| error.to_string().contains("truncated")), "{name}");
-        assert!(part[..] == games[..part.len()] && set_aside.iter().all(|&topic| topic == Topic::Truncated), "{name}");
-        // 7z keeps the description of its streams at the end, so nothing of a cut one can be read.
-        assert!(part.len() >= 250 || name == "7z", "{name}: {} games", part.len());
-    }
 }
 
 #[test]

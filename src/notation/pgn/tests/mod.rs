@@ -1,3 +1,6 @@
+mod irregular;
+mod values;
+
 use std::io::Cursor;
 
 use super::write_game;
@@ -119,7 +122,11 @@ fn a_broken_game_costs_itself_and_no_other() {
     for (movetext, cause) in [
         ("1. e4 (1. d4 d5 e5 2. Nf3 1-0", Topic::Unclosed),
         ("1. e4 {never closed e5 1-0", Topic::Unclosed),
-        ("1. e4 {never closed e5 2. Nf3 {closed} Nc6 1-0", Topic::Unclosed),
+        ("1. e4 {never closed e5 2. Nf3 {closed} Nc6 3. Bb5 1-0", Topic::Unclosed),
+        ("1. e4 e5 2. N 3. Nf3 1-0", Topic::UnreadableMove),
+        ("1. e4 e5 2. ¤ f3 Nc6 1-0", Topic::UnreadableMove),
+        (&format!("1. e4 {} 1-0", "(d4)".repeat(250_001)), Topic::Limit),
+        (&format!("1. e4 {} 1-0", "{}".repeat(500_001)), Topic::Limit),
         ("1. e4 e5 2. Zz9 Nc6 1-0", Topic::UnreadableMove),
         ("1. e4 e5 2. Nf3 oops Nc6 3. Bb5 1-0", Topic::UnreadableMove),
         ("1. e4 e5 2. Ke3 1-0", Topic::IllegalMove),
@@ -175,26 +182,6 @@ fn malformed_tags() {
 }
 
 #[test]
-fn dates_are_rewritten_only_with_one_reading() {
-    for (written, read) in [
-        ("21.06.1851", "1851.06.21"),
-        ("6/21/1851", "1851.06.21"),
-        ("21st June 1851", "1851.06.21"),
-        ("June 1851", "1851.06.??"),
-        ("18510621", "1851.06.21"),
-        ("2019-03-07T18:30:00Z", "2019.03.07"),
-        ("1851.06.", "1851.06.??"),
-        ("01/02/2024", "01/02/2024"),
-        ("2011.02.30", "2011.02.30"),
-        ("09??.??.??", "09??.??.??"),
-    ] {
-        let game = read_one(&format!("[Date \"{written}\"]\n1. e4 *"));
-        assert_eq!(game.tags.get("Date"), Some(read));
-        assert_eq!(game.tags.get("OriginalDate"), (read != written).then_some(written));
-    }
-}
-
-#[test]
 fn which_result_is_believed() {
     const MATE: &str = "1. f3 e5 2. g4 Qh4#";
     for (tag, movetext, result, original, warns) in [
@@ -202,6 +189,8 @@ fn which_result_is_believed() {
         ("1-0", &*format!("{MATE} 0-1"), "0-1", Some("1-0"), true),
         ("1-0", &format!("{MATE} 1-0"), "1-0", None, true),
         ("0-1", MATE, "0-1", None, false),
+        ("*", "1. e4 1-0", "1-0", Some("*"), true),
+        ("1-0", "1. e4 *", "1-0", None, true),
         ("?", "1. e4 1-0", "1-0", Some("?"), true),
         ("+:-", "+:-", "1-0", Some("+:-"), true),
         ("0-0", "1. e4 e5 0-0", "*", Some("0-0"), true),
@@ -308,17 +297,10 @@ fn a_fault_in_a_tag_is_reported_at_its_line() {
 }
 
 #[test]
-fn a_tag_after_the_marker_goes_to_the_next_game_with_a_warning() {
-    let (games, diagnostics) = read_all("[Event \"A\"]\n\n1. e4 *\n[Annotator \"X\"]\n\n[Event \"B\"]\n\n1. d4 *");
-    assert_eq!(games.iter().map(|game| game.tags.get("Annotator")).collect::<Vec<_>>(), [None, Some("X")]);
-    assert_eq!(diagnostics.iter().map(|found| (found.topic, found.line)).collect::<Vec<_>>(), [(Topic::Tag, Some(4))]);
-}
-
-#[test]
 fn a_bracketed_line_does_not_turn_a_book_into_pgn() {
     for caption in ["[Illustration: “TOPS”]", "[Illustration: \"He sallied\nforth\"]", "[See \"Chess Praxis\"]"] {
         let book = "GAME 1.\n\n1. P-K4 P-K4\n2. Kt-KB3 Kt-QB3\n3. B-B4 B-B4\n\nAnd White wins.\n";
         let game = read_one(&format!("{caption}\n\n{book}"));
-        assert_eq!((&game.tags, &*san(&game)), (&read_one(book).tags, "e4 e5 Nf3 Nc6 Bc4 Bc5"), "{caption}");
+        assert_eq!((game.result().as_str(), &*san(&game)), ("1-0", "e4 e5 Nf3 Nc6 Bc4 Bc5"), "{caption}");
     }
 }

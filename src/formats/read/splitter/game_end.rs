@@ -1,120 +1,17 @@
-//! Cuts bytes into games without reading the moves, so that one broken game never costs another.
-//!
-//! A game starts at a tag pair, or at a line of moves. It ends after its result marker and any
-//! comments on that, or else at the next tag pair.
+//! Finds where the moves of a game end.
 
-use memchr::{memchr, memchr_iter, memchr2, memchr2_iter};
+use memchr::{memchr2_iter, memrchr2};
 use wide::u8x16;
 
-use crate::notation::pgn::result;
-use crate::notation::pgn::tag_pair::{self, is_paragraph_break};
+use super::{LOOKAHEAD, glimpse, line_length, starts_tagless_game, without_notes};
+use crate::notation::pgn::tag_section::{is_paragraph_break, tag_run};
+use crate::notation::pgn::{self, epd, result, tag_pair};
 use crate::notation::starts_with_moves;
 
-/// How far past a place the splitter may look to judge it.
-pub(super) const LOOKAHEAD: usize = 4096;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Cut {
-    /// White space and `%` lines, which mean nothing.
-    Blank(usize),
-    /// Text that belongs to no game.
-    Stray(usize),
-    Game(usize),
-}
-
-/// The first piece of `text`. Unless the text is `complete`, `None` asks for more of it.
-pub(super) fn cut(text: &[u8], complete: bool) -> Option<Cut> {
-    let piece = match blank_length(text) {
-        0 if text.starts_with(b"[Event \"") || tag_pair::starts_tag(text) || starts_tagless_game(text) => {
-            Cut::Game(game_length(text, complete)?)
-        }
-        0 => Cut::Stray(stray_length(text)),
-        length => Cut::Blank(length),
-    };
-    match piece {
-        _ if complete => Some(piece),
-        Cut::Game(length) | Cut::Stray(length) | Cut::Blank(length) => {
-            (length + LOOKAHEAD < text.len()).then_some(piece)
-        }
-    }
-}
-
-fn line_length(text: &[u8]) -> usize {
-    memchr2(b'\n', b'\r', text).unwrap_or(text.len())
-}
-
-fn blank_length(text: &[u8]) -> usize {
-    let mut rest = text;
-    loop {
-        rest = match rest {
-            // Each file of a concatenation brings its byte order mark, and DOS's end of file.
-            [b' ' | b'\t'..=b'\r' | 0x1a, rest @ ..]
-            | [0xef, 0xbb, 0xbf, rest @ ..]
-            | [0xc2, 0xa0, rest @ ..]
-            | [0xa0, rest @ ..] => rest,
-            [b'%', ..] => &rest[line_length(rest)..],
-            _ => return text.len() - rest.len(),
-        }
-    }
-}
-
-/// The start of some bytes as text, whatever their encoding: only its ASCII matters.
-fn glimpse(text: &[u8], length: usize) -> std::borrow::Cow<'_, str> {
-    let text = &text[..text.len().min(length)];
-    match str::from_utf8(text) {
-        Ok(text) => text.into(),
-        Err(error) if error.error_len().is_none() => String::from_utf8_lossy(text),
-        Err(_) => encoding_rs::WINDOWS_1252.decode_without_bom_handling(text).0,
-    }
-}
-
-fn starts_tagless_game(text: &[u8]) -> bool {
-    let comment = if text.starts_with(b"{") {
-        memchr(b'}', &text[..text.len().min(LOOKAHEAD / 2)]).map_or(0, |at| at + 1)
-    } else {
-        0
-    };
-    starts_with_moves(&glimpse(text[comment..].trim_ascii_start(), 96))
-}
-
-/// Stray text runs to the next game.
-fn stray_length(text: &[u8]) -> usize {
-    let starts_game = |&at: &usize| match text[at] {
-        b'[' => at > 0 && tag_pair::starts_tag(&text[at..]),
-        b'\n' | b'\r' | b']' | b'>' | 0 => {
-            let indent = text[at + 1..].iter().take(80).take_while(|&&b| b == b' ' || b == b'\t').count();
-            text.get(at + 1 + indent).is_some_and(|&b| b > b' ') && starts_tagless_game(&text[at + 1 + indent..])
-        }
-        _ => false,
-    };
-    (0..text.len()).find(starts_game).map_or(text.len(), |at| at + usize::from(text[at] != b'['))
-}
-
-/// The offset of the next tag pair that starts a line.
-pub(super) fn next_tag_line(text: &[u8]) -> Option<usize> {
-    tag_lines(text).next()
-}
-
-/// The offset of the first game's tags, where the text is PGN from there on and no book.
-pub(super) fn start_of_pgn(text: &[u8]) -> Option<usize> {
-    let mut start = tag_lines(text).find(|&at| tag_pair::starts_well_known_tag(&text[at..]))?;
-    // Rarer tags may stand above that one.
-    while let Some(before) = text[..start].trim_ascii_end().strip_suffix(b"]")
-        && let line = memchr::memrchr2(b'\n', b'\r', before).map_or(0, |at| at + 1)
-        && tag_pair::starts_tag(&before[line + blank_length(&before[line..])..])
-    {
-        start = line;
-    }
-    Some(start)
-}
-
-fn tag_lines(text: &[u8]) -> impl Iterator<Item = usize> {
-    let starts_line = |at: usize| {
-        let before = text[..at].iter().rev().take(16).find(|&&b| !matches!(b, b' ' | b'\t' | 0xef | 0xbb | 0xbf));
-        before.is_none_or(|b| matches!(b, b'\n' | b'\r' | 0 | 0x1a))
-    };
-    memchr_iter(b'[', text).filter(move |&at| tag_pair::starts_tag(&text[at..]) && starts_line(at))
-}
+/// How far a game is followed past a place where it may have ended.
+const MAX_DOUBTFUL_BYTES: usize = 64 << 10;
+/// How many runs of tags may stand among a game's moves with no number to show that it goes on.
+const MAX_DOUBTFUL_TAGS: usize = 3;
 
 /// The bytes that can change the state of the search for a game's end. The last three lead the
 /// typographic dashes and the half sign in UTF-8 and in Windows-1252.
@@ -135,7 +32,7 @@ fn next_notable(text: &[u8], mut from: usize) -> Option<usize> {
     let is_notable = |at: usize| {
         NOTABLE[usize::from(text[at])] && (!matches!(text[at], b'\n' | b'\r') || text[at + 1..].starts_with(b"1."))
     };
-    // Most of a game is letters, digits and spaces, which are passed over sixteen at a time.
+    // Most of a game is letters, digits and spaces, which are skipped sixteen at a time.
     while let Some(block) = text[from..].first_chunk::<18>() {
         let [bytes, next, after] =
             [0, 1, 2].map(|shift| u8x16::from_array(std::array::from_fn(|at| block[at + shift])));
@@ -162,12 +59,23 @@ fn next_notable(text: &[u8], mut from: usize) -> Option<usize> {
     (from..text.len()).find(|&at| is_notable(at))
 }
 
-fn game_length(text: &[u8], complete: bool) -> Option<usize> {
-    let header = tag_pair::section_end(text);
-    if header.next_game_follows {
-        return Some(header.length);
-    }
-    let (mut at, mut depth, mut has_moves) = (header.length, 0_usize, false);
+/// The length of a game whose moves start at offset `moves`.
+///
+/// Before the result marker, a line that starts with `1.`, or a tag, may or may not start another game.
+/// It does not if the whole plays as one game, which valid PGN always does.
+#[inline]
+pub(super) fn game_length(text: &[u8], moves: usize, complete: bool) -> Option<usize> {
+    let mut doubtful = None;
+    let end = furthest_end(text, moves, complete, &mut doubtful)?;
+    let Some(first_end) = doubtful else { return Some(end) };
+    let is_one_game = || end <= first_end + MAX_DOUBTFUL_BYTES && pgn::is_one_game(&text[..end]);
+    (complete || end + LOOKAHEAD < text.len()).then(|| if is_one_game() { end } else { first_end })
+}
+
+/// Leaves in `doubtful` the first earlier place at which the game may end.
+#[inline]
+fn furthest_end(text: &[u8], moves: usize, complete: bool, doubtful: &mut Option<usize>) -> Option<usize> {
+    let (mut at, mut depth, mut has_moves, mut doubtful_tags) = (moves, 0_usize, false, 0);
     while let Some(found) = next_notable(text, at) {
         has_moves = has_moves || text[at..found].windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1] == b'.');
         at = found + 1;
@@ -176,12 +84,12 @@ fn game_length(text: &[u8], complete: bool) -> Option<usize> {
                 Comment::Closed(length) => at = found + length,
                 Comment::Unclosed(length) => return Some(found + length),
             },
-            // Murray parts his moves with semicolons, and starts each list at `(1)`.
-            b';' if found > 0 && text[found - 1] > b' ' && matches!(text[at..], [b' ', b'(', b'1'..=b'9', ..]) => {}
+            // Murray separates his moves with semicolons, and starts each list at `(1)`.
+            b';' if found > 0 && text[found - 1] > b' ' && starts_with_bracketed_number(&text[at..]) => {}
             b'(' if depth == 0
                 && text[at..].starts_with(b"1) ")
                 && text[..found].ends_with(b"\n")
-                && text[header.length..found].trim_ascii_start().starts_with(b"(1)") =>
+                && text[moves..found].trim_ascii_start().starts_with(b"(1)") =>
             {
                 return Some(found);
             }
@@ -189,16 +97,46 @@ fn game_length(text: &[u8], complete: bool) -> Option<usize> {
             b'%' if found > 0 && matches!(text[found - 1], b'\n' | b'\r') => at = found + line_length(&text[found..]),
             b'(' => depth += 1,
             b')' => depth = depth.saturating_sub(1),
-            b'[' if found > 0 && tag_pair::starts_tag(&text[found..]) => return Some(found),
-            b'\n' | b'\r' if has_moves && restarts(text, at, depth == 0) => return Some(at),
+            b'[' if found > 0 && tag_pair::starts_tag(&text[found..]) => {
+                let run = tag_run(&text[found..]);
+                at = found + run.length.max(1);
+                let next = text[at..].trim_ascii_start();
+                if !has_moves || run.sets_up_game || next.is_empty() || next.starts_with(b"[") {
+                    let is_trailing = has_moves && ends_with_tags(text, found).is_some();
+                    return Some(if is_trailing { at } else { found });
+                }
+                if !numbers_run_on(&text[moves..found], next) {
+                    if run.names_game || next.starts_with(b"1.") || doubtful_tags == MAX_DOUBTFUL_TAGS {
+                        return Some(found);
+                    }
+                    doubtful_tags += 1;
+                    doubtful.get_or_insert(found);
+                }
+            }
+            b'\n' | b'\r' if has_moves && restarts(text, at, depth == 0) => {
+                let is_tagged = moves > 0;
+                if depth > 0 || ends_with_marker(&text[..at]) {
+                    return Some(at);
+                } else if is_at_first_move(&text[moves..at], is_tagged) {
+                    continue;
+                } else if !is_tagged || at > *doubtful.get_or_insert(at) + MAX_DOUBTFUL_BYTES {
+                    return Some(at);
+                }
+            }
             b'[' | b'%' | b'\n' | b'\r' => {}
             _ if depth > 0 => {}
             _ => {
-                if let Some(end) = marker_end(text, found, header.length) {
+                if let Some(end) = marker_end(text, found, moves) {
                     match after_marker(text, end, complete)? {
                         Ok(length) => return Some(length),
                         Err(resume) => at = resume,
                     }
+                } else if text[0] != b'['
+                    && let from = found.saturating_sub(24).max(moves)
+                    && let Some(line) = memrchr2(b'\n', b'\r', &text[from..found]).map(|at| from + at + 1)
+                    && epd::placement(&text[line..]).is_some()
+                {
+                    return Some(line);
                 }
             }
         }
@@ -206,25 +144,71 @@ fn game_length(text: &[u8], complete: bool) -> Option<usize> {
     complete.then_some(text.len())
 }
 
+/// ` (12)`
+fn starts_with_bracketed_number(text: &[u8]) -> bool {
+    let [b' ', b'(', rest @ ..] = text else { return false };
+    let digits = rest.iter().take(4).take_while(|b| b.is_ascii_digit()).count();
+    digits > 0 && rest.get(digits) == Some(&b')')
+}
+
 fn ends_with_marker(text: &[u8]) -> bool {
     [&b"1-0"[..], b"0-1", b"1/2", b" *", b"\n*"].iter().any(|marker| text.trim_ascii_end().ends_with(marker))
 }
 
 /// Whether the line at `at` starts again from White's first move, as a game with no tags does.
-/// A variation or a comment may do that too, so `in_mainline` or not, it takes more to be sure.
+/// A variation or a comment may do that too, so outside the mainline a result marker must come first.
 #[inline]
 fn restarts(text: &[u8], at: usize, in_mainline: bool) -> bool {
     let [b'1', b'.', rest @ ..] = &text[at..] else { return false };
     if rest.trim_ascii_start().starts_with(b".") || !starts_tagless_game(&text[at..]) {
         return false;
     }
-    let before = text[..at].trim_ascii_end();
-    // Some programs print `1. e4` and `1. e5` on lines of their own.
-    let past_first_move = || {
-        memchr::memmem::find(&before[before.len().saturating_sub(200)..], b"1.")
-            .is_none_or(|first| before.len().min(200) - first > 12)
-    };
-    ends_with_marker(before) || in_mainline && (is_paragraph_break(&text[before.len()..at]) || past_first_move())
+    in_mainline || ends_with_marker(&text[..at])
+}
+
+/// The words of some moves, each as its number if it is one.
+fn numbers_and_moves(moves: &[u8]) -> Vec<Option<u32>> {
+    let moves = without_notes(moves);
+    let words = moves
+        .split(|b| b.is_ascii_whitespace() || *b == b'.')
+        .filter(|word| word.iter().any(u8::is_ascii_alphanumeric));
+    words.map(|word| str::from_utf8(word).ok()?.parse().ok()).collect()
+}
+
+/// Whether the number 1 may come next in some moves: after move 0, or after the first ply, as in
+/// `1. e4` and `1. e5` on lines of their own. With no tags, an empty line still separates two games.
+#[cold]
+fn is_at_first_move(moves: &[u8], is_tagged: bool) -> bool {
+    let is_apart = !is_tagged && is_paragraph_break(&moves[moves.trim_ascii_end().len()..]);
+    moves.len() < LOOKAHEAD
+        && match numbers_and_moves(moves)[..] {
+            [Some(0), None] | [Some(0), None, None] | [Some(0), None, Some(0), None] => true,
+            [Some(1), None] => !is_apart,
+            _ => false,
+        }
+}
+
+/// Whether the text after some tags starts with the number that the moves before them have reached.
+#[cold]
+fn numbers_run_on(moves: &[u8], next: &[u8]) -> bool {
+    let [Some(number), ..] = numbers_and_moves(&next[..next.len().min(12)])[..] else { return false };
+    let before = || numbers_and_moves(moves).into_iter().flatten().next_back();
+    (number > 1 || next.starts_with(b"1.."))
+        && moves.len() < MAX_DOUBTFUL_BYTES
+        && before().is_some_and(|last| number.wrapping_sub(last) <= 1)
+}
+
+/// The end of the tags at offset `at`, if they belong to the game before them: they name no game, and
+/// are the last text, or stand nearer to that game than to the next.
+#[cold]
+fn ends_with_tags(text: &[u8], at: usize) -> Option<usize> {
+    let run = tag_run(&text[at..]);
+    let (before, after) = (&text[text[..at].trim_ascii_end().len()..at], &text[at + run.length..]);
+    let next = after.trim_ascii_start();
+    let is_nearer = next.starts_with(b"[Event ")
+        && is_paragraph_break(&after[..after.len() - next.len()])
+        && !is_paragraph_break(before);
+    (run.length > 0 && !run.names_game && (next.is_empty() || is_nearer)).then_some(at + run.length)
 }
 
 /// The end of the result marker that the byte at `at` is part of, if it is.
@@ -261,13 +245,16 @@ fn after_marker(text: &[u8], mut end: usize, complete: bool) -> Option<Result<us
         let (new_paragraph, same_line) = (is_paragraph_break(space), line_length(space) == space.len());
         match rest {
             [] if !complete => return None,
-            // A comment on a line of its own is the next game's if that has no tags.
-            [b'{', ..] if same_line || !starts_tagless_game(rest) => match comment_end(rest, complete)? {
-                // Nor is it this game's if it stands apart from it and directly above the next.
-                Comment::Closed(length) if new_paragraph && heads_tags(&rest[length..]) => return Some(Ok(end)),
-                Comment::Closed(length) => end = at + length,
-                Comment::Unclosed(_) => return Some(Ok(end)),
-            },
+            [b'[', ..] if !rest.starts_with(b"[Event ") => return Some(Ok(ends_with_tags(text, at).unwrap_or(end))),
+            // A comment on a line of its own is the next game's if that has no tags and is as near.
+            [b'{', ..] if same_line || !starts_tagless_game(rest) || !new_paragraph && ends_paragraph(rest) => {
+                match comment_end(rest, complete)? {
+                    // Nor is it this game's if it stands apart from it and directly above the next.
+                    Comment::Closed(length) if new_paragraph && heads_tags(&rest[length..]) => return Some(Ok(end)),
+                    Comment::Closed(length) => end = at + length,
+                    Comment::Unclosed(_) => return Some(Ok(end)),
+                }
+            }
             [b'A'..=b'Z' | b'a'..=b'z', ..]
                 if same_line && text[end - 1] == b'*' && starts_with_moves(&format!("1. {}", glimpse(rest, 16))) =>
             {
@@ -281,6 +268,11 @@ fn after_marker(text: &[u8], mut end: usize, complete: bool) -> Option<Result<us
             _ => return Some(Ok(end)),
         }
     }
+}
+
+fn ends_paragraph(comment: &[u8]) -> bool {
+    let after = &comment[memchr::memchr(b'}', comment).map_or(0, |at| at + 1)..];
+    is_paragraph_break(&after[..after.len() - after.trim_ascii_start().len()])
 }
 
 fn heads_tags(text: &[u8]) -> bool {
