@@ -5,16 +5,36 @@
 
 use std::ops::ControlFlow;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::likeness::{LONG, Trail, UNIQUE, with_players};
+use super::likeness::{LONG, PositionKeys, UNIQUE, with_players};
 use crate::Result;
 use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::game::{Date, GameId};
 use crate::names::Name;
 use crate::query::{Filter, Selection, SpellingId};
 use crate::store::{Database, Id, Mainline};
+
+/// Where more games than this end in one position, only those with like surnames are compared.
+const CROWDED: usize = 256;
+
+/// Where a game ends.
+struct End {
+    key: u64,
+    /// Its place in the census.
+    game: u32,
+    kind: Kind,
+}
+
+/// The key of any but a long game covers its players' surnames too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// Too short to be taken for the start of another.
+    Short,
+    Long,
+    Crowded,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Header {
@@ -60,9 +80,9 @@ impl Census {
 /// Shows `visit` each ply and its key, and returns the last of them.
 #[inline]
 fn walk(mainline: &Mainline, mut visit: impl FnMut(usize, u64)) -> Result<(usize, u64)> {
-    let (mut trail, mut last) = (Trail::new(mainline.start()), (0, 0));
+    let (mut keys, mut last) = (PositionKeys::new(mainline.start()), (0, 0));
     mainline.replay(|ply, position, next| {
-        last = (ply, trail.step(position, next));
+        last = (ply, keys.step(position, next));
         visit(ply, last.1);
         ControlFlow::<()>::Continue(())
     })?;
@@ -77,8 +97,8 @@ impl Bloom {
         ((key >> 18) as usize & (self.0.len() - 1), 1 << (key & 63) | 1 << (key >> 6 & 63) | 1 << (key >> 12 & 63))
     }
 
-    fn new(keys: impl ExactSizeIterator<Item = u64>) -> Bloom {
-        let mut bloom = Bloom(vec![0; (keys.len() / 4).next_power_of_two()]);
+    fn new(count: usize, keys: impl Iterator<Item = u64>) -> Bloom {
+        let mut bloom = Bloom(vec![0; (count / 4).next_power_of_two()]);
         for key in keys {
             let (word, bits) = bloom.place(key);
             bloom.0[word] |= bits;
@@ -121,36 +141,42 @@ pub(super) fn clusters(database: &Database, filter: &Filter, observer: &dyn Obse
         check_cancelled(observer)
     };
 
-    // Each game's key, its place, and whether it is too short to be a prefix.
-    let mut ends: Vec<(u64, u32, bool)> = Vec::with_capacity(games);
+    let by_players = |key, game| with_players(key, census.players_of(game).map(|player| player.1));
+    let mut ends: Vec<End> = Vec::with_capacity(games);
     let end = |game, mainline: &Mainline, ends: &mut Vec<_>| {
         let (plies, key) = walk(mainline, |_, _| {})?;
-        let key = if plies < LONG { with_players(key, census.players_of(game).map(|player| player.1)) } else { key };
-        ends.push((key, game, plies < LONG));
+        let kind = if plies < LONG { Kind::Short } else { Kind::Long };
+        ends.push(End { key: if plies < LONG { by_players(key, game) } else { key }, game, kind });
         Ok(())
     };
     database.replay_mainlines(&census.ids, end, |some, done| {
         ends.extend(some);
         report(done)
     })?;
+    ends.par_sort_unstable_by_key(|end| end.key);
+    let mut crowded = HashSet::default();
+    for same in ends.chunk_by_mut(|a, b| a.key == b.key).filter(|same| same.len() > CROWDED && same[0].kind == Kind::Long) {
+        crowded.insert(same[0].key);
+        same.iter_mut().for_each(|end| (end.key, end.kind) = (by_players(end.key, end.game), Kind::Crowded));
+    }
     let header = |game: u32| census.headers[game as usize];
-    ends.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| header(a.1).cmp(&header(b.1))));
+    ends.par_sort_unstable_by(|a, b| a.key.cmp(&b.key).then_with(|| header(a.game).cmp(&header(b.game))));
     let mut sets = Sets((0..games as u32).collect());
     // One game stands for all that are like it, or a thousand copies would make a million pairs.
-    ends.dedup_by(|&mut (key, game, is_short), first| {
-        let alike = key == first.0 && (is_short || header(game) == header(first.1));
-        alike.then(|| sets.join(game, first.1)).is_some()
+    ends.dedup_by(|end, first| {
+        let alike = end.key == first.key && (end.kind != Kind::Long || header(end.game) == header(first.game));
+        alike.then(|| sets.join(end.game, first.game)).is_some()
     });
-    ends.retain(|&(.., is_short)| !is_short);
+    ends.retain(|end| end.kind != Kind::Short);
 
-    let bloom = Bloom::new(ends.iter().map(|end| end.0));
+    let bloom = Bloom::new(ends.len(), ends.iter().map(|end| end.key).chain(crowded.iter().copied()));
     let pairs = |game, mainline: &Mainline, pairs: &mut Vec<_>| {
         let look_up = |ply, key| {
             if ply >= LONG && bloom.may_have(key) {
-                let ending = ends[ends.partition_point(|end| end.0 < key)..].iter().take_while(|end| end.0 == key);
-                let others =
-                    ending.map(|end| end.1).filter(|&other| other != game && census.may_match(game, other, ply));
-                pairs.extend(others.map(|other| (game, other)));
+                let key = if crowded.contains(&key) { by_players(key, game) } else { key };
+                let ending = ends[ends.partition_point(|end| end.key < key)..].iter().take_while(|end| end.key == key);
+                let fits = |end: &&End| end.game != game && (end.kind == Kind::Crowded || census.may_match(game, end.game, ply));
+                pairs.extend(ending.filter(fits).map(|end| (game, end.game)));
             }
         };
         walk(mainline, look_up).map(drop)

@@ -1,15 +1,15 @@
-//! Whether two records are of one game. docs/curating.md states these rules for users.
+//! Whether two records are of one game. docs/duplicates-and-names.md states these rules for users.
 
 use std::sync::OnceLock;
 
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::merge::is_unknown;
-use crate::game::{Date, Game, Outcome, Tags};
+use super::conflict::{self, has_words, known};
+use super::merge::doubts;
+use crate::game::{Game, Outcome, Tags};
 use crate::names::Name;
-use crate::names::fold;
-use crate::rules::{Move, Position};
+use crate::rules::{Color, Move, Position};
 
 /// The plies that make a prefix long. Below this, only the very same moves count.
 pub(super) const LONG: usize = 20;
@@ -17,9 +17,6 @@ pub(super) const LONG: usize = 20;
 const THEORY: usize = 40;
 /// Two players hardly ever go this far twice.
 pub(super) const UNIQUE: usize = 60;
-
-/// Tags that tell games apart when both copies have them.
-const MARKS: &[&str] = &["UTCTime", "StartTime", "GameStartTime", "EndTime", "Id"];
 
 /// How a copy's moves stand to those of the game that is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -38,7 +35,7 @@ impl From<Reason> for &str {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub(super) enum Verdict {
     Different,
     /// Alike enough for a person to look, and why it is no more than that.
     Doubtful(&'static str),
@@ -47,13 +44,13 @@ pub enum Verdict {
 
 /// Gives each position of a game a key that also covers the start and the captures so far. Move orders
 /// agree on it, and games that only come to the same ending do not.
-pub(super) struct Trail {
+pub(super) struct PositionKeys {
     sum: u64,
 }
 
-impl Trail {
-    pub(super) fn new(start: &Position) -> Trail {
-        Trail { sum: start.key().0.rotate_left(17) }
+impl PositionKeys {
+    pub(super) fn new(start: &Position) -> PositionKeys {
+        PositionKeys { sum: start.key().0.rotate_left(17) }
     }
 
     /// The key of the next position, given the move that is played there.
@@ -78,12 +75,12 @@ pub(super) fn with_players(key: u64, surnames: [u64; 2]) -> u64 {
 pub(crate) struct ComparableGame {
     pub game: Game,
     players: OnceLock<[Name; 2]>,
-    trail: OnceLock<Vec<u64>>,
+    keys: OnceLock<Vec<u64>>,
 }
 
 impl ComparableGame {
     pub(crate) fn new(game: Game) -> ComparableGame {
-        ComparableGame { game, players: OnceLock::new(), trail: OnceLock::new() }
+        ComparableGame { game, players: OnceLock::new(), keys: OnceLock::new() }
     }
 
     /// A hash that copies with the same moves share.
@@ -104,24 +101,19 @@ impl ComparableGame {
         self.game.mainline.moves()
     }
 
-    fn players(&self) -> &[Name; 2] {
+    pub(super) fn players(&self) -> &[Name; 2] {
         self.players.get_or_init(|| players(&self.game.tags))
     }
 
-    fn trail(&self) -> &[u64] {
-        self.trail.get_or_init(|| {
-            let mut trail = Trail::new(&self.game.start);
-            let keys = self.game.positions().enumerate();
-            keys.map(|(ply, position)| trail.step(&position, self.moves().get(ply).copied())).collect()
+    fn keys(&self) -> &[u64] {
+        self.keys.get_or_init(|| {
+            let mut keys = PositionKeys::new(&self.game.start);
+            self.game.positions().enumerate().map(|(ply, position)| keys.step(&position, self.moves().get(ply).copied())).collect()
         })
     }
 
-    fn known(&self, tag: &str) -> Option<&str> {
-        self.game.tags.get(tag).filter(|value| !is_unknown(tag, value))
-    }
-
     fn both<'a>(&'a self, other: &'a ComparableGame, tag: &str) -> Option<(&'a str, &'a str)> {
-        self.known(tag).zip(other.known(tag))
+        known(&self.game.tags, tag).zip(known(&other.game.tags, tag))
     }
 
     /// Whether the two differ at most in their notes.
@@ -129,17 +121,12 @@ impl ComparableGame {
         self.moves() == other.moves() && self.game.start == other.game.start && self.game.tags == other.game.tags
     }
 
-    /// The rule of `import --skip-duplicates`.
-    pub(crate) fn is_exact_copy(&self, copy: &ComparableGame) -> bool {
-        self.judge(copy) == Verdict::Duplicate(Reason::SameMoves)
-    }
-
     /// Judges a `copy` that is no longer than this game.
     pub(super) fn judge(&self, copy: &ComparableGame) -> Verdict {
         if self.is_twin(copy) {
             // With no moves and no names, as in the prose chapters of a study, the notes are all there is.
             let is_blank = self.moves().is_empty() && self.players().iter().all(Name::is_anonymous);
-            let same = !is_blank || self.game.mainline == copy.game.mainline;
+            let same = if is_blank { self.game.mainline == copy.game.mainline } else { !conflict::clocks_differ(&self.game, &copy.game) };
             return if same { Verdict::Duplicate(Reason::SameMoves) } else { Verdict::Different };
         }
         let Some((reason, shared)) = self.relate(copy) else { return Verdict::Different };
@@ -151,19 +138,30 @@ impl ComparableGame {
         if !self.players_fit(copy, telling, shared) {
             return Verdict::Different;
         }
-        if let Some(conflict) = self.conflict(copy) {
+        let clocks = || conflict::clocks_differ(&self.game, &copy.game).then_some("the clocks differ");
+        if let Some(conflict) = conflict::of_tags(&self.game.tags, &copy.game.tags).or_else(clocks) {
             return if telling { Verdict::Doubtful(conflict) } else { Verdict::Different };
         }
         let (date, other_date) = (self.game.date(), copy.game.date());
         let same_day = date == other_date && date.day().is_some();
         let same_round = self.both(copy, "Round").is_some();
-        // Where the event or the site differs, the other and the round must be known to agree.
-        let same_event = match ["Event", "Site"].map(|tag| self.both(copy, tag).map(|(a, b)| words_fit(a, b))) {
-            [Some(false), other] | [other, Some(false)] => other == Some(true) && same_round,
+        let words_fit = |(a, b)| has_words(a, b) || has_words(b, a);
+        let same_occasion = match ["Event", "Site"].map(|tag| self.both(copy, tag).map(words_fit)) {
+            [Some(false), site] => same_round && site == Some(true) || same_day && (same_round || shared >= THEORY),
+            [event, Some(false)] => same_round && event == Some(true) || same_day,
             _ => true,
         };
-        if !(telling || same_day || same_event) {
+        if !(telling || same_occasion) {
             return if shared >= THEORY { Verdict::Doubtful("the events differ") } else { Verdict::Different };
+        }
+        // Online, two players repeat a short game, and only their ratings have moved.
+        let rating_differs = |color| self.game.tags.rating(color).zip(copy.game.tags.rating(color)).is_some_and(|(a, b)| a != b);
+        if shared < LONG && !same_round && Color::ALL.into_iter().any(rating_differs) {
+            return Verdict::Different;
+        }
+        let is_transposed = matches!(reason, Reason::Transposed | Reason::TransposedAndTruncated);
+        if is_transposed && doubts(&copy.game).count() < doubts(&self.game).count() {
+            return Verdict::Doubtful("the shorter copy may be a correction");
         }
         let short_draw = shared < THEORY && copy.game.result() == Outcome::Draw;
         if reason != Reason::SameMoves && short_draw && !same_round && !same_day {
@@ -184,7 +182,7 @@ impl ComparableGame {
         } else if self.moves().starts_with(copy.moves()) {
             Some((Reason::Truncated, plies))
         } else {
-            let ply = self.trail().iter().rposition(|&key| key == copy.trail()[plies]).filter(|&ply| ply >= LONG)?;
+            let ply = self.keys().iter().rposition(|&key| key == copy.keys()[plies]).filter(|&ply| ply >= LONG)?;
             let reason = if ply == self.moves().len() { Reason::Transposed } else { Reason::TransposedAndTruncated };
             Some((reason, ply.min(plies)))
         }
@@ -192,11 +190,16 @@ impl ComparableGame {
 
     fn players_fit(&self, other: &ComparableGame, telling: bool, shared: usize) -> bool {
         let (ours, theirs) = (self.players(), other.players());
+        let [our_names, their_names] = [self, other].map(|one| ["White", "Black"].map(|tag| one.game.tags.get(tag)));
+        if our_names != their_names && our_names == [their_names[1], their_names[0]] {
+            // The return game of a match between two versions of one engine.
+            return false;
+        }
         // `None` where a name is not known.
         let fit = [(0, "WhiteFideId"), (1, "BlackFideId")].map(|(side, id)| {
             let (a, b) = (&ours[side], &theirs[side]);
             match self.both(other, id) {
-                Some((a, b)) => Some(a == b),
+                Some((a, b)) => Some(a.trim() == b.trim()),
                 None if a.is_missing() || b.is_missing() => None,
                 // One `NN` in a simultaneous display is not the next.
                 None if a.is_anonymous() || b.is_anonymous() => {
@@ -219,50 +222,10 @@ impl ComparableGame {
     /// Whether a copy that fits the same game as this one may be the same as this one too.
     pub(super) fn allows(&self, other: &ComparableGame) -> bool {
         let mut pairs = self.players().iter().zip(other.players());
-        self.conflict(other).is_none() && pairs.all(|(a, b)| a.is_anonymous() || b.is_anonymous() || a.fits(b, true))
-    }
-
-    fn conflict(&self, other: &ComparableGame) -> Option<&'static str> {
-        let differs = |tag: &&str| self.both(other, tag).is_some_and(|(a, b)| a != b);
-        let other_page =
-            |tag: &&str| self.both(other, tag).is_some_and(|(a, b)| a != b && host(a).is_some() && host(a) == host(b));
-        if !dates_fit(self.game.date(), other.game.date()) {
-            Some("the dates differ")
-        } else if self.both(other, "Round").is_some_and(|(a, b)| !rounds_fit(a, b)) {
-            Some("the rounds differ")
-        } else if differs(&"Result") {
-            Some("the results differ")
-        } else if MARKS.iter().any(differs) || ["Site", "Link"].iter().any(other_page) {
-            Some("the times or the links differ")
-        } else {
-            None
-        }
+        conflict::of_tags(&self.game.tags, &other.game.tags).is_none() && pairs.all(|(a, b)| a.is_anonymous() || b.is_anonymous() || a.fits(b, true))
     }
 }
 
 fn players(tags: &Tags) -> [Name; 2] {
     ["White", "Black"].map(|tag| Name::new(tags.get(tag).unwrap_or_default()))
-}
-
-fn host(text: &str) -> Option<&str> {
-    text.split_once("://")?.1.split('/').next()
-}
-
-fn dates_fit(a: Date, b: Date) -> bool {
-    [Date::year, Date::month, Date::day].iter().all(|part| part(a).zip(part(b)).is_none_or(|(a, b)| a == b))
-}
-
-/// `6` fits `6.3`, which adds the board or the game, but `6.2` does not.
-fn rounds_fit(a: &str, b: &str) -> bool {
-    let same = |(a, b): (&str, &str)| a == "?" || b == "?" || a.trim_start_matches('0') == b.trim_start_matches('0');
-    a.trim().split('.').zip(b.trim().split('.')).all(same)
-}
-
-/// Whether all the words of one are among those of the other: `Hastings` and `Hastings ENG`.
-fn words_fit(a: &str, b: &str) -> bool {
-    let (a, b) = (fold(a), fold(b));
-    let [a, b] = [&a, &b].map(|text| {
-        text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>()
-    });
-    a.iter().all(|word| b.contains(word)) || b.iter().all(|word| a.contains(word))
 }

@@ -1,36 +1,25 @@
 //! Gives the copy that is kept whatever only another copy has.
 
-use crate::game::{Date, Game, Line, Note, Tags, limits};
+use foldhash::HashSet;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::conflict::{has_words, identifies, is_unknown, known, plain};
+use crate::game::{Comment, Date, Game, Line, Note, Tags, limits};
 use crate::names::Name;
 use crate::rules::Key;
 
 /// Tags that describe one copy's own text or moves, and would be false of another.
 const OWN_TAGS: &[&str] = &["PlyCount", "CurrentPosition", "SourceLine", "FEN", "SetUp", "Variant"];
-
-/// Whether a tag's value says nothing.
-pub(crate) fn is_unknown(tag: &str, value: &str) -> bool {
-    let blank = value.trim_matches(['?', '.', '-', ' ']);
-    blank.is_empty() || tag == "Result" && blank == "*" || blank == "0" && (tag.ends_with("Elo") || tag.ends_with("Id"))
-}
-
-/// Whether `theirs` says what `ours` does, and more.
-fn says_more(tag: &str, ours: &str, theirs: &str) -> bool {
-    let parts = |date: Date| [date.year(), date.month(), date.day()];
-    match (tag, Date::from_pgn(ours).zip(Date::from_pgn(theirs))) {
-        _ if ours == theirs => false,
-        _ if is_unknown(tag, ours) => true,
-        (_, Some((ours, theirs))) => parts(ours).iter().zip(parts(theirs)).all(|(a, b)| a.is_none() || *a == b),
-        ("Round", _) => theirs.strip_prefix(ours).is_some_and(|rest| rest.starts_with('.')),
-        ("White" | "Black", _) => Name::new(ours).is_anonymous() && !Name::new(theirs).is_anonymous(),
-        _ => false,
-    }
-}
+/// A game takes no more copies once the tags that gather their values are this long together.
+const GATHERED_BYTES: usize = 4096;
+/// With more notes than this at one move, a new one is only looked up, and not compared with each.
+const CROWDED: usize = 32;
 
 /// What a game took from a copy.
 #[derive(Debug, Default)]
 pub(crate) struct Gains {
     pub tags: Vec<String>,
-    /// Comments, glyphs and variations.
+    /// Comments, glyphs and variations, and the doubts that the copy settled.
     pub notes: usize,
 }
 
@@ -40,69 +29,175 @@ impl Gains {
     }
 }
 
-/// Fills the unknown tags of `kept` from a copy that is no longer, and adds the notes that it lacks.
-/// `None`, with nothing changed, if the result could pass the limits of a game.
-pub(crate) fn absorb(kept: &mut Game, copy: &Game) -> Option<Gains> {
-    if kept == copy {
-        return Some(Gains::default());
-    }
-    let new_tags = copy.tags.iter().filter(|(tag, _)| kept.tags.get(tag).is_none()).count();
-    if kept.tags.len() + new_tags > limits::TAGS || copy.mainline.depth() >= limits::NESTING {
-        return None;
-    }
-    let mut gains = Gains { tags: fill_tags(&mut kept.tags, &copy.tags), notes: add_notes(kept, copy) };
-    if let Some((ours, theirs)) = kept.tags.get("Annotator").zip(copy.tags.get("Annotator"))
-        && gains.notes > 0
-        && !is_unknown("Annotator", theirs)
-        && !ours.contains(theirs)
-    {
-        kept.tags.set("Annotator", &format!("{ours}; {theirs}"));
-        gains.tags.push("Annotator".to_owned());
-    }
-    Some(gains)
+/// The plies of the mainline that are marked `[%doubt]`.
+pub(super) fn doubts(game: &Game) -> impl Iterator<Item = usize> {
+    let is_doubt = |note: &Note| matches!(note, Note::Comment(text) if Comment::new(text).command("doubt").is_some());
+    game.mainline.notes.iter().filter(move |(_, note)| is_doubt(note)).map(|(ply, _)| *ply)
 }
 
-fn fill_tags(ours: &mut Tags, theirs: &Tags) -> Vec<String> {
-    let mut filled: Vec<String> = Vec::new();
+/// A note with no `[%doubt]`, unless that was all of it.
+fn without_doubt(note: &Note) -> Option<Note> {
+    match note {
+        Note::Comment(text) if text.contains("[%doubt") => {
+            let rest = Comment::new(text).without(|command| command.name == "doubt");
+            (!rest.is_empty()).then_some(Note::Comment(rest))
+        }
+        _ => Some(note.clone()),
+    }
+}
+
+/// A game that takes in its copies, each in time that does not grow with those before it.
+pub(crate) struct Merger {
+    pub game: Game,
+    doubts: Vec<usize>,
+    /// Roughly what the notes take as text.
+    bytes: usize,
+    /// A hash of each note at the crowded plies.
+    seen: HashSet<u64>,
+}
+
+impl Merger {
+    pub(crate) fn new(game: Game) -> Merger {
+        Merger { doubts: doubts(&game).collect(), bytes: measure(&game.mainline).1, seen: HashSet::default(), game }
+    }
+
+    /// Takes what a copy that is no longer has in its tags and notes. `None`, with nothing changed, if the result
+    /// could pass the limits of a game.
+    pub(crate) fn absorb(&mut self, copy: &Game) -> Option<Gains> {
+        if self.game == *copy {
+            return Some(Gains::default());
+        }
+        let (tags, (depth, bytes)) = (&self.game.tags, measure(&copy.mainline));
+        let gathered = tags.iter().filter(|(tag, _)| is_gathering(tag)).map(|(_, value)| value.len());
+        if tags.len() + copy.tags.len() > limits::TAGS
+            || gathered.sum::<usize>() > GATHERED_BYTES && *tags != copy.tags
+            || depth >= limits::NESTING
+            || self.bytes + bytes > limits::TEXT_BYTES / 2
+        {
+            return None;
+        }
+        let notes = self.add_notes(copy);
+        self.bytes += if notes > 0 { bytes } else { 0 };
+        Some(Gains { tags: add_tags(&mut self.game.tags, &copy.tags, notes > 0), notes })
+    }
+
+    /// Returns how many notes were new or settled. A move stays in doubt only if both copies doubt it.
+    fn add_notes(&mut self, copy: &Game) -> usize {
+        let (line, theirs) = (&mut self.game.mainline, &copy.mainline);
+        let common = line.moves.iter().zip(&theirs.moves).take_while(|(a, b)| a == b).count();
+        let is_settled = |ply: &mut usize| *ply <= common && theirs.notes_at(*ply).command("doubt").is_none();
+        let settled: HashSet<_> = self.doubts.extract_if(.., is_settled).collect();
+        if !settled.is_empty() {
+            let settle = |(ply, note)| Some((ply, if settled.contains(&ply) { without_doubt(&note)? } else { note }));
+            line.notes = std::mem::take(&mut line.notes).into_iter().filter_map(settle).collect();
+        }
+        let keys = |game: &Game| game.positions().map(|position| position.key()).collect::<Vec<Key>>();
+        let is_transposed = theirs.notes.last().is_some_and(|(ply, _)| *ply > common);
+        let [our_keys, their_keys] = if is_transposed { [&self.game, copy].map(keys) } else { Default::default() };
+        // A note belongs to a move in a position. Those on moves of another order keep that order, as a variation.
+        let (mut added, mut other_order) = (settled.len(), Line::default());
+        for (at, note) in &theirs.notes {
+            let is_shared_doubt = *at <= common && self.doubts.binary_search(at).is_ok();
+            let Some(note) = (if is_shared_doubt { Some(note.clone()) } else { without_doubt(note) }) else { continue };
+            let moves = &self.game.mainline.moves;
+            let same_move = |&ply: &usize| our_keys[ply - 1] == their_keys[at - 1] && moves[ply - 1] == theirs.moves[at - 1];
+            let nearest = || (1..=moves.len()).filter(same_move).min_by_key(|ply| ply.abs_diff(*at));
+            match if *at <= common { Some(*at) } else { nearest() } {
+                Some(ply) => added += usize::from(self.add_note(ply, note)),
+                None => {
+                    other_order.moves.extend(&theirs.moves[common + other_order.moves.len()..*at]);
+                    other_order.notes.push((at - common, note));
+                }
+            }
+        }
+        let notes = other_order.notes.len();
+        added + if notes > 0 && self.add_note(common + 1, Note::Variation(other_order)) { notes } else { 0 }
+    }
+
+    /// Returns whether the note was new.
+    fn add_note(&mut self, ply: usize, note: Note) -> bool {
+        let line = &mut self.game.mainline;
+        let Some(first) = line.notes_after(ply).next().filter(|_| line.notes_after(ply).nth(CROWDED).is_some()) else {
+            return line.annotate_if_new(ply, &note);
+        };
+        let hash = |note: &Note| xxh3_64_with_seed(format!("{note:?}").as_bytes(), ply as u64);
+        if !self.seen.contains(&hash(first)) {
+            self.seen.extend(line.notes_after(ply).map(hash));
+        }
+        let is_new = self.seen.insert(hash(&note));
+        if is_new {
+            line.notes.insert(line.notes.partition_point(|(at, _)| *at <= ply), (ply, note));
+        }
+        is_new
+    }
+}
+
+/// [`Merger::absorb`] for one copy.
+pub(crate) fn absorb(kept: &mut Game, copy: &Game) -> Option<Gains> {
+    let mut merger = Merger::new(kept.clone());
+    merger.absorb(copy).inspect(|_| *kept = merger.game)
+}
+
+/// How deep a line's variations go, and roughly the bytes of its text.
+fn measure(line: &Line) -> (usize, usize) {
+    line.notes.iter().fold((0, 8 * line.moves.len()), |(depth, bytes), (_, note)| match note {
+        Note::Variation(line) => {
+            let inner = measure(line);
+            (depth.max(1 + inner.0), bytes + inner.1)
+        }
+        Note::Comment(text) => (depth, bytes + text.len() + 3),
+        Note::Nag(_) => (depth, bytes + 4),
+    })
+}
+
+/// Whether a tag holds a list of values from several copies.
+fn is_gathering(tag: &str) -> bool {
+    tag == "Annotator" || tag.starts_with("Other")
+}
+
+/// Whether `fuller` says all that `value` does. Both are known, and from copies of one game.
+fn says_all(tag: &str, fuller: &str, value: &str) -> bool {
+    let parts = |date: Date| [date.year(), date.month(), date.day()];
+    match (tag, Date::from_pgn(fuller).zip(Date::from_pgn(value))) {
+        _ if plain(fuller) == plain(value) => true,
+        (_, Some((fuller, date))) => parts(date).iter().zip(parts(fuller)).all(|(a, b)| a.is_none() || *a == b),
+        ("Round", _) => fuller.split('.').filter(|part| *part != "?").count() >= value.split('.').filter(|part| *part != "?").count(),
+        ("White" | "Black", _) => Name::new(fuller).letters() >= Name::new(value).letters(),
+        _ => !identifies(tag) && has_words(fuller, value),
+    }
+}
+
+/// Takes the values that are new or fuller. One that only differs, such as a rating, is kept as `Other<tag>`.
+/// Returns the tags that changed.
+fn add_tags(ours: &mut Tags, theirs: &Tags, took_notes: bool) -> Vec<String> {
+    let mut changed: Vec<String> = Vec::new();
     // A broadcast saved during play is `Unterminated`, which the finished game is not.
-    let is_open = |tags: &Tags| tags.get("Result").is_none_or(|result| is_unknown("Result", result));
-    let outdated = is_open(theirs) && !is_open(ours);
+    let outdated = known(theirs, "Result").is_none() && known(ours, "Result").is_some();
     let is_own = |tag: &str| OWN_TAGS.contains(&tag) || outdated && tag == "Termination";
     for (tag, value) in theirs.iter().filter(|(tag, value)| !is_own(tag) && !is_unknown(tag, value)) {
         // What a value was before it was rewritten goes only where the value goes.
         let rewritten = tag.strip_prefix("Original").filter(|base| theirs.get(base).is_some());
-        if rewritten.is_none_or(|base| filled.iter().any(|tag| tag == base))
-            && ours.get(tag).is_none_or(|known| says_more(tag, known, value))
-        {
-            ours.set(tag, value);
-            filled.push(tag.to_owned());
+        if rewritten.is_some_and(|base| !changed.iter().any(|tag| tag == base)) {
+            continue;
         }
-    }
-    filled
-}
-
-/// Returns how many notes were new.
-fn add_notes(kept: &mut Game, copy: &Game) -> usize {
-    if copy.mainline.notes.is_empty() {
-        return 0;
-    }
-    let [our_keys, their_keys] = [&*kept, copy].map(|game| game.positions().map(|at| at.key()).collect::<Vec<Key>>());
-    let (line, theirs) = (&mut kept.mainline, &copy.mainline);
-    let common = line.moves.iter().zip(&theirs.moves).take_while(|(a, b)| a == b).count();
-    // A note belongs to a move in a position. Those on moves of another order keep that order, as a variation.
-    let (mut added, mut other_order) = (0, Line::default());
-    for (at, note) in &theirs.notes {
-        let same_move =
-            |&ply: &usize| our_keys[ply - 1] == their_keys[at - 1] && line.moves[ply - 1] == theirs.moves[at - 1];
-        let nearest = || (1..=line.moves.len()).filter(same_move).min_by_key(|ply| ply.abs_diff(*at));
-        match if *at <= common { Some(*at) } else { nearest() } {
-            Some(ply) => added += usize::from(line.annotate_if_new(ply, note)),
-            None => {
-                other_order.moves.extend(&theirs.moves[common + other_order.moves.len()..*at]);
-                other_order.notes.push((at - common, note.clone()));
+        // A name that an alias gave was chosen by the user.
+        let is_chosen = matches!(tag, "White" | "Black") && ours.get(&format!("Original{tag}")).is_some();
+        let (name, value) = match known(ours, tag) {
+            None => (tag.to_owned(), value.to_owned()),
+            Some(own) if own == value || is_chosen || says_all(tag, own, value) => continue,
+            Some(own) if !is_gathering(tag) && says_all(tag, value, own) => (tag.to_owned(), value.to_owned()),
+            Some(_) => {
+                let is_list = tag.starts_with("Other") || tag == "Annotator" && took_notes;
+                let name = if is_list { tag.to_owned() } else { format!("Other{tag}") };
+                match known(ours, &name) {
+                    Some(list) if list.split("; ").any(|listed| listed == value) => continue,
+                    Some(list) => (name, format!("{list}; {value}")),
+                    None => (name, value.to_owned()),
+                }
             }
-        }
+        };
+        ours.set(&name, &value);
+        changed.push(name);
     }
-    let notes = other_order.notes.len();
-    added + if notes > 0 && line.annotate_if_new(common + 1, &Note::Variation(other_order)) { notes } else { 0 }
+    changed
 }

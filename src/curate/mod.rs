@@ -4,10 +4,14 @@
 //! [`Database::apply`](crate::Database::apply) carries the plan out.
 
 mod candidates;
+mod conflict;
 mod dedupe;
+mod groups;
 mod delete;
 mod likeness;
+mod lookalikes;
 mod merge;
+mod original;
 pub mod names;
 mod retag;
 #[cfg(test)]

@@ -1,6 +1,9 @@
 //! A player's name, taken apart.
 
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 use super::sound::Word;
+use super::words::fold;
 
 const TITLES: &[&str] = &["GM", "IM", "FM", "WGM", "WIM", "WFM", "Dr", "Prof"];
 /// A text of more words than this is not taken for one person's name.
@@ -30,18 +33,23 @@ pub struct Name {
     /// A country or a province after the name.
     pub(super) label: String,
     is_team: bool,
+    /// Folded, if it is an online handle, in which every character counts.
+    handle: Option<String>,
 }
 
 impl Name {
     /// Takes any text apart.
     pub fn new(text: &str) -> Name {
         let is_team = members(text).len() > 1;
+        let is_handle = !text.trim().contains([' ', ',', '.']) && (text.contains('_') || text.starts_with(char::is_lowercase));
+        let handle = is_handle.then(|| fold(text.trim()));
         let text = deunicode::deunicode(text).replace(['\'', '`'], "");
         let (text, label) = text.split_once('(').filter(|(name, _)| !name.is_empty()).unwrap_or((&text, ""));
         let mut name = Name {
             marks: text.chars().filter(char::is_ascii_digit).collect(),
             label: label.trim_end_matches([')', ' ']).to_ascii_lowercase(),
             is_team,
+            handle,
             ..Name::default()
         };
         let mixed_case = text.contains(|c: char| c.is_ascii_lowercase());
@@ -80,6 +88,11 @@ impl Name {
         self.is_team
     }
 
+    /// The letters of the name, by which the fuller of two spellings is told.
+    pub(crate) fn letters(&self) -> usize {
+        if self.is_anonymous() { 0 } else { self.words.iter().map(|word| word.letters.len()).sum() }
+    }
+
     /// Each way to read the name as a surname and forenames, the likeliest last. A comma settles it. With none,
     /// the surname is last, as in `Magnus Carlsen`, or first, as in `Wang Hao` and `Aarav A`.
     pub(super) fn readings(&self) -> Vec<(&[Word], &[Word])> {
@@ -105,9 +118,10 @@ impl Name {
         stems.reduce(|a, b| a | b).filter(|_| !self.is_anonymous()).unwrap_or(u64::MAX)
     }
 
-    /// A hash of how the likeliest surname starts.
+    /// A hash of how the likeliest surname starts, and of the marks.
     pub(crate) fn surname_key(&self) -> u64 {
-        self.readings().last().map_or(&self.words[..], |(surname, _)| surname).first().map_or(0, Word::stem)
+        let stem = self.readings().last().map_or(&self.words[..], |(surname, _)| surname).first().map_or(0, Word::stem);
+        xxh3_64_with_seed(self.marks.as_bytes(), stem)
     }
 
     /// Whether both could name the player of one game: each word of the shorter is in the longer, in any
@@ -117,6 +131,15 @@ impl Name {
             return false;
         }
         let (short, long) = if self.words.len() <= other.words.len() { (self, other) } else { (other, self) };
+        let labels_differ = self.label != other.label && !self.label.is_empty() && !other.label.is_empty();
+        // `Amberfish dev` is not `Amberfish`, though `Emanuel Lasker` may be `Lasker`.
+        let is_extended = short.comma.or(long.comma).is_none()
+            && long.words.strip_prefix(&short.words[..]).is_some_and(|more| more.iter().any(|word| word.letters.len() > 1));
+        if labels_differ || is_extended {
+            return false;
+        } else if let Some((ours, theirs)) = self.handle.as_ref().zip(other.handle.as_ref()) {
+            return ours == theirs;
+        }
         let may_be_surname = |name: &Name, at: usize| name.comma.is_none_or(|comma| at < comma);
         let cut_short = |name: &Name, at: usize, whole: &Word| {
             let word = &name.words[at];
@@ -159,6 +182,10 @@ fn names_that_fit_one_game() {
         ("Marshall, Frank", "Frank, M", false),
         ("Loewy, Leopold Sr", "Loewy, Leopold Jr", false),
         ("Alekhine", "Alekhine/Reilly", false),
+            ("Amberfish", "Amberfish dev", false),
+            ("Amberfish (a)", "Amberfish (b)", false),
+            ("alice", "alice_b", false),
+            ("alice", "alyce", false),
         ("player1", "player2", false),
         ("Player A", "Player B", false),
     ] {

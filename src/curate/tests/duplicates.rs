@@ -99,7 +99,7 @@ fn the_longest_copy_takes_what_the_others_know() {
         [("Date", "1858.11.02"), ("Round", "1"), ("WhiteElo", "2690"), ("PlyCount", "24"), ("Site", "Paris FRA")];
     let whole = tagged(&opera("1. e4 e5 2. Nf3 d6 {Solid.} 3. d4 Bg4 {Weak.}"), &[("WhiteElo", "")]);
     let (id, kept) = survivor(&[tagged(&annotated, &extras), whole.clone()]);
-    assert_eq!((id, &kept.tags), (2, &tagged(&whole, &extras[..3]).tags));
+    assert_eq!((id, &kept.tags), (2, &tagged(&tagged(&whole, &extras[..3]), &extras[4..]).tags));
     assert_eq!(kept.mainline, opera("{Start.} 1. e4! e5 (1... c5) 2. Nf3 d6 {Solid.} 3. d4 Bg4 {Weak.}").mainline);
 }
 
@@ -153,4 +153,84 @@ fn a_finished_game_does_not_take_an_unfinished_copys_termination() {
     let ended = |result, how| survivor(&[whole.clone(), tagged(&cut(&whole, 24, result), &[("Termination", how)])]).1;
     assert_eq!(ended("*", "Unterminated").tags.get("Termination"), None);
     assert_eq!(ended("1-0", "Normal").tags.get("Termination"), Some("Normal"));
+}
+
+/// How many of some games `dedupe` leaves, which must be as many as `--skip-duplicates` lets in.
+fn left(games: &[Game]) -> Vec<Game> {
+    let (deduped, mut skipped) = (Scratch::with_games(games, 5000), Scratch::new());
+    remove_duplicates(&deduped);
+    import(&mut skipped, games, None, true);
+    let [deduped, skipped] = [deduped, skipped].map(|scratch| stored(&scratch));
+    assert_eq!(deduped.len(), skipped.len());
+    [deduped, skipped].into_iter().flatten().map(|(_, game)| game).collect()
+}
+
+#[test]
+fn anything_that_tells_two_games_apart_keeps_both() {
+    let short = tagged(&cut(&opera(OPENING), 7, "1-0"), &[("Date", "2024.05.01")]);
+    for (tag, a, b) in [
+        ("Board", "1", "2"),
+        ("Time", "10:00:00", "10:00:10"),
+        ("TimeControl", "600", "600+5"),
+        ("GameId", "AAAA", "BBBB"),
+        ("AnyServersNumber", "7", "8"),
+        ("Event", "Rated bullet game", "Rated blitz game"),
+        ("Event", "Final, game 1", "Final, game 2"),
+        ("Date", "01/02/2024", "03/04/2024"),
+        ("WhiteElo", "1500", "1508"),
+        ("Black", "Amberfish", "Amberfish dev"),
+    ] {
+        assert_eq!(left(&[a, b].map(|value| tagged(&short, &[(tag, value)]))).len(), 4, "{tag}");
+    }
+    let pairing = |white, black| tagged(&opera(OPENING), &[("White", white), ("Black", black)]);
+    assert_eq!(left(&[pairing("Amberfish", "Amberfish B"), pairing("Amberfish B", "Amberfish")]).len(), 4);
+    let timed = |clock| game(&format!("[White \"a\"][Black \"b\"] 1. e4 e5 {{[%clk {clock}]}} 1-0"));
+    assert_eq!(left(&[timed("0:02:58"), timed("0:02:41")]).len(), 4);
+    assert_eq!(left(&[timed("0:02:58"), timed("0:02:58.4")]).len(), 2);
+}
+
+#[test]
+fn the_fuller_name_and_every_differing_value_are_kept() {
+    let annotated = opera("1. e4 {Sharp.} e5 2. Nf3 d6 3. d4 Bg4");
+    let annotated = tagged(&annotated, &[("White", "Morphy"), ("WhiteElo", "2690"), ("Source", "Sergeant")]);
+    let plain = tagged(&opera(OPENING), &[("WhiteElo", "2700"), ("Source", "Lange")]);
+    let kept = left(&[annotated, plain.clone(), plain]);
+    assert_eq!(kept.len(), 2);
+    for game in kept {
+        let values = ["White", "WhiteElo", "OtherWhiteElo", "Source", "OtherSource"].map(|tag| game.tags.get(tag).unwrap());
+        assert_eq!(values, ["Morphy, Paul", "2690", "2700", "Sergeant", "Lange"]);
+        assert!(movetext(&game).contains("Sharp."));
+    }
+}
+
+#[test]
+fn a_corrected_copy_beats_one_in_doubt() {
+    let corrected = opera(OPENING);
+    let doubted = opera("1. e4 e5 2. Nf3 {Best. [%doubt also=\"Nc3\"]} d6 {[%doubt also=\"d5\"]} 3. d4 Bg4");
+    for game in left(&[doubted.clone(), corrected.clone()]) {
+        assert_eq!(game.mainline, opera("1. e4 e5 2. Nf3 {Best.} d6 3. d4 Bg4").mainline);
+    }
+    let misread = opera("1. e4 d6 {[%doubt also=\"e5\"]} 2. Nf3 e5 3. d4 Bg4");
+    assert_eq!(survivor(&[misread.clone(), corrected.clone()]).1, corrected);
+    assert_eq!(reasons(&[misread, cut(&corrected, 30, "1-0")]), ["? the shorter copy may be a correction"]);
+    assert_eq!(survivor(&[doubted.clone(), tagged(&doubted, &[("Round", "1")])]).1.mainline, doubted.mainline);
+}
+
+#[test]
+fn a_note_in_each_of_many_copies_is_kept_once() {
+    let noted = |note: usize| opera(&format!("1. e4 {{note {}}} e5 2. Nf3 d6 3. d4 Bg4", note % 100));
+    for game in left(&(0..200).map(noted).collect::<Vec<_>>()) {
+        assert_eq!(game.mainline.notes.len(), 100);
+    }
+}
+
+#[test]
+fn a_copy_is_found_among_many_games_of_one_line() {
+    let draw = cut(&opera(OPENING), 22, "1/2-1/2");
+    let game = |number: usize, white: &str| {
+        tagged(&draw, &[("White", white), ("Black", &format!("Rival {}", number % 3)), ("Round", &(number + 1).to_string())])
+    };
+    let mut games: Vec<_> = (0..400).map(|number| game(number, "Morphy, Paul")).collect();
+    games.extend([game(5, "Morphy,P"), game(390, "Paul Morphy")]);
+    assert_eq!(left(&games).len(), 2 * 400);
 }
