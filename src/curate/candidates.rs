@@ -14,7 +14,7 @@ use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::game::{Date, GameId};
 use crate::names::Name;
 use crate::query::{Filter, Selection, SpellingId};
-use crate::store::{Database, Id, Mainline};
+use crate::store::{Database, Mainline};
 
 /// Where more games than this end in one position, only those with like surnames are compared.
 const CROWDED: usize = 256;
@@ -133,7 +133,11 @@ impl Sets {
 
 /// The number of games that a filter selects, and the sets of them within which any duplicates lie,
 /// in order of their first ids.
-pub(super) fn clusters(database: &Database, filter: &Filter, observer: &dyn Observer) -> Result<(u64, Vec<Vec<Id>>)> {
+pub(super) fn clusters(
+    database: &Database,
+    filter: &Filter,
+    observer: &dyn Observer,
+) -> Result<(u64, Vec<Vec<GameId>>)> {
     let census = Census::new(database, &Selection::new(database, filter, observer)?)?;
     let games = census.ids.len();
     let report = |replayed: usize| {
@@ -155,7 +159,9 @@ pub(super) fn clusters(database: &Database, filter: &Filter, observer: &dyn Obse
     })?;
     ends.par_sort_unstable_by_key(|end| end.key);
     let mut crowded = HashSet::default();
-    for same in ends.chunk_by_mut(|a, b| a.key == b.key).filter(|same| same.len() > CROWDED && same[0].kind == Kind::Long) {
+    for same in
+        ends.chunk_by_mut(|a, b| a.key == b.key).filter(|same| same.len() > CROWDED && same[0].kind == Kind::Long)
+    {
         crowded.insert(same[0].key);
         same.iter_mut().for_each(|end| (end.key, end.kind) = (by_players(end.key, end.game), Kind::Crowded));
     }
@@ -175,7 +181,9 @@ pub(super) fn clusters(database: &Database, filter: &Filter, observer: &dyn Obse
             if ply >= LONG && bloom.may_have(key) {
                 let key = if crowded.contains(&key) { by_players(key, game) } else { key };
                 let ending = ends[ends.partition_point(|end| end.key < key)..].iter().take_while(|end| end.key == key);
-                let fits = |end: &&End| end.game != game && (end.kind == Kind::Crowded || census.may_match(game, end.game, ply));
+                let fits = |end: &&End| {
+                    end.game != game && (end.kind == Kind::Crowded || census.may_match(game, end.game, ply))
+                };
                 pairs.extend(ending.filter(fits).map(|end| (game, end.game)));
             }
         };
@@ -191,7 +199,7 @@ pub(super) fn clusters(database: &Database, filter: &Filter, observer: &dyn Obse
     joined.par_sort_unstable();
     let ids = |set: &[(u32, u32)]| {
         let places = std::iter::once(set[0].0).chain(set.iter().map(|member| member.1));
-        places.map(|game| census.ids[game as usize].into()).collect()
+        places.map(|game| census.ids[game as usize]).collect()
     };
     Ok((games as u64, joined.chunk_by(|a, b| a.0 == b.0).map(ids).collect()))
 }

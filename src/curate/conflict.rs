@@ -15,10 +15,11 @@ const DESCRIPTIVE: &[&str] = &[
     "SubVariation", "NIC", "Mode", "Orientation", "Remark", "Comment", "Beauty",
 ];
 /// The same, after `White` or `Black`.
-const ABOUT_A_PLAYER: &[&str] = &["", "Elo", "Rating", "USCF", "Title", "Country", "Fed", "Federation", "Type", "Url", "ACPL"];
+const ABOUT_A_PLAYER: &[&str] =
+    &["", "Elo", "Rating", "USCF", "Title", "Country", "Fed", "Federation", "Type", "Url", "ACPL"];
 
 /// Whether a tag's value says nothing.
-pub(super) fn is_unknown(tag: &str, value: &str) -> bool {
+pub(crate) fn is_unknown(tag: &str, value: &str) -> bool {
     let blank = value.trim_matches(['?', '.', '-', ' ']);
     blank.is_empty() || tag == "Result" && blank == "*" || blank == "0" && (tag.ends_with("Elo") || tag.ends_with("Id"))
 }
@@ -73,7 +74,9 @@ pub(super) fn clocks_differ(ours: &Game, theirs: &Game) -> bool {
     let (ours, theirs) = (&ours.mainline, &theirs.mainline);
     let common = ours.moves.iter().zip(&theirs.moves).take_while(|(a, b)| a == b).count();
     // Some files drop the tenths.
-    let differ = |ply| theirs.notes_at(ply).clock().is_some_and(|a| ours.notes_at(ply).clock().is_some_and(|b| (a - b).abs() > 1.0));
+    let differ = |ply| {
+        theirs.notes_at(ply).clock().is_some_and(|a| ours.notes_at(ply).clock().is_some_and(|b| (a - b).abs() > 1.0))
+    };
     !theirs.notes.is_empty() && (1..=common).any(differ)
 }
 
@@ -81,8 +84,10 @@ fn dates_fit(ours: &Tags, theirs: &Tags) -> bool {
     let (a, b) = (ours.date(), theirs.date());
     // What could not be read in full still tells two dates apart, as it does `01/02/2024` and `03/04/2024`.
     let unread = |tags: &Tags| {
-        let text = known(tags, "OriginalDate").or_else(|| known(tags, "Date").filter(|date| Date::from_pgn(date).is_none()));
-        text.filter(|_| tags.date().day().is_none()).map(|text| words(&fold(text)).into_iter().map(plain).collect::<Vec<_>>())
+        let text =
+            known(tags, "OriginalDate").or_else(|| known(tags, "Date").filter(|date| Date::from_pgn(date).is_none()));
+        text.filter(|_| tags.date().day().is_none())
+            .map(|text| words(&fold(text)).into_iter().map(plain).collect::<Vec<_>>())
     };
     [Date::year, Date::month, Date::day].iter().all(|part| part(a).zip(part(b)).is_none_or(|(a, b)| a == b))
         && unread(ours).zip(unread(theirs)).is_none_or(|(a, b)| a == b)

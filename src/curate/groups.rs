@@ -103,7 +103,9 @@ pub(super) fn resolve(mut games: Vec<(GameId, Game)>) -> Vec<Group> {
             Some(index) if groups.len() > COMPARED => index.candidates(&copy),
             _ => (0..groups.len()).collect(),
         };
-        if let Some((place, verdict)) = Original::find(candidates.into_iter().map(|at| (at, &groups[at].original)), &copy) {
+        if let Some((place, verdict)) =
+            Original::find(candidates.into_iter().map(|at| (at, &groups[at].original)), &copy)
+        {
             let group = &mut groups[place];
             match verdict.and_then(|reason| group.take(id, &copy.game, reason)) {
                 Ok(()) => continue,

@@ -108,7 +108,11 @@ impl ComparableGame {
     fn keys(&self) -> &[u64] {
         self.keys.get_or_init(|| {
             let mut keys = PositionKeys::new(&self.game.start);
-            self.game.positions().enumerate().map(|(ply, position)| keys.step(&position, self.moves().get(ply).copied())).collect()
+            self.game
+                .positions()
+                .enumerate()
+                .map(|(ply, position)| keys.step(&position, self.moves().get(ply).copied()))
+                .collect()
         })
     }
 
@@ -126,7 +130,11 @@ impl ComparableGame {
         if self.is_twin(copy) {
             // With no moves and no names, as in the prose chapters of a study, the notes are all there is.
             let is_blank = self.moves().is_empty() && self.players().iter().all(Name::is_anonymous);
-            let same = if is_blank { self.game.mainline == copy.game.mainline } else { !conflict::clocks_differ(&self.game, &copy.game) };
+            let same = if is_blank {
+                self.game.mainline == copy.game.mainline
+            } else {
+                !conflict::clocks_differ(&self.game, &copy.game)
+            };
             return if same { Verdict::Duplicate(Reason::SameMoves) } else { Verdict::Different };
         }
         let Some((reason, shared)) = self.relate(copy) else { return Verdict::Different };
@@ -155,7 +163,8 @@ impl ComparableGame {
             return if shared >= THEORY { Verdict::Doubtful("the events differ") } else { Verdict::Different };
         }
         // Online, two players repeat a short game, and only their ratings have moved.
-        let rating_differs = |color| self.game.tags.rating(color).zip(copy.game.tags.rating(color)).is_some_and(|(a, b)| a != b);
+        let rating_differs =
+            |color| self.game.tags.rating(color).zip(copy.game.tags.rating(color)).is_some_and(|(a, b)| a != b);
         if shared < LONG && !same_round && Color::ALL.into_iter().any(rating_differs) {
             return Verdict::Different;
         }
@@ -222,7 +231,8 @@ impl ComparableGame {
     /// Whether a copy that fits the same game as this one may be the same as this one too.
     pub(super) fn allows(&self, other: &ComparableGame) -> bool {
         let mut pairs = self.players().iter().zip(other.players());
-        conflict::of_tags(&self.game.tags, &other.game.tags).is_none() && pairs.all(|(a, b)| a.is_anonymous() || b.is_anonymous() || a.fits(b, true))
+        conflict::of_tags(&self.game.tags, &other.game.tags).is_none()
+            && pairs.all(|(a, b)| a.is_anonymous() || b.is_anonymous() || a.fits(b, true))
     }
 }
 

@@ -51,7 +51,10 @@ fn fields(game: &ComparableGame) -> Vec<(String, u64)> {
 
 fn twin_key(game: &ComparableGame) -> u64 {
     let mut hasher = Xxh3::new();
-    game.game.tags.in_export_order().for_each(|(tag, value)| [tag, "\0", value, "\0"].iter().for_each(|text| hasher.update(text.as_bytes())));
+    game.game
+        .tags
+        .in_export_order()
+        .for_each(|(tag, value)| [tag, "\0", value, "\0"].iter().for_each(|text| hasher.update(text.as_bytes())));
     game.moves().iter().for_each(|m| hasher.update(&m.bits().to_le_bytes()));
     hasher.digest()
 }
@@ -61,7 +64,8 @@ impl LookAlikes {
         let values = fields(game);
         for (name, _) in &values {
             if self.fields.len() < FIELDS && !self.fields.contains_key(name) {
-                self.fields.insert(name.clone(), Field { with: HashMap::default(), without: (0..self.count).collect() });
+                self.fields
+                    .insert(name.clone(), Field { with: HashMap::default(), without: (0..self.count).collect() });
             }
         }
         for (name, field) in &mut self.fields {

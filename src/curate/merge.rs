@@ -100,7 +100,8 @@ impl Merger {
             let is_shared_doubt = *at <= common && self.doubts.binary_search(at).is_ok();
             let Some(note) = (if is_shared_doubt { Some(note.clone()) } else { without_doubt(note) }) else { continue };
             let moves = &self.game.mainline.moves;
-            let same_move = |&ply: &usize| our_keys[ply - 1] == their_keys[at - 1] && moves[ply - 1] == theirs.moves[at - 1];
+            let same_move =
+                |&ply: &usize| our_keys[ply - 1] == their_keys[at - 1] && moves[ply - 1] == theirs.moves[at - 1];
             let nearest = || (1..=moves.len()).filter(same_move).min_by_key(|ply| ply.abs_diff(*at));
             match if *at <= common { Some(*at) } else { nearest() } {
                 Some(ply) => added += usize::from(self.add_note(ply, note)),
@@ -132,10 +133,13 @@ impl Merger {
     }
 }
 
-/// [`Merger::absorb`] for one copy.
-pub(crate) fn absorb(kept: &mut Game, copy: &Game) -> Option<Gains> {
-    let mut merger = Merger::new(kept.clone());
-    merger.absorb(copy).inspect(|_| *kept = merger.game)
+/// A corrected version of a game, with the notes and tags that only the `earlier` one has. Where the two differ, the
+/// correction stands. `None` if the result could pass the limits of a game.
+pub(crate) fn with_additions(corrected: Game, earlier: &Game) -> Option<Game> {
+    let (mut additions, mut merger) = (earlier.clone(), Merger::new(corrected));
+    let stated = merger.game.tags.iter().filter(|(tag, value)| !is_unknown(tag, value));
+    stated.for_each(|(tag, value)| additions.tags.set(tag, value));
+    merger.absorb(&additions).map(|_| merger.game)
 }
 
 /// How deep a line's variations go, and roughly the bytes of its text.
@@ -161,7 +165,10 @@ fn says_all(tag: &str, fuller: &str, value: &str) -> bool {
     match (tag, Date::from_pgn(fuller).zip(Date::from_pgn(value))) {
         _ if plain(fuller) == plain(value) => true,
         (_, Some((fuller, date))) => parts(date).iter().zip(parts(fuller)).all(|(a, b)| a.is_none() || *a == b),
-        ("Round", _) => fuller.split('.').filter(|part| *part != "?").count() >= value.split('.').filter(|part| *part != "?").count(),
+        ("Round", _) => {
+            fuller.split('.').filter(|part| *part != "?").count()
+                >= value.split('.').filter(|part| *part != "?").count()
+        }
         ("White" | "Black", _) => Name::new(fuller).letters() >= Name::new(value).letters(),
         _ => !identifies(tag) && has_words(fuller, value),
     }

@@ -6,21 +6,25 @@
 mod candidates;
 mod conflict;
 mod dedupe;
-mod groups;
 mod delete;
+mod groups;
 mod likeness;
 mod lookalikes;
 mod merge;
-mod original;
 pub mod names;
+mod original;
 mod retag;
 #[cfg(test)]
 mod tests;
 
-pub use dedupe::{Deduped, Finding, Member, dedupe};
+pub(crate) use conflict::is_unknown;
+pub use dedupe::{Deduped, dedupe};
 pub use delete::{Deleted, Scope, delete};
-pub(crate) use likeness::ComparableGame;
-pub(crate) use merge::{absorb, is_unknown};
+pub use groups::{Finding, Member};
+pub(crate) use likeness::{ComparableGame, Reason};
+pub(crate) use lookalikes::{COMPARED, LookAlikes};
+pub(crate) use merge::with_additions;
+pub(crate) use original::Original;
 pub use retag::{Retagged, TagChange, retag};
 
 /// The rows that one worker takes at a time.

@@ -24,7 +24,8 @@ impl Original {
         let merged = self.merged.get_or_insert_with(|| Merger::new(self.kept.game.clone()));
         let gains = merged.absorb(copy)?;
         if !gains.tags.is_empty() {
-            self.merged_tags = Some(ComparableGame::new(Game { tags: merged.game.tags.clone(), ..Game::new(copy.start) }));
+            self.merged_tags =
+                Some(ComparableGame::new(Game { tags: merged.game.tags.clone(), ..Game::new(copy.start) }));
         }
         Some(gains)
     }
@@ -44,19 +45,20 @@ impl Original {
         for (index, original) in originals.rev() {
             match original.kept.judge(copy) {
                 Verdict::Duplicate(reason) if original.kept.is_twin(copy) => return Some((index, Ok(reason))),
-                Verdict::Duplicate(reason) if original.merged_tags.as_ref().is_none_or(|merged| merged.allows(copy)) => {
-                fitting.push((index, reason))
+                Verdict::Duplicate(reason)
+                    if original.merged_tags.as_ref().is_none_or(|merged| merged.allows(copy)) =>
+                {
+                    fitting.push((index, reason))
+                }
+                Verdict::Duplicate(_) => doubt = Some((index, Err("it contradicts another copy"))),
+                Verdict::Doubtful(why) => doubt = Some((index, Err(why))),
+                Verdict::Different => {}
             }
-            Verdict::Duplicate(_) => doubt = Some((index, Err("it contradicts another copy"))),
-            Verdict::Doubtful(why) => doubt = Some((index, Err(why))),
-            Verdict::Different => {}
+        }
+        match fitting[..] {
+            [] => doubt,
+            [(index, reason)] => Some((index, Ok(reason))),
+            [.., (index, _)] => Some((index, Err("it fits more than one game"))),
         }
     }
-    match fitting[..] {
-        [] => doubt,
-        [(index, reason)] => Some((index, Ok(reason))),
-        [.., (index, _)] => Some((index, Err("it fits more than one game"))),
-    }
-}
-
 }

@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::Result;
-use crate::curate::{absorb, is_unknown};
+use crate::curate::{is_unknown, with_additions};
 use crate::game::{Game, Outcome};
 use crate::store::{Database, Id, SeenFingerprints, SourceId, Supply, Writer};
 
@@ -87,13 +87,13 @@ fn by_version_key(database: &Database, ids: Vec<Id>) -> Result<HashMap<u64, Vec<
 }
 
 /// `None` if the new version has no place for them, so that both versions stay.
-fn with_notes_added_here(database: &Database, old: Id, mut new: Game) -> Result<Option<Game>> {
+fn with_notes_added_here(database: &Database, old: Id, new: Game) -> Result<Option<Game>> {
     if !database.is_edited(old)? {
         return Ok(Some(new));
     }
     let old = database.game_at(old)?;
     let has_room = old.mainline.moves.len() <= new.mainline.moves.len();
-    Ok(has_room.then(|| absorb(&mut new, &old)).flatten().map(|_| new))
+    Ok(has_room.then(|| with_additions(new, &old)).flatten())
 }
 
 /// | The moves | The identifying tags that differ |

@@ -1,19 +1,23 @@
 //! `--skip-duplicates`: the exact rule of `dedupe`, applied on the way in.
 
-use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::curate::{CHUNK, ComparableGame, absorb};
+use foldhash::HashMap;
+
+use crate::curate::{CHUNK, COMPARED, ComparableGame, LookAlikes, Original, Reason};
 use crate::diagnostics::{Observer, check_cancelled};
 use crate::game::Game;
 use crate::query::{Filter, Selection};
 use crate::store::{Database, Id, Prepared, Writer};
 use crate::{Result, pipeline};
 
-/// A game is compared with this many games of the same moves at most, the last imported.
-const WINDOW: usize = 256;
-
-/// `ComparableGame::key` and id of every game, those of this import included.
-pub(super) struct Duplicates(BTreeSet<(u64, Id)>);
+pub(super) struct Duplicates {
+    /// `ComparableGame::key` and id of every game, those of this import included.
+    keys: BTreeSet<(u64, Id)>,
+    /// For each key that too many games share to compare them all, those games and an index of them.
+    crowds: HashMap<u64, (Vec<Id>, LookAlikes)>,
+}
 
 /// What became of a game.
 #[derive(Clone, Copy)]
@@ -48,7 +52,34 @@ impl Duplicates {
             all.extend(some);
             check_cancelled(observer)
         })?;
-        Ok(Duplicates(all.into_iter().collect()))
+        Ok(Duplicates { keys: all.into_iter().collect(), crowds: HashMap::default() })
+    }
+
+    /// The games that `copy` may be a copy of. `unwritten` has those that are not in the database yet.
+    fn candidates(
+        &mut self,
+        database: &Database,
+        key: u64,
+        copy: &ComparableGame,
+        unwritten: &Originals,
+    ) -> Result<Vec<Id>> {
+        let same_moves = || self.keys.range((key, 0)..=(key, Id::MAX)).map(|&(_, id)| id);
+        let (ids, index) = match self.crowds.entry(key) {
+            Entry::Occupied(crowd) => crowd.into_mut(),
+            Entry::Vacant(_) if same_moves().nth(COMPARED).is_none() => return Ok(same_moves().collect()),
+            Entry::Vacant(place) => {
+                let (mut ids, mut index) = (Vec::new(), LookAlikes::default());
+                for id in same_moves() {
+                    let stored = if unwritten.contains_key(&id) { None } else { read(database, id)? };
+                    if let Some(original) = unwritten.get(&id).or(stored.as_ref()) {
+                        index.add(&original.kept);
+                        ids.push(id);
+                    }
+                }
+                place.insert((ids, index))
+            }
+        };
+        Ok(index.candidates(copy).into_iter().map(|place| ids[place]).collect())
     }
 
     /// Adds the games that are new, and gives what only a duplicate has to the game that it copies.
@@ -60,46 +91,51 @@ impl Duplicates {
         games: Vec<Game>,
         mut prepared: Prepared,
     ) -> Result<Vec<Placed>> {
-        let (database, first, mut placed) = (writer.database(), writer.last_game() + 1, Vec::new());
-        let mut new: Vec<(u64, ComparableGame)> = Vec::with_capacity(games.len());
+        let (database, first) = (writer.database(), writer.last_game() + 1);
+        let (mut originals, mut placed, mut next) = (Originals::new(), Vec::new(), first);
         for game in games {
             let (key, copy) = (key(&game)?, ComparableGame::new(game));
-            let stored = self.0.range((key, 0)..=(key, Id::MAX)).rev().take(WINDOW);
-            // One may have been replaced by its corrected version meanwhile.
-            let stored =
-                stored.filter(|&&(_, id)| matches!(database.present_id(id), Ok(Some(present)) if present == id));
-            let mut stored: Vec<_> =
-                stored.map(|&(_, id)| Ok((id, ComparableGame::new(database.game_at(id)?)))).collect::<Result<_>>()?;
-            let unwritten =
-                (first..).zip(&mut new).filter(|(_, (other, _))| *other == key).map(|(id, (_, game))| (id, game));
-            let mut originals: Vec<_> = stored.iter_mut().map(|(id, game)| (*id, game)).chain(unwritten).collect();
-            originals.retain(|(_, original)| original.is_exact_copy(&copy));
-            // One that fits several different games is left for a person to judge.
-            let twin = originals.iter().position(|(_, original)| original.game.tags == copy.game.tags);
-            let original = twin.or((originals.len() == 1).then_some(0)).map(|at| originals.swap_remove(at));
-            let merged = original.and_then(|(id, original)| {
-                let mut game = original.game.clone();
-                absorb(&mut game, &copy.game).map(|gains| (id, original, (!gains.is_empty()).then_some(game)))
-            });
-            let Some((id, original, completed)) = merged else {
-                placed.push(Placed::New(first + new.len() as u64));
-                new.push((key, copy));
-                continue;
-            };
-            placed.push(Placed::Duplicate { of: id, merged: completed.is_some() });
-            match completed {
-                Some(game) if id < first => writer.edit_game(id, &game)?,
-                Some(game) => *original = ComparableGame::new(game),
-                None => {}
+            let candidates = self.candidates(database, key, &copy, &originals)?;
+            for &id in &candidates {
+                if !originals.contains_key(&id) {
+                    originals.extend(read(database, id)?.map(|original| (id, original)));
+                }
             }
+            // One that fits several different games is left for a person to judge.
+            let found = Original::find(candidates.iter().filter_map(|id| Some((*id, originals.get(id)?))), &copy);
+            if let Some((id, Ok(Reason::SameMoves))) = found
+                && let Some(gains) = originals.get_mut(&id).and_then(|original| original.absorb(&copy.game))
+            {
+                placed.push(Placed::Duplicate { of: id, merged: !gains.is_empty() });
+                continue;
+            }
+            if let Some((ids, index)) = self.crowds.get_mut(&key) {
+                ids.push(next);
+                index.add(&copy);
+            }
+            self.keys.insert((key, next));
+            originals.insert(next, Original::new(copy));
+            placed.push(Placed::New(next));
+            next += 1;
         }
-        if new.len() < placed.len() {
+        for (&id, original) in originals.range(..first) {
+            original.completed().map_or(Ok(()), |game| writer.edit_game(id, game))?;
+        }
+        if next - first < placed.len() as u64 {
             let mut preparer = Prepared::builder();
-            new.iter().for_each(|(_, new)| preparer.add(&new.game));
+            originals.range(first..).for_each(|(_, new)| preparer.add(new.completed().unwrap_or(&new.kept.game)));
             prepared = preparer.finish();
         }
         writer.add_games(source, prepared)?;
-        self.0.extend(new.iter().map(|(key, _)| *key).zip(first..));
         Ok(placed)
     }
+}
+
+/// The games of one batch, and the stored ones that they were compared with.
+type Originals = BTreeMap<Id, Original>;
+
+/// `None` for a game that its corrected version has replaced meanwhile.
+fn read(database: &Database, id: Id) -> Result<Option<Original>> {
+    let game = (database.present_id(id)? == Some(id)).then(|| database.game_at(id)).transpose()?;
+    Ok(game.map(|game| Original::new(ComparableGame::new(game))))
 }

@@ -13,13 +13,13 @@ mod sink;
 #[cfg(test)]
 mod tests;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use serde::Serialize;
 
 use self::feeder::Feeder;
 use self::fixes::Fixes;
 use self::sink::Sink;
-use crate::curate::names::apply_aliases;
+use crate::curate::names::Aliases;
 use crate::diagnostics::Observer;
 use crate::formats::read::{self, Batch, Driver, Entry, Faults, Input, Source, Step};
 use crate::game::Game;
@@ -148,7 +148,7 @@ impl Database {
         let mut writer = Writer::new(database, options.memory, observer)?;
         writer.record_change("import", &describe(&sources), None)?;
         let (mut sink, mut faults) = (Sink::new(writer, options, observer)?, Faults::new(sources.len()));
-        let (aliases, fixes) = (database.aliases()?, Fixes::of(database)?);
+        let (aliases, fixes) = (Aliases::new(database.alias_list()?), Fixes::of(database)?);
         let room = options.memory / if options.skip_duplicates { 15 } else { 5 } / BATCH_MEMORY;
         let depth = (2 * pipeline::default_depth()).min(room);
         let reserve = (room - depth).min(MAX_RESERVE);
@@ -212,7 +212,7 @@ fn describe(sources: &[Box<dyn Source>]) -> String {
     }
 }
 
-fn parse(batch: Batch, options: &ImportOptions, aliases: &HashMap<String, String>, fixes: &Fixes) -> Result<Parsed> {
+fn parse(batch: Batch, options: &ImportOptions, aliases: &Aliases, fixes: &Fixes) -> Result<Parsed> {
     let (mut preparer, mut fingerprints) = (Prepared::builder(), Vec::with_capacity(batch.len()));
     let (mut games, mut fixed_rejects, mut others) = (Vec::new(), Vec::new(), Vec::new());
     preparer.reserve(batch.len());
@@ -220,7 +220,7 @@ fn parse(batch: Batch, options: &ImportOptions, aliases: &HashMap<String, String
         let Entry::Game(mut game) = entry else { return others.push((fingerprints.len(), details.fingerprint, entry)) };
         fingerprints.push(details.fingerprint);
         fixed_rejects.extend(fixes.reject_fixed_by(&game));
-        apply_aliases(&mut game.tags, aliases);
+        aliases.apply(&mut game.tags);
         preparer.add_with_log(&game, details.log);
         if options.skip_duplicates {
             games.push(game);

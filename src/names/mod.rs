@@ -22,7 +22,7 @@ mod query;
 mod sound;
 mod words;
 
-pub(crate) use career::{Careers, fide_id, player_name};
+pub(crate) use career::{Careers, Spelling, fide_id, player_name};
 pub use choice::{Identity, Namesake};
 pub(crate) use choice::{choose, correct_matches};
 pub(crate) use family::Family;

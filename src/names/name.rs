@@ -41,7 +41,8 @@ impl Name {
     /// Takes any text apart.
     pub fn new(text: &str) -> Name {
         let is_team = members(text).len() > 1;
-        let is_handle = !text.trim().contains([' ', ',', '.']) && (text.contains('_') || text.starts_with(char::is_lowercase));
+        let is_handle =
+            !text.trim().contains([' ', ',', '.']) && (text.contains('_') || text.starts_with(char::is_lowercase));
         let handle = is_handle.then(|| fold(text.trim()));
         let text = deunicode::deunicode(text).replace(['\'', '`'], "");
         let (text, label) = text.split_once('(').filter(|(name, _)| !name.is_empty()).unwrap_or((&text, ""));
@@ -134,7 +135,10 @@ impl Name {
         let labels_differ = self.label != other.label && !self.label.is_empty() && !other.label.is_empty();
         // `Amberfish dev` is not `Amberfish`, though `Emanuel Lasker` may be `Lasker`.
         let is_extended = short.comma.or(long.comma).is_none()
-            && long.words.strip_prefix(&short.words[..]).is_some_and(|more| more.iter().any(|word| word.letters.len() > 1));
+            && long
+                .words
+                .strip_prefix(&short.words[..])
+                .is_some_and(|more| more.iter().any(|word| word.letters.len() > 1));
         if labels_differ || is_extended {
             return false;
         } else if let Some((ours, theirs)) = self.handle.as_ref().zip(other.handle.as_ref()) {
@@ -182,10 +186,10 @@ fn names_that_fit_one_game() {
         ("Marshall, Frank", "Frank, M", false),
         ("Loewy, Leopold Sr", "Loewy, Leopold Jr", false),
         ("Alekhine", "Alekhine/Reilly", false),
-            ("Amberfish", "Amberfish dev", false),
-            ("Amberfish (a)", "Amberfish (b)", false),
-            ("alice", "alice_b", false),
-            ("alice", "alyce", false),
+        ("Amberfish", "Amberfish dev", false),
+        ("Amberfish (a)", "Amberfish (b)", false),
+        ("alice", "alice_b", false),
+        ("alice", "alyce", false),
         ("player1", "player2", false),
         ("Player A", "Player B", false),
     ] {

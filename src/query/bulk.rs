@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::{CHUNK, Selection};
-use crate::game::{Date, GameId, Tags};
+use crate::diagnostics::{Observer, Progress, check_cancelled};
+use crate::game::{Date, Game, GameId, Tags};
 use crate::rules::Color;
 use crate::store::{Column, Database, Mainline, Names, Score};
 use crate::{Result, pipeline};
@@ -68,11 +69,16 @@ impl Database {
         self.each_name(Names::Players, |id, name| visit(SpellingId(id), name))
     }
 
+    /// Some games, in one read.
+    pub(crate) fn whole_games(&self, ids: &[GameId]) -> Result<Vec<(GameId, Game)>> {
+        self.rows(&numbers(ids))?.iter().map(|row| Ok((GameId(row.id()), row.game()?))).collect()
+    }
+
     /// Shows `visit` the tags of some games, in order.
     pub(crate) fn each_tags(
         &self,
         ids: &[GameId],
-        observer: &dyn crate::Observer,
+        observer: &dyn Observer,
         mut visit: impl FnMut(&Tags),
     ) -> Result<()> {
         let read = |ids: &[GameId]| self.rows(&numbers(ids))?.iter().map(|row| row.tags()).collect::<Result<Vec<_>>>();
@@ -80,8 +86,8 @@ impl Database {
         pipeline::map_ordered(ids.chunks(CHUNK).collect(), read, |chunk| {
             chunk.iter().for_each(&mut visit);
             done += chunk.len() as u64;
-            observer.progress(crate::Progress::of_games(done, ids.len() as u64));
-            crate::check_cancelled(observer)
+            observer.progress(Progress::of_games(done, ids.len() as u64));
+            check_cancelled(observer)
         })
     }
 

@@ -1,24 +1,25 @@
 //! Turns proposals into aliases, and renames the players of the games.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
 
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::{Action, Proposal};
+use super::{Action, Aliases, Proposal};
 use crate::curate::CHUNK;
 use crate::diagnostics::{Observer, Progress, check_cancelled};
-use crate::game::Tags;
-use crate::query::{Filter, Selection};
-use crate::store::{Alias, Column, Database, Id, Names, Plan, Revision};
-use crate::{Error, Result, pipeline};
+use crate::game::{Game, GameId};
+use crate::names::Spelling;
+use crate::query::SpellingId;
+use crate::store::{Alias, Database, Plan, Revision};
+use crate::{Result, pipeline};
 
-type Aliases = HashMap<String, String>;
+/// Each spelling, and the name that it stands for.
+type Names = HashMap<String, String>;
 
-const SIDES: [&str; 2] = ["White", "Black"];
-
+/// What some proposals come to.
 #[derive(Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Renamed {
     /// The spellings that now stand for another name, or for a different one.
     pub merged: u64,
@@ -26,40 +27,11 @@ pub struct Renamed {
     pub parted: u64,
     /// The games in which a name changes.
     pub games: u64,
+    /// The games in which a spelling stays, because its player has another FIDE id.
+    pub namesakes: u64,
     /// The line and the text of each spelling that no game has.
     #[serde(skip)]
     pub unused: Vec<(u64, String)>,
-}
-
-/// Gives the players their chosen names, and keeps what was written as `OriginalWhite` and `OriginalBlack`.
-pub fn apply_aliases(tags: &mut Tags, aliases: &Aliases) {
-    for tag in SIDES.into_iter().filter(|_| !aliases.is_empty()) {
-        if let Some((spelling, name)) = tags.get(tag).and_then(|spelling| aliases.get_key_value(spelling)) {
-            // A game renamed in another database has an original already, which moves one step back.
-            tags.rewrite(&format!("Original{tag}"), spelling);
-            tags.set(tag, name);
-        }
-    }
-}
-
-/// The reverse of [`apply_aliases`].
-fn restore(tags: &mut Tags, aliases: &Aliases) {
-    for side in SIDES {
-        let (mut tag, mut original) = (side.to_owned(), format!("Original{side}"));
-        if tags
-            .get(&original)
-            .and_then(|spelling| aliases.get(spelling))
-            .is_none_or(|name| tags.get(side) != Some(name))
-        {
-            continue;
-        }
-        while let Some(value) = tags.get(&original).map(str::to_owned) {
-            tags.set(&tag, &value);
-            (original, tag) = (format!("Original{original}"), original);
-        }
-        let all = std::mem::take(tags);
-        all.iter().filter(|(name, _)| *name != tag).for_each(|(name, value)| tags.push(name, value));
-    }
 }
 
 /// Editors and spreadsheets do not keep spaces faithfully.
@@ -80,7 +52,7 @@ fn follow<'a>(links: &BTreeMap<&'a str, (&'a str, u64)>, start: &'a str) -> Resu
 }
 
 /// The aliases after some proposals. No name among them is itself a spelling.
-fn resolve(old: &Aliases, proposals: &[Proposal]) -> Result<Aliases, Vec<String>> {
+fn resolve(old: &Names, proposals: &[Proposal]) -> Result<Names, Vec<String>> {
     let of = |action| proposals.iter().filter(move |one| one.action == action && one.spelling != one.name);
     let (mut stated, mut faults) = (BTreeMap::new(), Vec::new());
     for Proposal { spelling, name, line, .. } in of(Action::Merge) {
@@ -99,7 +71,7 @@ fn resolve(old: &Aliases, proposals: &[Proposal]) -> Result<Aliases, Vec<String>
         }
     }
     links.extend(&stated);
-    let (mut aliases, mut circling) = (Aliases::default(), HashSet::default());
+    let (mut aliases, mut circling) = (Names::default(), HashSet::default());
     for &spelling in links.keys() {
         match follow(&links, spelling) {
             Ok(name) => drop(aliases.insert(spelling.to_owned(), name.to_owned())),
@@ -121,21 +93,33 @@ fn resolve(old: &Aliases, proposals: &[Proposal]) -> Result<Aliases, Vec<String>
     if faults.is_empty() { Ok(aliases) } else { Err(faults) }
 }
 
-/// The games in which either player has one of some ids.
-fn games_of(database: &Database, players: &HashSet<u32>) -> Result<Vec<Id>> {
-    let mut ids = Vec::new();
-    Selection::new(database, &Filter::default(), &())?.each_segment(|segment, columns, offsets| {
-        let sides = [columns.get(Column::White)?, columns.get(Column::Black)?];
-        let plays = |offset: &&u32| sides.iter().any(|side| players.contains(&side.get(**offset)));
-        ids.extend(offsets.iter().filter(plays).map(|&offset| segment.id_at(offset)));
-        Ok(ControlFlow::Continue(()))
-    })?;
-    Ok(ids)
+/// The spellings of the games that some proposals or aliases mention, however each is spaced.
+fn mentioned(database: &Database, proposals: &[Proposal], old: &Names) -> Result<HashMap<String, SpellingId>> {
+    let pairs = proposals.iter().map(|one| (&one.spelling, &one.name)).chain(old);
+    let wanted: HashSet<_> = pairs.flat_map(|(spelling, name)| [tidy(spelling), tidy(name)]).collect();
+    let mut players = HashMap::default();
+    database.each_spelling(|id, name| players.extend(wanted.contains(&tidy(name)).then(|| (name.to_owned(), id))))?;
+    Ok(players)
+}
+
+/// The FIDE id of the player whom an alias is for, given the games of its name and of its spelling: the name's, and
+/// of several, one that both have, and then the one in most games. `bearers` are in alphabetical order.
+fn players_id(bearers: &[Spelling], name: &str, spelling: &str) -> Option<u32> {
+    let ids = |text: &str| -> Vec<_> {
+        let from = &bearers[bearers.partition_point(|one| *one.text < *text)..];
+        let same = from.iter().take_while(|one| one.text == text);
+        same.filter_map(|one| Some((*one.career.fide_ids.first()?, one.career.games))).collect()
+    };
+    let (of_name, of_spelling) = (ids(name), ids(spelling));
+    let rank = |&&(id, games): &&(u64, u64)| (of_spelling.iter().any(|other| other.0 == id), games);
+    let (id, _) = of_name.iter().max_by_key(rank).or_else(|| of_spelling.iter().max_by_key(rank))?;
+    u32::try_from(*id).ok()
 }
 
 /// Plans the aliases that some proposals come to, and the renaming of the games.
 ///
-/// `file` is what to call the proposals in an error, which lists all those that contradict each other.
+/// # Errors
+/// [`Error::Input`](crate::Error::Input), under the name `file`, lists all the proposals that contradict each other.
 pub fn apply(
     database: &Database,
     mut proposals: Vec<Proposal>,
@@ -143,8 +127,8 @@ pub fn apply(
     observer: &dyn Observer,
 ) -> Result<(Plan, Renamed)> {
     let _snapshot = database.snapshot()?;
-    let (old, mut players) = (database.aliases()?, HashMap::default());
-    database.each_name(Names::Players, |id, name| _ = players.insert(name.to_owned(), id))?;
+    let (old, old_aliases) = (database.aliases()?, Aliases::new(database.alias_list()?));
+    let players = mentioned(database, &proposals, &old)?;
     let is_known = |name: &str| players.contains_key(name) || old.contains_key(name);
     let untidy: BTreeMap<_, _> =
         players.keys().chain(old.keys()).filter(|name| tidy(name) != **name).map(|name| (name, tidy(name))).collect();
@@ -170,34 +154,41 @@ pub fn apply(
         .iter()
         .filter(|one| one.action != Action::Doubt && !is_known(&one.spelling) && !named.contains(&one.spelling));
     let unused = unused.map(|one| (one.line, one.spelling.clone())).collect();
-    let mut renamed = Renamed { merged: changed.len() as u64 - parted, parted, games: 0, unused };
+    let mut renamed = Renamed { merged: changed.len() as u64 - parted, parted, unused, ..Renamed::default() };
 
-    let bearers = changed.iter().filter_map(|&spelling| players.get(old.get(spelling).unwrap_or(spelling)));
-    let (ids, mut done) = (games_of(database, &bearers.copied().collect())?, 0);
-    let rename = |ids: &[Id]| {
-        let mut games = Vec::new();
-        for row in database.rows(ids)?.iter() {
-            let mut game = row.game()?;
-            let before = SIDES.map(|tag| game.tags.get(tag).map(str::to_owned));
-            let read = Revision::of(&game);
-            restore(&mut game.tags, &old);
-            apply_aliases(&mut game.tags, &new);
-            if SIDES.iter().zip(before).any(|(tag, name)| game.tags.get(tag) != name.as_deref()) {
-                games.push((row.id(), read, game));
-            }
-        }
-        Ok::<_, Error>((ids.len() as u64, games))
+    // The games of a spelling are under its old name until the plan is applied.
+    let with_id = |name: &String| Some((name.clone(), *players.get(name)?));
+    let renamed_now = || changed.iter().flat_map(|&spelling| [Some(spelling), old.get(spelling)]).flatten();
+    let targets = changed.iter().filter_map(|&spelling| new.get(spelling));
+    let bearers = database.careers(&renamed_now().chain(targets).filter_map(with_id).collect())?.by_bearer();
+    let alias = |(spelling, name): (&String, &String)| {
+        let known = old_aliases.get(spelling).and_then(|alias| alias.fide_id);
+        let found = changed.contains(spelling).then(|| players_id(&bearers, name, spelling)).flatten();
+        Alias { spelling: spelling.clone(), name: name.clone(), fide_id: found.or(known) }
     };
-    let mut plan = Plan::new(database, "names", file)?;
-    pipeline::map_ordered(ids.chunks(CHUNK).collect(), rename, |(read, games)| {
-        renamed.games += games.len() as u64;
-        games.iter().try_for_each(|(id, read, game)| plan.replace((*id).into(), *read, game))?;
-        done += read;
+    let list: Vec<_> = new.iter().map(alias).collect();
+    let new_aliases = Aliases::new(list.clone());
+
+    let ids = database.games_of(&renamed_now().filter_map(|name| players.get(name).copied()).collect())?;
+    let names = |game: &Game| ["White", "Black"].map(|tag| game.tags.get(tag).map(str::to_owned));
+    let rename = |(id, mut game): (GameId, Game)| {
+        let (before, read) = (names(&game), Revision::of(&game));
+        old_aliases.restore(&mut game.tags);
+        let has_namesake = new_aliases.apply(&mut game.tags);
+        (has_namesake, (names(&game) != before).then_some((id, read, game)))
+    };
+    let work = |ids: &[GameId]| Ok(database.whole_games(ids)?.into_iter().map(rename).collect::<Vec<_>>());
+    let (mut plan, mut done) = (Plan::new(database, "names", file)?, 0);
+    pipeline::map_ordered(ids.chunks(CHUNK).collect(), work, |games| {
+        done += games.len() as u64;
+        for (has_namesake, changed) in games {
+            renamed.namesakes += u64::from(has_namesake);
+            renamed.games += u64::from(changed.is_some());
+            changed.map_or(Ok(()), |(id, read, game)| plan.replace(id, read, &game))?;
+        }
         observer.progress(Progress::of_games(done, ids.len() as u64));
         check_cancelled(observer)
     })?;
-    let aliases =
-        new.iter().map(|(spelling, name)| Alias { spelling: spelling.clone(), name: name.clone(), fide_id: None });
-    plan.aliases = (!changed.is_empty()).then(|| aliases.collect());
+    plan.aliases = (!changed.is_empty()).then_some(list);
     Ok((plan, renamed))
 }

@@ -1,5 +1,6 @@
 //! Spellings that are one person: finding them, and making them one name.
 
+mod aliases;
 mod apply;
 #[cfg(feature = "cli")]
 pub mod file;
@@ -7,9 +8,11 @@ mod propose;
 
 use serde::Serialize;
 
-pub use apply::{Renamed, apply, apply_aliases};
+pub(crate) use aliases::Aliases;
+pub use apply::{Renamed, apply};
 pub use propose::propose;
 
+/// What a line of a names file asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
@@ -24,9 +27,13 @@ pub enum Action {
 /// A line of a names file.
 #[derive(Clone, Debug, Serialize)]
 pub struct Proposal {
+    /// What is to be done.
     pub action: Action,
+    /// The name as some games have it.
     pub spelling: String,
+    /// The name that it stands for.
     pub name: String,
+    /// Why, with the games, years and peak rating of each.
     pub evidence: String,
     /// Its line in the file that it was read from, or 0.
     #[serde(skip)]

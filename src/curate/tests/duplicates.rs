@@ -197,7 +197,8 @@ fn the_fuller_name_and_every_differing_value_are_kept() {
     let kept = left(&[annotated, plain.clone(), plain]);
     assert_eq!(kept.len(), 2);
     for game in kept {
-        let values = ["White", "WhiteElo", "OtherWhiteElo", "Source", "OtherSource"].map(|tag| game.tags.get(tag).unwrap());
+        let values =
+            ["White", "WhiteElo", "OtherWhiteElo", "Source", "OtherSource"].map(|tag| game.tags.get(tag).unwrap());
         assert_eq!(values, ["Morphy, Paul", "2690", "2700", "Sergeant", "Lange"]);
         assert!(movetext(&game).contains("Sharp."));
     }
@@ -228,7 +229,10 @@ fn a_note_in_each_of_many_copies_is_kept_once() {
 fn a_copy_is_found_among_many_games_of_one_line() {
     let draw = cut(&opera(OPENING), 22, "1/2-1/2");
     let game = |number: usize, white: &str| {
-        tagged(&draw, &[("White", white), ("Black", &format!("Rival {}", number % 3)), ("Round", &(number + 1).to_string())])
+        tagged(
+            &draw,
+            &[("White", white), ("Black", &format!("Rival {}", number % 3)), ("Round", &(number + 1).to_string())],
+        )
     };
     let mut games: Vec<_> = (0..400).map(|number| game(number, "Morphy, Paul")).collect();
     games.extend([game(5, "Morphy,P"), game(390, "Paul Morphy")]);

@@ -92,3 +92,47 @@ fn contradictions_name_their_lines_and_change_nothing() {
     assert!(error.contains("line 1: the name \"B\\0\" has a control character"), "{error}");
     assert_eq!(whites(&scratch), ["A", "D"]);
 }
+
+#[test]
+fn a_rated_and_an_unrated_spelling_are_a_doubt() {
+    let scratch = playing(&[("Baskin,R", 2015, 2450, 0), ("Baskin,Roman", 2011, 0, 0)]);
+    assert_eq!([Merge, Doubt].map(|action| proposals(&scratch, action).len()), [0, 1]);
+}
+
+#[test]
+fn the_proposals_with_most_games_come_first_and_prefer_a_tidy_name() {
+    let seats = ["Ames, Al", "AMES, Al", "Zorn, Pia", "Zorn,  Pia", "Zorn,  Pia"].map(|name| (name, 2000, 0, 0));
+    assert_eq!(proposals(&playing(&seats), Merge)[0], "Zorn,  Pia = Zorn, Pia");
+}
+
+#[test]
+fn a_name_is_found_among_many_of_one_surname() {
+    let syllables = ["ba", "do", "gi", "lu", "me", "no", "ri"];
+    let names = (0..343).map(|n| format!("Wang, X{}{}{}", syllables[n % 7], syllables[n / 7 % 7], syllables[n / 49]));
+    let games: Vec<_> =
+        names.chain(["Xgilume Wang".to_owned()]).map(|name| game(&format!("[White \"{name}\"] 1. e4 *"))).collect();
+    assert_eq!(proposals(&Scratch::with_games(&games, 1000), Merge), ["Xgilume Wang = Wang, Xgilume"]);
+}
+
+#[test]
+fn handles_get_no_career_without_a_fide_id() {
+    let scratch = playing(&[("night-owl", 2020, 1500, 0), ("owl_99", 2020, 2500, 7), ("Vane, Carl", 2020, 2500, 7)]);
+    let careers = scratch.joinable_careers(&()).unwrap().by_spelling();
+    assert_eq!(careers.iter().map(|one| &*one.text).collect::<Vec<_>>(), ["Vane, Carl", "owl_99"]);
+    assert_eq!(proposals(&scratch, Merge), ["owl_99 = Vane, Carl"]);
+}
+
+#[test]
+fn an_alias_leaves_a_player_with_another_fide_id_alone() {
+    let mut scratch = playing(&[
+        ("Vane, Carl", 2020, 0, 41),
+        ("Vane,C", 2020, 0, 41),
+        ("Vane,C", 2020, 0, 52),
+        ("Vane,C", 2020, 0, 0),
+    ]);
+    let renamed = rename(&scratch, &[(Merge, "Vane,C", "Vane, Carl")]).unwrap();
+    assert_eq!((renamed.games, renamed.namesakes), (2, 1));
+    let later = [52, 41].map(|id| game(&format!("[White \"Vane,C\"][WhiteFideId \"{id}\"] 1. d4 *")));
+    import(&mut scratch, &later, None, false);
+    assert_eq!(whites(&scratch), ["Vane, Carl", "Vane, Carl", "Vane,C", "Vane, Carl", "Vane,C", "Vane, Carl"]);
+}

@@ -19,7 +19,7 @@ impl Indexed {
     pub(super) fn open(path: &Path) -> anyhow::Result<Indexed> {
         let is_missing = !path.exists() && path != Path::new("-");
         if is_missing || Database::is_database(path) {
-            return Ok(Indexed { database: Database::open(path)?, _folder: None });
+            return Ok(Indexed { database: Database::open_with(path, &Reporter::new())?, _folder: None });
         }
         // Ctrl-C must unwind, or the folder would stay.
         let (folder, reporter) = (tempfile::tempdir()?, Reporter::new().catching_interrupts());

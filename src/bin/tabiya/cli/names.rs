@@ -77,7 +77,7 @@ fn summarise(renamed: &Renamed, applied: bool, format: Listing) -> anyhow::Resul
         Listing::Csv => table::csv(&mut out, &["merged", "parted", "games", "applied"], [summary])?,
         Listing::Table => writeln!(
             out,
-            "{} {}: {} merged, {} parted.",
+            "{} {}: {} merged, {} taken back.",
             if applied { "Renamed players in" } else { "Would rename players in" },
             count(renamed.games, "game"),
             count(renamed.merged, "spelling"),
@@ -134,6 +134,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         plan.describe("every proposed merge");
     }
     let pending = database.finish(plan, &reporter)?;
+    if renamed.namesakes > 0 {
+        reporter.note(&format!("left alone for having another FIDE id: {}", count(renamed.namesakes, "game")));
+    }
     for (line, spelling) in &renamed.unused {
         say("warning", &format!("{file}:{line}: no game has the spelling {spelling:?}"));
     }
