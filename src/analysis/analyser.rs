@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::Evaluation;
 use super::cache::Cache;
 use crate::diagnostics::Observer;
-use crate::engine::{self, BestLine, Engine, EngineError, EngineOptions, Identity, Limit, Query};
+use crate::engine::{self, BestLine, Engine, EngineError, EngineOptions, Identity, Limit, Query, Task};
 use crate::game::{Game, Line, Score};
 use crate::rules::{Ending, Move, Position, Variant};
 use crate::{Error, Result};
@@ -183,6 +184,18 @@ impl<'a> Analyser<'a> {
     /// The engine for a variant, and a limit: `Stockfish 15.1, depth 16`.
     pub(super) fn describe(&self, variant: Variant, limit: Limit) -> Result<String> {
         Ok(format!("{}, {limit}", self.identify(variant)??.0.name))
+    }
+
+    /// The score and best line of a position in a game.
+    pub(super) fn evaluate(&self, task: &Task, limit: Limit) -> Result<Evaluation> {
+        let (score, depth, best) = match task {
+            Task::Over(score) => (*score, None, Vec::new()),
+            Task::Ask(query) => {
+                let BestLine { score, depth, moves } = self.answer(query, limit, 1)?.swap_remove(0);
+                (score, Some(depth), moves)
+            }
+        };
+        Ok(Evaluation { score, depth, best, is_kept: false })
     }
 
     /// At least one line and at most `lines`. [`Error::Engine`] concerns this query alone.

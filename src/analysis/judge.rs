@@ -5,16 +5,20 @@ use crate::game::Game;
 use crate::game::Score;
 use crate::rules::{Color, Move};
 
+/// How bad a move is, by the winning chances that it lost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Judgement {
+    /// `?!`: 5 in 100 or more.
     Inaccuracy,
+    /// `?`: 10 or more.
     Mistake,
+    /// `??`: 15 or more.
     Blunder,
 }
 
 impl Judgement {
-    /// Of a move by `mover` that took the score from `before` to `after`.
-    fn of(before: Score, after: Score, mover: Color) -> Option<Judgement> {
+    /// That of a move by `mover` that took the score from `before` to `after`, if it was an error.
+    pub fn of(before: Score, after: Score, mover: Color) -> Option<Judgement> {
         // Near a mate the chances are flat, so what counts is how decided the game is without it.
         let by_margin = |margin: i32| match margin {
             1000.. => Judgement::Inaccuracy,
@@ -35,8 +39,15 @@ impl Judgement {
 }
 
 /// What is known of one position.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Evaluation {
+    /// What it is worth.
     pub score: Score,
+    /// The depth behind the score; `None` where the game is over, or a kept score gives none.
+    pub depth: Option<u32>,
+    /// Whether the score is the game's own `[%eval]`, kept because the engine's may be shallower.
+    pub is_kept: bool,
     /// The engine's line; empty where the game is over.
     pub best: Vec<Move>,
 }
@@ -46,6 +57,7 @@ pub struct Evaluation {
 pub struct Performance {
     /// Those in which the player moved.
     pub games: u64,
+    /// The moves, but for null moves.
     pub moves: u64,
     /// By [`Judgement`].
     pub errors: [u64; 3],
@@ -54,6 +66,7 @@ pub struct Performance {
 }
 
 impl Performance {
+    /// Adds the figures of more games.
     pub fn add(&mut self, other: &Performance) {
         self.games += other.games;
         self.moves += other.moves;
@@ -74,6 +87,8 @@ impl Performance {
 }
 
 /// The engine's view of a whole game.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Review {
     /// One for each position, from the start.
     pub evaluations: Vec<Evaluation>,
@@ -159,8 +174,12 @@ mod tests {
     #[test]
     fn statistics_leave_out_null_moves_and_marks_the_engines_choice() {
         let game = read_one("1. e4 e5 2. Nf3 -- 3. Bc4 *");
-        let mut evaluations =
-            [0, 0, 200, 0, 300, 0].map(|cp| Evaluation { score: Centipawns(cp), best: vec![Move::NULL] });
+        let mut evaluations = [0, 0, 200, 0, 300, 0].map(|cp| Evaluation {
+            score: Centipawns(cp),
+            depth: None,
+            is_kept: false,
+            best: vec![Move::NULL],
+        });
         evaluations[4].best = vec![game.mainline.moves[4]];
         let review = Review::new(&game, evaluations.into());
         assert_eq!(review.judgements, [None, Some(Blunder), Some(Blunder), None, None]);

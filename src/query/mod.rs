@@ -4,6 +4,7 @@
 //! database, and every query starts from one.
 
 mod bulk;
+mod earlier;
 mod explore;
 mod export;
 mod games;
@@ -21,6 +22,7 @@ mod tests;
 
 pub use crate::condition::{FILTERS, Filter, FilterSpec, MatchPlace};
 pub(crate) use bulk::{SeatedGame, SpellingId};
+pub(crate) use earlier::EarlierGames;
 pub use explore::{Exploration, MoveStats, TopGame};
 pub use games::{Found, Games, Sources, Summary};
 pub use header_filter::PlayerGame;

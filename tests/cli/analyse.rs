@@ -23,8 +23,11 @@ fn with_three() -> Folder {
     folder
 }
 
+/// On one line, and without the checksums of variations.
 fn words(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let words: Vec<_> = text.split_whitespace().collect();
+    let is_checksum = |at: usize| at > 1 && words[at - 2] == "{[%auto" && words[at].len() == 5;
+    (0..words.len()).map(|at| if is_checksum(at) { "_]" } else { words[at] }).collect::<Vec<_>>().join(" ")
 }
 
 /// The searches that the scripted engine has been asked for since the last call.
@@ -32,6 +35,12 @@ fn searches(folder: &Folder) -> usize {
     let log = String::from_utf8(folder.read("engine.log")).unwrap();
     folder.write("engine.log", "");
     log.lines().filter(|line| line.starts_with("go")).count()
+}
+
+fn partial_files(folder: &Folder) -> Vec<String> {
+    let paths = std::fs::read_dir(folder.path("")).unwrap().map(|entry| entry.unwrap().path());
+    let partial = paths.filter(|path| path.to_string_lossy().contains("out.partial-"));
+    partial.map(|path| std::fs::read_to_string(path).unwrap()).collect()
 }
 
 fn eventually(what: &str, holds: impl Fn() -> bool) {
@@ -75,10 +84,10 @@ fn is_installed(engine: &str) -> bool {
 fn games_come_back_with_evaluations_marks_and_a_summary() {
     let folder = with_three();
     let ran = folder.run(&format!("analyse three.pgn --graph {}", scripted()));
-    let blunder = "2. g4 $4 {[%eval -5.00] [%auto 4] Blunder.} (2. h3 {Best line: 0.20}) 2... d5 {[%eval -5.00]} 0-1";
+    let blunder = "2. g4 $4 {[%eval -5.00,1] [%auto 4] Blunder.} (2. h3 {[%auto best _] Best line: 0.20}) 2... d5 {[%eval -5.00,1]} 0-1";
     assert!(words(&ran.stdout).ends_with(blunder), "{ran:?}");
     assert!(ran.stdout.contains("[Analysis \"tabiya, Scripted 1, depth 16\"]"));
-    assert!(ran.stdout.contains("1. a4 {[%eval 0.20] Kept}"));
+    assert!(ran.stdout.contains("1. a4 {[%eval 0.20,1] Kept}"));
     assert!(
         ran.stderr.contains("Game 3: Cat - Ann 0-1\nWhite │\n      │▁▁\n    = │██\nBlack │██▄▄\n      └──⁇─"),
         "{ran:?}"
@@ -95,7 +104,7 @@ fn games_come_back_with_evaluations_marks_and_a_summary() {
     assert_eq!(cat["averageCentipawnLoss"], 173.3);
     assert_eq!(folder.json_lines(&format!("analyse three.pgn --per-game {}", scripted()))[4]["game"], 3);
     let descriptive = folder.ok(&format!("analyse three.pgn --to descriptive {}", scripted()));
-    assert!(words(&descriptive).contains("(2. P-KR3 {Best line: 0.20})"), "{descriptive}");
+    assert!(words(&descriptive).contains("(2. P-KR3 {[%auto best _] Best line: 0.20})"), "{descriptive}");
     assert_no_engine_is_left(&folder);
 }
 
@@ -132,10 +141,13 @@ fn a_stopped_run_leaves_no_process_and_resumes() {
         let mut run =
             folder.command(&format!("analyse t.db -o out.pgn {options}")).stderr(Stdio::null()).spawn().unwrap();
         eventually("the engine never hung", || folder.path("engine.hung").exists());
+        eventually("the first game never came", || partial_files(&folder).iter().any(|text| !text.is_empty()));
         assert!(signal(name, &run.id().to_string()));
         assert_eq!(run.wait().unwrap().code(), status);
         assert_no_engine_is_left(&folder);
         assert!(!folder.path("out.pgn").exists());
+        let kept = partial_files(&folder);
+        assert!(kept.len() == 1 && words(&kept[0]).ends_with("2. Nf3 {[%eval 0.20,1]} 1-0"), "{name}: {kept:?}");
         if status.is_some() {
             assert_eq!(searches(&folder), 5);
             folder.ok(&format!("analyse t.db --id 1 {options}"));
@@ -148,15 +160,80 @@ fn a_stopped_run_leaves_no_process_and_resumes() {
 fn a_second_run_searches_nothing_and_changes_nothing() {
     let folder = with_three();
     let analyse = |more: &str| (folder.ok(&format!("analyse {more} {}", scripted())), searches(&folder));
-    let (first, searched) = analyse("t.db --save");
+    let (first, searched) = analyse("t.db --save --format pgn");
     assert_eq!((searched, &folder.ok("export t.db")), (9, &first));
-    assert_eq!(analyse("t.db --save --threads 3"), (first.clone(), 0));
+    assert_eq!(analyse("t.db --save --format pgn --threads 3"), (first.clone(), 0));
     assert_eq!(analyse("three.pgn --reference t.db"), (first.clone(), 0));
     assert_eq!(folder.ok("export t.db"), first);
     folder.ok("check t.db");
     for other in ["--depth 3", "--option Hash=2", "--no-cache"] {
         assert_eq!(analyse(&format!("t.db {other}")).1, 9, "{other}");
     }
+}
+
+#[test]
+fn saving_prints_the_summary_and_is_one_change() {
+    let folder = Folder::new();
+    let game = |opponent: &str| format!("[White \"Ann\"] [Black \"{opponent}\"] 1. e4 e5 *\n\n");
+    // More games than are saved at once.
+    folder.write("many.pgn", &(0..510).map(|number| game(&format!("P{number}"))).collect::<String>());
+    folder.ok("import t.db many.pgn");
+    let before = folder.ok("export t.db");
+    let summary = words(&folder.ok(&format!("analyse t.db --save {}", scripted())));
+    assert!(summary.ends_with("Ann 510 510 100.0% 0 0 0 0 510 others 510 510 100.0% 0 0 0 0"), "{summary}");
+    assert_eq!(folder.ok("export t.db").matches("[%eval").count(), 1020);
+    assert_eq!(folder.json_lines("history t.db").len(), 2);
+    folder.ok("undo t.db --apply");
+    assert_eq!(folder.ok("export t.db"), before);
+}
+
+#[test]
+fn files_are_filtered_and_a_bad_one_costs_only_itself() {
+    let folder = with_three();
+    folder.write("bad.rar", "Rar!\x1a\x07\0\0\0\0");
+    let ran = folder.run(&format!("analyse bad.rar three.pgn --white Cat -o out.pgn {}", scripted()));
+    let written = String::from_utf8(folder.read("out.pgn")).unwrap();
+    assert_eq!((ran.status, written.matches("[Event").count(), written.matches("[%eval").count()), (Some(1), 1, 4));
+    assert_eq!(partial_files(&folder), [""; 0]);
+}
+
+#[test]
+fn evaluations_of_unknown_depth_stay_unless_they_are_to_be_replaced() {
+    let analyse = |more: &str| Folder::new().pipe(&format!("analyse {more} {}", scripted()), "1. e4 {[%eval 0.3]} *");
+    let kept = analyse("");
+    assert!(kept.stdout.contains("1. e4 {[%eval 0.3]} *") && kept.stderr.contains("kept 1 evaluation"), "{kept:?}");
+    assert!(analyse("--replace-evals").stdout.contains("1. e4 {[%eval 0.20,1] [%originaleval 0.3]} *"));
+}
+
+#[test]
+fn a_default_search_ends_though_the_depth_stalls() {
+    let endless = shlex::try_quote(&fixture("engines/endless.sh")).unwrap().into_owned();
+    let found = Folder::new().json(&format!("analyse --moves '1. Nf3 Nf6 2. Ng1 Ng8' --engine {endless}"));
+    assert_eq!((&found["lines"][0]["depth"], &found["lines"][0]["san"]), (&3.into(), &"e4".into()));
+}
+
+#[test]
+fn puzzles_are_the_positions_with_one_good_move_that_was_missed() {
+    if !is_installed("stockfish") {
+        return;
+    }
+    let folder = Folder::new();
+    let game = |black: &str, moves: &str| format!("[White \"Ann <b>\"] [Black \"{black}\"] {moves} *\n\n");
+    let no_mate = "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qe2";
+    folder.write("g.pgn", &[game("Bob", "1. f3 e5 2. g4 a6"), game("Bob", no_mate), game("Cat", no_mate)].concat());
+    let puzzles = folder.json_lines("puzzles g.pgn --depth 8");
+    let found: Vec<_> = puzzles.iter().map(|puzzle| format!("{} {}", puzzle["solution"], puzzle["times"])).collect();
+    assert_eq!(found, ["[\"h5f7\"] 2", "[\"d8h4\"] 1"]);
+    let epd = folder.ok("puzzles g.pgn --depth 8 --player Bob --format epd");
+    assert!(epd.ends_with("b KQkq - am a6; bm Qh4#; c0 \"Ann <b> - Bob\"; id \"1.3\"; pv Qh4#;\n"), "{epd}");
+    assert_eq!(epd.lines().count(), 1);
+    let pgn = folder.ok("puzzles g.pgn --depth 8 --limit 1");
+    assert_eq!(folder.pipe("convert --no-comments --format moves", &pgn).stdout, "4. Qxf7# $1 (4. Qe2 $2) *\n");
+    folder.ok("puzzles g.pgn --depth 8 -o handout.html");
+    let page = String::from_utf8(folder.read("handout.html")).unwrap();
+    let (diagrams, solutions) = page.split_once("<h1>Solutions").unwrap();
+    assert_eq!((diagrams.matches("<figure").count(), diagrams.contains("Qxf7#")), (2, false));
+    assert!(solutions.contains("<b>4. Qxf7#</b>") && page.contains("Ann &lt;b&gt;"), "{solutions}");
 }
 
 #[test]
@@ -173,11 +250,17 @@ fn a_read_only_database_is_analysed_all_the_same() {
 #[test]
 fn the_novelty_shows_what_was_played_before() {
     let folder = with_three();
-    let ran = folder.pipe(&format!("analyse --reference t.db {}", scripted()), "1. e4 e5 2. Nc3 Nc6 *");
-    let novelty = "2. Nc3 $146 {[%eval 0.20] [%auto 146] Novelty.} (2. Nf3 {Earlier games: 1 (+1 =0 -0), score 100%}) \
-                   (2. g4 {Earlier games: 1 (+0 =0 -1), score 0%}) 2... Nc6";
+    let small = folder.pipe(&format!("analyse --reference t.db {}", scripted()), "1. e4 e5 2. Nc3 Nc6 *");
+    assert!(!small.stdout.contains("$146") && small.stderr.contains("under 50,000 earlier games"), "{small:?}");
+    let ran =
+        folder.pipe(&format!("analyse --reference t.db --novelty-games 3 {}", scripted()), "1. e4 e5 2. Nc3 Nc6 *");
+    let novelty = "2. Nc3 $146 {[%eval 0.20,1] [%auto 146] Novelty.} (2. Nf3 {[%auto earlier _] Earlier games: 1 (+1 =0 -0), score 100%}) \
+                   (2. g4 {[%auto earlier _] Earlier games: 1 (+0 =0 -1), score 0%}) 2... Nc6";
     assert!(words(&ran.stdout).contains(novelty), "{ran:?}");
-    assert!(!folder.ok(&format!("analyse t.db --id 1 {}", scripted())).contains("Novelty"), "later games do not count");
+    assert!(
+        !folder.ok(&format!("analyse t.db --id 1 --novelty-games 0 {}", scripted())).contains("Novelty"),
+        "later games do not count"
+    );
 }
 
 #[test]
@@ -192,8 +275,8 @@ fn what_cannot_be_done_is_explained() {
         ("three.pgn --option hash=9", "from 1 to 8"),
         ("three.pgn --time nan", "seconds"),
         ("three.pgn --save", "use -o"),
-        ("three.pgn --white Ann", "games of a database"),
-        ("t.db three.pgn", "one database"),
+        ("--moves e4 --white Ann", "selects games"),
+        ("t.db three.pgn --save", "one database"),
         ("t.db -o t.db", "is an input"),
         ("--fen '8/8/8/8/8/8/P7/K7 w'", "Black has no king"),
     ] {
@@ -224,7 +307,7 @@ fn stockfish_finds_the_defence_to_scholars_mate() {
         words(&Folder::new().pipe(&line, "1. e4 e5 2. Qh5 Nc6 3. Bc4 Nf6 4. Qxf7# 1-0").stdout)
     };
     let game = analyse(1);
-    let (_, defence) = game.split_once("3... Nf6 $4 {[%eval #1] [%auto 4] Blunder.} (3... ").expect(&game);
+    let (_, defence) = game.split_once("3... Nf6 $4 {[%eval #1,8] [%auto 4] Blunder.} (3... ").expect(&game);
     assert!(["g6", "Qe7", "Qf6"].iter().any(|m| defence.starts_with(m)), "{game}");
     assert!(game.ends_with("4. Qxf7# {[%eval #0]} 1-0"), "{game}");
     assert_eq!(analyse(3), game);
@@ -253,7 +336,7 @@ fn fairy_stockfish_annotates_shatranj() {
     if !is_installed("fairy-stockfish") {
         return;
     }
-    // Black gives up his last man, and loses by the bare king.
+    // Black gives up his last piece, and loses by the bare king.
     let game = "[Variant \"shatranj\"] [FEN \"7k/3q4/8/8/8/8/P7/K3R3 b - - 0 1\"] 1... Qe8 2. Rxe8+ 1-0";
     let annotated = words(&Folder::new().pipe("analyse --depth 6", game).stdout);
     assert!(annotated.contains("tabiya, Fairy-Stockfish") && annotated.contains("1... Qe8 $"), "{annotated}");

@@ -18,3 +18,4 @@ mod peer;
 mod people;
 mod query;
 mod serve;
+mod show;

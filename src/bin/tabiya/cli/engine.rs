@@ -1,12 +1,16 @@
-//! The flags that choose an engine and its limit, and advice on its failures.
+//! The flags that choose an engine and its limit, and what is said of its work and its failures.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::value_parser;
-use tabiya::analysis::AnalysisOptions;
+use tabiya::analysis::{Analyser, AnalysisOptions, Report};
 use tabiya::engine::{EngineError, Setting};
 use tabiya::{Error, Variant};
+
+use super::args::ReadArgs;
+use super::reporter::Reporter;
+use super::table::{count, number};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Engine")]
@@ -49,6 +53,24 @@ impl EngineArgs {
         }
         options
     }
+}
+
+/// Ends the engines, and says how much they had to do.
+pub(super) fn searches(analyser: Analyser) -> String {
+    format!("{} searched, {} known already", count(analyser.searched(), "position"), number(analyser.recalled()))
+}
+
+/// Sums up a job whose output is finished, and fails if it should count as failed.
+pub(super) fn conclude(report: Report, searches: &str, read: &ReadArgs, reporter: &Reporter) -> anyhow::Result<()> {
+    let mut done = format!("analysed {}", count(report.analysed, "game"));
+    for (games, fate) in [(report.failed, "not analysed"), (report.read.rejected, "set aside")] {
+        done.extend((games > 0).then(|| format!(", {} {fate}", number(games))));
+    }
+    reporter.note(&format!("{done}; {searches}"));
+    anyhow::ensure!(report.analysed > 0 || report.failed == 0, "no game could be analysed");
+    let judged = read.judge(report.read.rejected + report.failed);
+    report.read.check()?;
+    judged
 }
 
 /// What to do about an engine's failure, to follow its message.

@@ -16,12 +16,15 @@ mod edit;
 mod engine;
 mod explore;
 mod export;
+mod game_bar;
 mod history;
 mod import;
 mod indexed;
 mod info;
 mod manual;
 mod output;
+mod partial;
+mod puzzles;
 mod rejects;
 mod reporter;
 mod search;
@@ -68,6 +71,7 @@ enum Command {
     Convert(convert::Args),
     Player(player::Args),
     Analyse(analyse::Args),
+    Puzzles(puzzles::Args),
     Edit(edit::Args),
     Dedupe(dedupe::Args),
     Names(names::Args),
@@ -133,6 +137,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Convert(args) => convert::run(args),
         Command::Player(args) => player::run(args),
         Command::Analyse(args) => analyse::run(args).map_err(engine::explain),
+        Command::Puzzles(args) => puzzles::run(args).map_err(engine::explain),
         Command::Edit(args) => edit::run(args),
         Command::History(args) => history::history(args),
         Command::Undo(args) => history::undo(args),

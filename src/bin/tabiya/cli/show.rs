@@ -135,7 +135,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 /// Reads a file no further than the game. What is wrong with the other games does not matter here.
 fn find(sources: &mut Sources, id: GameId, read: &ReadArgs) -> tabiya::Result<Game> {
     if let Some(path) = sources.database_path() {
-        return Database::open(path)?.game(id);
+        return Database::open_with(path, &read.reporter())?.game(id);
     }
     let (filter, mut game) = (Filter::default(), None);
     let add = |wanted: &mut Option<Game>, found: Found| {

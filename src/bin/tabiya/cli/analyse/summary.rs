@@ -48,10 +48,28 @@ impl Summary {
             let next = self.rows.len();
             let place = if self.per_game { next } else { *self.places.entry(name.to_owned()).or_insert(next) };
             if place == next {
-                self.rows.push((self.per_game.then_some(analysed.number), name.to_owned(), Performance::default()));
+                self.rows.push((
+                    self.per_game.then_some(analysed.original.number),
+                    name.to_owned(),
+                    Performance::default(),
+                ));
             }
             self.rows[place].2.add(performance);
         }
+    }
+
+    /// The rows for a table. Beside a player with several games, those with one share a row.
+    fn folded(&self) -> Summary {
+        let (single, mut rows): (Vec<_>, Vec<_>) =
+            self.rows.iter().cloned().partition(|(.., played)| played.games == 1);
+        if single.len() < 2 || rows.is_empty() {
+            rows.clone_from(&self.rows);
+        } else {
+            let mut together = Performance::default();
+            single.iter().for_each(|(.., played)| together.add(played));
+            rows.push((None, format!("{} others", number(single.len() as u64)), together));
+        }
+        Summary { rows, ..Summary::new(self.per_game) }
     }
 
     fn rows(&self) -> impl Iterator<Item = Row<'_>> {
@@ -92,7 +110,7 @@ impl Summary {
             Listing::Table => {
                 let mut table =
                     Table::new(&["Player", heading, ">Moves", ">Accuracy", ">Avg cp loss", ">?!", ">?", ">??"]);
-                for row in self.rows() {
+                for row in self.folded().rows() {
                     let figures = [
                         clipped(row.player, 28),
                         row.game.map_or(number(row.games), |game| game.to_string()),
@@ -131,7 +149,7 @@ fn graph(review: &Review) -> String {
 }
 
 /// Shows a game on stderr: its players, its novelty and its graph.
-pub(super) fn draw(Analysed { number, game, review, novelty }: &Analysed, notation: Notation) {
+pub(super) fn draw(Analysed { original, game, review, novelty, .. }: &Analysed, notation: Notation) {
     let Some(review) = review.as_ref().filter(|review| !review.judgements.is_empty()) else { return };
     let title = game.tags().title().map(|title| format!(" {}", clipped(&title, 44))).unwrap_or_default();
     let novelty = novelty.as_ref().map(|novelty| {
@@ -139,6 +157,6 @@ pub(super) fn draw(Analysed { number, game, review, novelty }: &Analysed, notati
         writer.numbered(&moves[..novelty.ply]);
         format!(", novelty {}", writer.numbered(&moves[novelty.ply..=novelty.ply]))
     });
-    let heading = format!("Game {number}:{title} {}{}", game.result().as_str(), optional(novelty));
+    let heading = format!("Game {}:{title} {}{}", original.number, game.result().as_str(), optional(novelty));
     let _ = writeln!(std::io::stderr(), "{heading}\n{}\n", graph(review));
 }

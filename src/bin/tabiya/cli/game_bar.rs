@@ -10,16 +10,16 @@ use tabiya::{Diagnostic, Observer};
 
 const STEPS_IN_A_GAME: u64 = 1000;
 
-pub(super) struct Watch {
+pub(super) struct GameBar {
     pub reporter: Reporter,
     bar: ProgressBar,
 }
 
-impl Watch {
-    pub(super) fn new(reporter: Reporter) -> Watch {
+impl GameBar {
+    pub(super) fn new(reporter: Reporter) -> GameBar {
         let style = ProgressStyle::with_template("{bar:28.cyan/blue} {percent}%  {msg}  {eta} left");
         let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸─");
-        Watch { reporter, bar: ProgressBar::hidden().with_style(style).with_finish(ProgressFinish::AndClear) }
+        GameBar { reporter, bar: ProgressBar::hidden().with_style(style).with_finish(ProgressFinish::AndClear) }
     }
 
     /// Shows the bar, if stderr is a terminal.
@@ -45,7 +45,7 @@ impl Watch {
     }
 }
 
-impl Observer for Watch {
+impl Observer for GameBar {
     fn diagnostic(&self, diagnostic: &Diagnostic) {
         self.suspend(|| self.reporter.diagnostic(diagnostic));
     }
