@@ -40,7 +40,7 @@ def main() -> None:
         with subprocess.Popen([TABIYA, "serve", database, "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
             try:
                 assert server.stdout
-                check(server.stdout.readline().strip())
+                check(server.stdout.readline().partition("#")[0])
             finally:
                 server.terminate()
     print(f"berserk {berserk.__version__} reads /masters")

@@ -26,12 +26,12 @@ struct Reply {
 
 impl Server {
     fn on(folder: &Folder) -> Server {
-        let mut command = folder.command("serve t.db --port 0 --allow-host chess.test");
+        let mut command = folder.command("serve t.db --port 0 --allow-host chess.test --token secret");
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
         assert!(line.starts_with("http://127.0.0.1:"), "{line}");
-        Server { child, address: line["http://".len()..].trim_end_matches(['/', '\n']).to_owned() }
+        Server { child, address: line["http://".len()..].strip_suffix("/#token=secret\n").unwrap().to_owned() }
     }
 
     fn send(&self, request: &str, host: &str, body: &[u8]) -> Reply {
@@ -229,7 +229,8 @@ fn bad_input_is_refused_with_its_cause() {
     assert_eq!(server.json("/api/games?offset=18446744073709551615")["games"], json!([]));
     server.post("/api/convert", vec![b' '; (2 << 20) + 1]).assert_refused(413, "2 MiB");
     server.post("/api/convert", b"\x1f\x8b").assert_refused(400, "UTF-8");
-    server.post("/api/convert", "[Event \"x\"]\n1. e4 *\n".repeat(501)).assert_refused(400, "500 games");
+    server.post("/api/convert", "[Event \"x\"]\n1. e4 *\n".repeat(501)).assert_refused(413, "500 games");
+    server.post("/api/convert", format!("1. e4 {} *", "(d4)".repeat(100_000))).assert_refused(413, "100000 moves");
 
     folder.write("many.pgn", "[Event \"x\"]\n1. e4 *\n".repeat(10_000));
     folder.ok("import t.db many.pgn");

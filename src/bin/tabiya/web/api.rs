@@ -2,21 +2,22 @@
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::header;
+use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::json;
 
 use super::Failure;
+use super::app::{App, Cost};
+use super::limits::MoveCount;
 use super::params::{Id, Params};
-use super::pool::{Pool, blocking};
 use super::tree::{GameView, MoveView, PositionView};
 use tabiya::TOP_GAMES;
 use tabiya::names::Words;
 use tabiya::notation::MoveWriter;
 use tabiya::query::{FILTERS, NameMatch, Selection};
 use tabiya::stats::{ExplorationView, PlayerOptions, Shape};
-use tabiya::{Error, Hit, Notation, Position, Result, SearchOptions, Sort, Variant, WriteOptions};
+use tabiya::{Hit, Notation, Position, Result, SearchOptions, Sort, Variant, WriteOptions};
 
 pub(super) type Answer = Result<Response, Failure>;
 
@@ -28,21 +29,26 @@ const DOWNLOAD_GAMES: u64 = 10_000;
 const LISTED: usize = 100;
 
 /// Called inside a job, as a large answer takes time to write.
-pub(super) fn reply(value: impl Serialize) -> Result<Response> {
+pub(super) fn reply(value: impl Serialize) -> Answer {
     Ok(Json(value).into_response())
 }
 
-pub(super) fn pgn_reply(text: Vec<u8>) -> Result<Response> {
+pub(super) fn pgn_reply(text: Vec<u8>) -> Answer {
     Ok(([(header::CONTENT_TYPE, "application/x-chess-pgn; charset=utf-8")], text).into_response())
 }
 
-pub(super) async fn info(State(pool): State<Pool>, params: Params) -> Answer {
+pub(super) async fn info(State(app): State<App>, headers: HeaderMap, params: Params) -> Answer {
     params.finish()?;
-    pool.run(|database, _| {
+    let (read_only, has_token) = (app.access.read_only, app.access.has_token(&headers));
+    app.read(Cost::Quick, move |database, _| {
         let info = database.info()?;
-        let filters = FILTERS.iter().map(|spec| json!({ "name": spec.name, "value": spec.value, "help": spec.help }));
+        let filters = FILTERS.iter().map(
+            |spec| json!({ "name": spec.name, "value": spec.value, "help": spec.help, "repeats": spec.repeats() }),
+        );
         reply(json!({
             "name": database.path().file_name().unwrap_or_default().to_string_lossy(),
+            "readOnly": read_only,
+            "hasToken": has_token,
             "games": info.games,
             "players": info.players,
             "variants": info.variants,
@@ -53,30 +59,31 @@ pub(super) async fn info(State(pool): State<Pool>, params: Params) -> Answer {
     .await
 }
 
-pub(super) async fn position(mut params: Params) -> Answer {
+pub(super) async fn position(State(app): State<App>, mut params: Params) -> Answer {
     let variant = params.choice("variant", &Variant::ALL.map(|variant| (variant.name(), variant)))?;
     let (notation, filter) = (params.notation()?, params.filter_of(&["fen", "moves", "opening"])?);
     let filter = variant.iter().try_fold(filter, |filter, variant| filter.with("variant", variant.name()))?;
     params.finish()?;
-    blocking(move |_| {
-        let line = filter.opening_as_position()?.line()?;
-        let (start, moves) = line.unwrap_or((Position::start(variant.unwrap_or_default()), Vec::new()));
-        let (mut writer, mut keys, mut played) = (MoveWriter::new(&start, notation), vec![start.key()], Vec::new());
-        for m in moves {
-            played.push(MoveView::play(&mut writer, m));
-            keys.push(writer.position().key());
-        }
-        let end = writer.position();
-        let legal: Vec<_> = end.legal_moves().into_iter().map(|m| MoveView::play(&mut { writer }, m)).collect();
-        reply(json!({
-            "variant": start.variant(),
-            "start": PositionView::of(&start),
-            "moves": played,
-            "ending": end.ending(&keys, false),
-            "legal": legal,
-        }))
-    })
-    .await
+    app.queue(Cost::Quick)
+        .run(move |_| {
+            let line = filter.opening_as_position()?.line()?;
+            let (start, moves) = line.unwrap_or((Position::start(variant.unwrap_or_default()), Vec::new()));
+            let (mut writer, mut keys, mut played) = (MoveWriter::new(&start, notation), vec![start.key()], Vec::new());
+            for m in moves {
+                played.push(MoveView::play(&mut writer, m));
+                keys.push(writer.position().key());
+            }
+            let end = writer.position();
+            let legal: Vec<_> = end.legal_moves().into_iter().map(|m| MoveView::play(&mut { writer }, m)).collect();
+            reply(json!({
+                "variant": start.variant(),
+                "start": PositionView::of(&start),
+                "moves": played,
+                "ending": end.ending(&keys, false),
+                "legal": legal,
+            }))
+        })
+        .await
 }
 
 /// An answer, with what the names in its filter were taken to mean.
@@ -87,9 +94,10 @@ struct WithNames<'a, T> {
     names: &'a [NameMatch],
 }
 
-pub(super) async fn explore(State(pool): State<Pool>, mut params: Params) -> Answer {
-    let (top, notation, filter) = (params.number("top", 5, TOP_GAMES)?, params.notation()?, params.filter()?);
-    pool.run(move |database, observer| {
+pub(super) async fn explore(State(app): State<App>, mut params: Params) -> Answer {
+    let (top, notation) = (params.number("top", 5, TOP_GAMES)?, params.notation()?);
+    let (cost, filter) = (params.cost(), params.filter()?);
+    app.read(cost, move |database, observer| {
         let filter = filter.opening_as_position()?;
         let selection = Selection::new(database, &filter, observer)?;
         let found = selection.explore(top)?;
@@ -98,7 +106,7 @@ pub(super) async fn explore(State(pool): State<Pool>, mut params: Params) -> Ans
     .await
 }
 
-pub(super) async fn games(State(pool): State<Pool>, mut params: Params) -> Answer {
+pub(super) async fn games(State(app): State<App>, mut params: Params) -> Answer {
     #[derive(Serialize)]
     struct Page {
         total: u64,
@@ -109,8 +117,8 @@ pub(super) async fn games(State(pool): State<Pool>, mut params: Params) -> Answe
     options.reverse = params.switch("reverse")?.unwrap_or(false);
     options.offset = params.number("offset", 0, usize::MAX)?;
     options.limit = Some(params.number("limit", 50, PAGE_GAMES)?);
-    let filter = params.filter()?;
-    pool.run(move |database, observer| {
+    let (cost, filter) = (params.cost(), params.filter()?);
+    app.read(cost, move |database, observer| {
         let selection = Selection::new(database, &filter, observer)?;
         let ((ids, total), mut games) = (selection.page(&options, true)?, Vec::new());
         selection.hits(&ids, |hits| {
@@ -122,21 +130,26 @@ pub(super) async fn games(State(pool): State<Pool>, mut params: Params) -> Answe
     .await
 }
 
-pub(super) async fn game(State(pool): State<Pool>, Id(id): Id, mut params: Params) -> Answer {
+pub(super) async fn game(State(app): State<App>, Id(id): Id, mut params: Params) -> Answer {
     let notation = params.notation()?;
     params.finish()?;
-    pool.run(move |database, _| reply(GameView::of(Some(id), &database.game(id)?, notation))).await
+    app.read(Cost::Quick, move |database, _| {
+        let game = database.game(id)?;
+        MoveCount::default().add(game.mainline())?;
+        reply(GameView::of(Some(id), &game, notation))
+    })
+    .await
 }
 
-pub(super) async fn pgn(State(pool): State<Pool>, mut params: Params) -> Answer {
+pub(super) async fn pgn(State(app): State<App>, mut params: Params) -> Answer {
     let mut options = WriteOptions::default();
     options.notation = params.notation()?;
     let filter = params.filter()?;
-    pool.run(move |database, observer| {
+    app.read(Cost::Slow, move |database, observer| {
         let selection = Selection::new(database, &filter, observer)?;
         let (games, mut text) = (selection.count()?, Vec::new());
         if games > DOWNLOAD_GAMES {
-            return Err(Error::Invalid(format!(
+            return Err(Failure::bad_request(format!(
                 "{games} games match, and a download has at most {DOWNLOAD_GAMES}; add filters, or use `tabiya export`"
             )));
         }
@@ -146,8 +159,9 @@ pub(super) async fn pgn(State(pool): State<Pool>, mut params: Params) -> Answer 
     .await
 }
 
-pub(super) async fn player(State(pool): State<Pool>, mut params: Params) -> Answer {
-    let name = params.take("name")?.ok_or_else(|| Error::Invalid("give the player's name as `name`".to_owned()))?;
+pub(super) async fn player(State(app): State<App>, mut params: Params) -> Answer {
+    let name =
+        params.take("name")?.ok_or_else(|| Failure::bad_request("give the player's name as `name`".to_owned()))?;
     let usual = PlayerOptions::default();
     let options = PlayerOptions {
         depth: params.number("depth", usual.depth, Shape::MAX_DEPTH)?,
@@ -156,16 +170,16 @@ pub(super) async fn player(State(pool): State<Pool>, mut params: Params) -> Answ
         notation: params.notation()?,
         ..usual
     };
-    let filter = params.filter()?;
-    pool.run(move |database, observer| reply(database.player_report(&name, &filter, &options, observer)?)).await
+    let (cost, filter) = (params.cost(), params.filter()?);
+    app.read(cost, move |database, observer| reply(database.player_report(&name, &filter, &options, observer)?)).await
 }
 
-pub(super) async fn names(State(pool): State<Pool>, mut params: Params) -> Answer {
+pub(super) async fn names(State(app): State<App>, mut params: Params) -> Answer {
     let asked = params.take("name")?.unwrap_or_default();
-    let words = Words::new(&asked).map_err(|cause| Error::Invalid(format!("name {asked:?}: {cause}")))?;
+    let words = Words::new(&asked).map_err(|cause| Failure::bad_request(format!("name {asked:?}: {cause}")))?;
     let limit = params.number("limit", 20, LISTED)?;
     params.finish()?;
-    pool.run(move |database, _| {
+    app.read(Cost::Quick, move |database, _| {
         let mut names = Vec::new();
         database.each_player(|name| names.extend(words.fit_text(name).then(|| name.to_owned())))?;
         names.sort_unstable();

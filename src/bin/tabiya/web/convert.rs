@@ -2,21 +2,19 @@
 
 use std::io::Cursor;
 
-use axum::extract::rejection::StringRejection;
-use axum::http::StatusCode;
+use axum::extract::State;
 use serde::Serialize;
 
 use super::Failure;
 use super::api::{Answer, reply};
+use super::app::App;
+use super::limits::{MoveCount, Text};
 use super::params::Params;
-use super::pool::blocking;
 use super::tree::GameView;
 use tabiya::check_cancelled;
-use tabiya::{Diagnostic, Error, Input, Notation, ReadOptions, Reader, Record};
+use tabiya::{Diagnostic, Input, Notation, ReadOptions, Reader, Record};
 
-/// Room for a whole book.
-pub(super) const TEXT_BYTES: usize = 2 << 20;
-/// An answer is some fifty times the size of its moves' text, so the games are capped as well.
+/// The most games in one text.
 const GAMES: usize = 500;
 
 #[derive(Default, Serialize)]
@@ -33,43 +31,41 @@ struct ReadGame {
     diagnostics: Vec<Diagnostic>,
 }
 
-pub(super) async fn convert(mut params: Params, text: Result<String, StringRejection>) -> Answer {
-    let text = text.map_err(|refusal| match refusal.status() {
-        status @ StatusCode::PAYLOAD_TOO_LARGE => {
-            Failure::new(status, format!("the text is over {} MiB; use `tabiya convert`", TEXT_BYTES >> 20))
-        }
-        status => Failure::new(status, refusal.body_text()),
-    })?;
+pub(super) async fn convert(State(app): State<App>, mut params: Params, text: Text) -> Answer {
     let mut options = ReadOptions::default();
     options.notation = params.choice("from", Notation::NAMES)?;
     options.repair = params.switch("repair")?.unwrap_or(true);
     options.encoding = None;
     let notation = params.notation()?;
     params.finish()?;
-    blocking(move |observer| {
-        // Behind a byte order mark nothing is taken for an archive, which could unpack past the cap.
-        let text = format!("\u{feff}{}", text.trim_start_matches('\u{feff}'));
-        let (mut converted, mut pending) = (Converted::default(), Vec::new());
-        for record in Reader::open(Input::named_stream("text", Cursor::new(text)), &options)? {
-            check_cancelled(observer)?;
-            match record? {
-                Record::Warning(warning) if warning.game.is_some() => pending.push(warning),
-                Record::Warning(warning) => converted.diagnostics.push(warning),
-                Record::SetAside { diagnostic, .. } => {
-                    converted.diagnostics.extend(pending.drain(..).chain([diagnostic]))
+    app.queue(text.cost())
+        .run(move |observer| {
+            // Behind a byte order mark nothing is taken for an archive, which could unpack past the cap.
+            let text = format!("\u{feff}{}", text.trim_start_matches('\u{feff}'));
+            let (mut converted, mut pending, mut moves) = (Converted::default(), Vec::new(), MoveCount::default());
+            for record in Reader::open(Input::named_stream("text", Cursor::new(text)), &options)? {
+                check_cancelled(observer)?;
+                match record? {
+                    Record::Warning(warning) if warning.game.is_some() => pending.push(warning),
+                    Record::Warning(warning) => converted.diagnostics.push(warning),
+                    Record::SetAside { diagnostic, .. } => {
+                        converted.diagnostics.extend(pending.drain(..).chain([diagnostic]))
+                    }
+                    Record::Game(_) if converted.games.len() == GAMES => {
+                        return Err(Failure::too_large(format!(
+                            "the text has over {GAMES} games; import it as a file"
+                        )));
+                    }
+                    Record::Game(game) => {
+                        moves.add(game.mainline())?;
+                        let diagnostics = std::mem::take(&mut pending);
+                        converted.games.push(ReadGame { game: GameView::of(None, &game, notation), diagnostics });
+                    }
+                    _ => {}
                 }
-                Record::Game(_) if converted.games.len() == GAMES => {
-                    return Err(Error::Invalid(format!("the text has over {GAMES} games; use `tabiya convert`")));
-                }
-                Record::Game(game) => converted.games.push(ReadGame {
-                    game: GameView::of(None, &game, notation),
-                    diagnostics: std::mem::take(&mut pending),
-                }),
-                _ => {}
             }
-        }
-        converted.diagnostics.extend(pending);
-        reply(converted)
-    })
-    .await
+            converted.diagnostics.extend(pending);
+            reply(converted)
+        })
+        .await
 }

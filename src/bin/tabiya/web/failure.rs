@@ -1,7 +1,7 @@
 //! Errors as HTTP answers.
 
 use axum::Json;
-use axum::http::StatusCode;
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
 use tabiya::Error;
@@ -16,6 +16,22 @@ pub(super) struct Failure {
 impl Failure {
     pub(super) fn new(status: StatusCode, cause: impl Into<String>) -> Failure {
         Failure { status, cause: cause.into() }
+    }
+
+    pub(super) fn bad_request(cause: impl Into<String>) -> Failure {
+        Failure::new(StatusCode::BAD_REQUEST, cause)
+    }
+
+    pub(super) fn too_large(cause: impl Into<String>) -> Failure {
+        Failure::new(StatusCode::PAYLOAD_TOO_LARGE, cause)
+    }
+
+    pub(super) fn no_route() -> Failure {
+        Failure::new(StatusCode::NOT_FOUND, "there is no such route")
+    }
+
+    pub(super) fn overloaded() -> Failure {
+        Failure::new(StatusCode::SERVICE_UNAVAILABLE, "the server has too much to do; try again shortly")
     }
 }
 
@@ -33,6 +49,13 @@ impl From<Error> for Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        (self.status, Json(serde_json::json!({ "error": self.cause }))).into_response()
+        let mut response = (self.status, Json(serde_json::json!({ "error": self.cause }))).into_response();
+        let advice = match self.status {
+            StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
+            StatusCode::SERVICE_UNAVAILABLE => Some((header::RETRY_AFTER, HeaderValue::from_static("1"))),
+            _ => None,
+        };
+        response.headers_mut().extend(advice);
+        response
     }
 }

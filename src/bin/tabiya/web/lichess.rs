@@ -5,8 +5,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::api::{Answer, pgn_reply, reply};
+use super::app::{App, Cost};
 use super::params::{Id, Params};
-use super::pool::Pool;
 use tabiya::TOP_GAMES;
 use tabiya::notation::fen;
 use tabiya::query::Selection;
@@ -87,13 +87,13 @@ fn lone_games(selection: &Selection, found: &Exploration, moves: &[MoveStats]) -
     Ok(games)
 }
 
-/// Like Lichess, it passes over parameters that it does not know.
-pub(super) async fn masters(State(pool): State<Pool>, mut params: Params) -> Answer {
+/// Like Lichess, it ignores parameters that it does not know.
+pub(super) async fn masters(State(app): State<App>, mut params: Params) -> Answer {
     let (most_moves, most_games) =
         (params.number("moves", 12, usize::MAX)?, params.number("topGames", 15, usize::MAX)?);
     let (fen, play) = (params.take("fen")?, params.take("play")?.unwrap_or_default());
     let filter = params.filter_of(&["since", "until"])?;
-    pool.run(move |database, observer| {
+    app.read(Cost::Quick, move |database, observer| {
         let start = fen.as_ref().map_or(Ok(Position::start(Variant::Chess)), |text| fen::read_query(text, None))?;
         let filter = filter.with_position(start).with("moves", &line(start, &play)?)?;
         let selection = Selection::new(database, &filter, observer)?;
@@ -129,6 +129,6 @@ pub(super) async fn masters(State(pool): State<Pool>, mut params: Params) -> Ans
     .await
 }
 
-pub(super) async fn pgn(State(pool): State<Pool>, Id(id): Id) -> Answer {
-    pool.run(move |database, _| pgn_reply(database.game(id)?.to_pgn(Notation::San).into_bytes())).await
+pub(super) async fn pgn(State(app): State<App>, Id(id): Id) -> Answer {
+    app.read(Cost::Quick, move |database, _| pgn_reply(database.game(id)?.to_pgn(Notation::San).into_bytes())).await
 }

@@ -4,7 +4,17 @@ use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
 
 use super::Failure;
-use tabiya::{Error, Filter, GameId, Notation, Result};
+use super::app::Cost;
+use tabiya::{Filter, GameId, Notation};
+
+type Result<T, E = Failure> = std::result::Result<T, E>;
+
+/// The filters that an index or a stored column answers. Any other may have to replay every game.
+#[rustfmt::skip]
+const QUICK_FILTERS: [&str; 22] = [
+    "fen", "moves", "player", "white", "black", "opponent", "colour", "event", "site", "source", "id", "since", "until",
+    "result", "min-elo", "max-elo", "speed", "min-moves", "max-moves", "eco", "opening", "variant",
+];
 
 /// A route takes out the parameters that are its own. What is left is filters, or a mistake.
 pub(super) struct Params(Vec<(String, String)>);
@@ -13,7 +23,7 @@ impl<S: Sync> FromRequestParts<S> for Params {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Params, Failure> {
-        let pairs = Query::try_from_uri(&parts.uri).map_err(|cause| Error::Invalid(cause.body_text()))?;
+        let pairs = Query::try_from_uri(&parts.uri).map_err(|cause| Failure::bad_request(cause.body_text()))?;
         Ok(Params(pairs.0))
     }
 }
@@ -23,13 +33,14 @@ impl Params {
     pub(super) fn take(&mut self, name: &str) -> Result<Option<String>> {
         let mut values: Vec<_> = self.0.extract_if(.., |(given, _)| given == name).collect();
         if values.len() > 1 {
-            return Err(Error::Invalid(format!("{name} may be given only once")));
+            return Err(Failure::bad_request(format!("{name} may be given only once")));
         }
         Ok(values.pop().map(|(_, value)| value))
     }
 
     fn parsed<T>(&mut self, name: &str, wanted: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
-        let read = |value: String| parse(&value).ok_or_else(|| Error::Invalid(format!("{name} {value:?}: {wanted}")));
+        let read =
+            |value: String| parse(&value).ok_or_else(|| Failure::bad_request(format!("{name} {value:?}: {wanted}")));
         self.take(name)?.map(read).transpose()
     }
 
@@ -59,13 +70,20 @@ impl Params {
         Params(self.0.extract_if(.., |(name, _)| names.contains(&name.as_str())).collect()).filter()
     }
 
+    /// What a search costs under the filters that are left.
+    pub(super) fn cost(&self) -> Cost {
+        if self.0.iter().all(|(name, _)| QUICK_FILTERS.contains(&name.as_str())) { Cost::Quick } else { Cost::Slow }
+    }
+
     pub(super) fn filter(self) -> Result<Filter> {
-        self.0.iter().try_fold(Filter::default(), |filter, (name, value)| filter.with(name, value))
+        Ok(self.0.iter().try_fold(Filter::default(), |filter, (name, value)| filter.with(name, value))?)
     }
 
     /// Fails if any is left.
     pub(super) fn finish(self) -> Result<()> {
-        self.0.first().map_or(Ok(()), |(name, _)| Err(Error::Invalid(format!("this route has no parameter {name:?}"))))
+        self.0
+            .first()
+            .map_or(Ok(()), |(name, _)| Err(Failure::bad_request(format!("this route has no parameter {name:?}"))))
     }
 }
 
@@ -77,7 +95,7 @@ impl<S: Send + Sync> FromRequestParts<S> for Id {
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Id, Failure> {
         let path = Path::<String>::from_request_parts(parts, state).await;
-        let Path(text) = path.map_err(|cause| Error::Invalid(cause.body_text()))?;
-        Ok(Id(text.parse().map_err(|_| Error::Invalid(format!("{text:?} is not a game's id")))?))
+        let Path(text) = path.map_err(|cause| Failure::bad_request(cause.body_text()))?;
+        Ok(Id(text.parse().map_err(|_| Failure::bad_request(format!("{text:?} is not a game's id")))?))
     }
 }

@@ -1,0 +1,112 @@
+//! The bounds on the server's memory and queues. docs/api.md lists them.
+
+use std::time::Duration;
+
+use axum::body::{Body, Bytes, HttpBody};
+use axum::extract::{FromRequest, Request, State};
+use axum::http::StatusCode;
+use axum::middleware::Next;
+use axum::response::Response;
+use tokio::sync::OwnedSemaphorePermit;
+
+use super::Failure;
+use super::api::Answer;
+use super::app::{App, Cost};
+use tabiya::{Line, Note};
+
+/// Further connections wait to be accepted. It leaves room under the usual limit of 1,024 open files.
+pub(super) const CONNECTIONS: usize = 512;
+/// How long a client may send nothing, or take nothing of an answer.
+pub(super) const IDLE: Duration = Duration::from_secs(30);
+
+pub(super) const QUICK_JOBS: usize = 16;
+pub(super) const QUICK_WAITING: usize = 256;
+/// Each uses every core already.
+pub(super) const SLOW_JOBS: usize = 2;
+pub(super) const SLOW_WAITING: usize = 128;
+
+/// Room for a whole book.
+pub(super) const TEXT_BYTES: usize = 2 << 20;
+/// Larger texts are read one at a time.
+const SMALL_TEXT_BYTES: usize = 32 << 10;
+pub(super) const TEXTS: usize = 32;
+/// In one answer, variations included. Each takes some 300 bytes of JSON.
+const MOVES: usize = 100_000;
+pub(super) const UNSENT_MIB: usize = 256;
+
+/// A request's body as text.
+pub(super) struct Text {
+    text: String,
+    _permit: OwnedSemaphorePermit,
+}
+
+impl Text {
+    pub(super) fn cost(&self) -> Cost {
+        if self.text.len() > SMALL_TEXT_BYTES { Cost::LargeText } else { Cost::Quick }
+    }
+}
+
+impl std::ops::Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}
+
+impl FromRequest<App> for Text {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, app: &App) -> Result<Text, Failure> {
+        let _permit = app.texts.clone().try_acquire_owned().map_err(|_| Failure::overloaded())?;
+        let text = String::from_request(request, app).await.map_err(|refusal| match refusal.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => {
+                Failure::too_large(format!("the text is over {} MiB; import it as a file", TEXT_BYTES >> 20))
+            }
+            status => Failure::new(status, refusal.body_text()),
+        })?;
+        Ok(Text { text, _permit })
+    }
+}
+
+/// Counts the moves that go into one answer.
+#[derive(Default)]
+pub(super) struct MoveCount(usize);
+
+impl MoveCount {
+    /// Fails with 413 once there are too many. The library's limit on nesting bounds the recursion.
+    pub(super) fn add(&mut self, line: &Line) -> Result<(), Failure> {
+        self.0 += line.moves().len();
+        if self.0 > MOVES {
+            return Err(Failure::too_large(format!("over {MOVES} moves are too many to show; use the command line")));
+        }
+        (1..=line.moves().len()).flat_map(|ply| line.notes_after(ply)).try_for_each(|note| match note {
+            Note::Variation(other) => self.add(other),
+            _ => Ok(()),
+        })
+    }
+}
+
+struct Unsent {
+    bytes: Bytes,
+    _permit: OwnedSemaphorePermit,
+}
+
+impl AsRef<[u8]> for Unsent {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+/// Counts each large answer until it has been sent, so that slow clients cannot fill the memory.
+pub(super) async fn bound_answers(State(app): State<App>, request: Request, next: Next) -> Answer {
+    let response = next.run(request).await;
+    let mib = u32::try_from(response.body().size_hint().lower() >> 20).unwrap_or(u32::MAX);
+    if mib == 0 {
+        return Ok(response);
+    }
+    let _permit = app.unsent.clone().try_acquire_many_owned(mib).map_err(|_| Failure::overloaded())?;
+    let (head, body) = response.into_parts();
+    let bytes = axum::body::to_bytes(body, usize::MAX).await.map_err(|_| Failure::overloaded())?;
+    Ok(Response::from_parts(head, Body::from(Bytes::from_owner(Unsent { bytes, _permit }))))
+}
