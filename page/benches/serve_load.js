@@ -1,8 +1,9 @@
 // Starts `tabiya serve`, and has clients wander down the opening tree as fast as it answers.
 //
-//     node page/benches/serve_load.js games.db [--clients 32] [--seconds 30] [--filters "min-elo=2600"]
+//     node page/benches/serve_load.js games.db [--clients 32] [--seconds 30] [--filters "min-elo=2600"] [--save]
 //
 // TABIYA names the binary. Each step makes the two requests that the page makes for a move.
+// With --save, one more client changes the first games and changes them back, so give it a copy.
 // The exit status is 1 if any request fails or any answer is inconsistent.
 
 import { spawn } from "node:child_process";
@@ -19,13 +20,14 @@ const { values, positionals } = parseArgs({
     clients: { type: "string", default: "32" },
     seconds: { type: "string", default: "30" },
     filters: { type: "string", default: "" },
+    save: { type: "boolean", default: false },
   },
 });
 if (positionals.length !== 1) throw new Error("name one database");
 
 const agent = new Agent({ keepAlive: true });
 /** @type {Record<string, number[]>} Milliseconds, by route. */
-const times = { explore: [], position: [] };
+const times = { explore: [], position: [], ...(values.save && { save: [] }) };
 /** @type {unknown[]} */
 const errors = [];
 
@@ -76,14 +78,37 @@ async function wander(address, seed, deadline) {
   }
 }
 
+/**
+ * Adds a tag to a game and takes it out again, which leaves the explorer's figures as they are.
+ * @param {string} address
+ * @param {string} token
+ * @param {number} deadline
+ */
+async function save(address, token, deadline) {
+  for (let id = 1; performance.now() < deadline; id++) {
+    const url = `${address}api/games/${id}`;
+    /** @type {any} */
+    const { pgn } = await (await fetch(url)).json();
+    for (const body of [pgn.replace("\n\n", '\n[Load "test"]\n\n'), pgn]) {
+      const started = performance.now();
+      const response = await fetch(url, { method: "PUT", body, headers: { authorization: `Bearer ${token}` } });
+      const answer = await response.text();
+      if (response.ok) times.save.push(performance.now() - started);
+      else errors.push(answer);
+    }
+  }
+}
+
 const binary = process.env.TABIYA ?? "target/release/tabiya";
 const server = spawn(binary, ["serve", positionals[0], "--port", "0"], { stdio: ["ignore", "pipe", "inherit"] });
 try {
-  const { value: address } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
-  if (!address) throw new Error("tabiya serve did not start");
+  const { value: printed } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
+  if (!printed) throw new Error("tabiya serve did not start");
+  const [address, token] = printed.split("#token=");
   const started = performance.now();
   const deadline = started + Number(values.seconds) * 1000;
-  await Promise.all(Array.from({ length: Number(values.clients) }, (_, n) => wander(address, n * 7919, deadline)));
+  const clients = Array.from({ length: Number(values.clients) }, (_, n) => wander(address, n * 7919, deadline));
+  await Promise.all([...clients, values.save && save(address, token, deadline)]);
   const seconds = (performance.now() - started) / 1000;
   for (const [route, all] of Object.entries(times)) {
     all.sort((a, b) => a - b);

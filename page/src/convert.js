@@ -1,23 +1,15 @@
-// Convert: pasted text beside the games that were read from it.
+// Convert: paste a text, proofread the games in it, and save them.
 
-import { request } from "./api.js";
-import { fill, h, reveal } from "./dom.js";
-import { go, here, setTitle } from "./route.js";
-import { Viewer, notationChoices, titleOf } from "./viewer.js";
+import { post, statusOf, whyLocked } from "./api.js";
+import { fill, h } from "./dom.js";
+import { notationChoices } from "./notations.js";
+import { Proofreader } from "./proofreader.js";
+import { complain, go, here, link, param, setTitle, showCount } from "./route.js";
+import { titleOf } from "./viewer.js";
 import { count, savePgn, select } from "./widgets.js";
+import { WorkingText } from "./working-text.js";
 
-/**
- * @typedef {import("./api.js").Diagnostic} Diagnostic
- * @typedef {import("./viewer.js").Step} Step
- * @typedef {import("./api.js").Game & { diagnostics: Diagnostic[] }} ReadGame
- * @typedef {{ diagnostic: Diagnostic, kind: string, step?: Step, printed?: string, mark?: HTMLElement }} Finding
- */
-
-/** A book is too long for an address, so the tab keeps it. */
-const STORED = "text";
-
-/** The width of a typed page. A longer line is a paragraph, which may wrap. */
-const COLUMNS = 74;
+/** @typedef {import("./api.js").Game} Game */
 
 const EXAMPLE = `PHILIDOR'S DEFENCE.
 
@@ -35,79 +27,36 @@ White: Morphy.    Black: Duke of Brunswick.
 `;
 
 /**
- * A game in the list of those read, with what there is to check in it.
- * @param {ReadGame} game
+ * Stores the games that are new, and replaces those that have been corrected since they were saved.
+ * @param {Game[]} games
+ * @param {WorkingText} work
+ * @param {(done: number) => void} onProgress
  */
-function labelOf(game) {
-  const marks = ["repair", "doubt"].flatMap((kind) => {
-    const found = game.diagnostics.filter(({ topic }) => topic === kind).length;
-    return found ? [count(found, kind)] : [];
-  });
-  return [titleOf(game), ...marks].join(" · ");
-}
-
-/**
- * Ties each diagnostic to its move. Those of repairs and doubts begin `12... P-Kt is`.
- * @param {Diagnostic[]} diagnostics
- * @param {Step[]} steps
- * @returns {Finding[]}
- */
-function findingsOf(diagnostics, steps) {
-  const unclaimed = {
-    repair: steps.filter((step) => step.notes.repair),
-    doubt: steps.filter((step) => step.notes.others.length),
-  };
-  return diagnostics.map((diagnostic) => {
-    const { topic, message, setAside } = diagnostic;
-    if (topic !== "repair" && topic !== "doubt") return { diagnostic, kind: setAside ? "failure" : "warning" };
-    const [, number, printed] = /^(\d+\.+) (.+?) is /.exec(message) ?? [];
-    const index = unclaimed[topic].findIndex((step) => step.move?.number === number);
-    return { diagnostic, kind: topic, printed, step: index < 0 ? undefined : unclaimed[topic].splice(index, 1)[0] };
-  });
-}
-
-/**
- * Where a printed move stands in its line, or else the whole line.
- * @param {string} line
- * @param {Finding} finding
- */
-function spanOf(line, { printed, step }) {
-  if (!printed) return [0, line.length];
-  const pattern = new RegExp(printed.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&").replace(/\s+/g, "\\s+"));
-  // The same text may stand for an earlier move, so look first from this one's number.
-  const numbered = step?.move ? line.search(new RegExp(`(?<![\\w-])${parseInt(step.move.number)}\\b`)) : -1;
-  for (const from of [Math.max(numbered, 0), 0]) {
-    const found = pattern.exec(line.slice(from));
-    if (found) return [from + found.index, from + found.index + found[0].length];
+async function store(games, work, onProgress) {
+  // Lines added to the text move a game and do not change it.
+  const contentOf = (/** @type {Game} */ game) => game.pgn.replace(/^\[SourceLine .*\n/m, "");
+  const contents = new Set(games.map(contentOf));
+  for (const [index, game] of games.entries()) {
+    const { Event, Date, Round, SourceLine = index } = game.tags;
+    const [pgn, place] = [contentOf(game), JSON.stringify([titleOf(game), Event, Date, Round, SourceLine])];
+    const same = work.saved.find((saved) => saved.pgn === pgn);
+    const old = same ?? work.saved.find((saved) => saved.place === place && !contents.has(saved.pgn));
+    const replace = old && { method: "PUT", headers: { "if-match": `"${old.revision}"` } };
+    const { id, revision } =
+      same ??
+      (await post(old ? `games/${old.id}` : "games", {}, game.pgn, replace).catch((error) => {
+        if (statusOf(error) === 404) return post("games", {}, game.pgn);
+        if (statusOf(error) !== 412) throw error;
+        work.saved = work.saved.filter((saved) => saved !== old);
+        throw new Error(
+          `${titleOf(game)} (game ${old?.id}) was changed elsewhere, and is left as it is. Save again to add yours as a new game.`,
+        );
+      }));
+    if (same?.place !== place)
+      work.saved = [...work.saved.filter((saved) => saved !== old), { id, revision, pgn, place }];
+    onProgress(index + 1);
   }
-  return [0, line.length];
-}
-
-/**
- * A line of the text with its findings marked. Marks that overlap become one.
- * @param {string} line
- * @param {Finding[]} findings
- * @param {(finding: Finding) => void} onPick
- */
-function markedLine(line, findings, onPick) {
-  const spans = findings
-    .filter(({ kind }) => kind !== "warning")
-    .map((finding) => ({ finding, span: spanOf(line, finding) }));
-  const element = h("span");
-  let end = 0;
-  /** @type {HTMLElement | undefined} */
-  let mark;
-  for (const { finding, span } of spans.sort((a, b) => a.span[0] - b.span[0])) {
-    if (!mark || span[0] >= end) {
-      const attributes = { class: finding.kind, title: finding.diagnostic.message, onclick: () => onPick(finding) };
-      mark = h("mark", attributes, line.slice(...span));
-      element.append(line.slice(end, span[0]), mark);
-      end = span[1];
-    }
-    finding.mark = mark;
-  }
-  element.append(line.slice(end), "\n");
-  return element;
+  return work.saved.filter((saved) => contents.has(saved.pgn)).map((saved) => saved.id);
 }
 
 /**
@@ -115,48 +64,67 @@ function markedLine(line, findings, onPick) {
  * @returns {import("./route.js").View}
  */
 export function convertView(info) {
-  /** @type {{ text: string, query: string, games: ReadGame[], diagnostics: Diagnostic[] } | undefined} */
-  let read;
-  /** @type {Finding[]} */
-  let findings = [];
-  /** @type {HTMLElement[]} */
-  let lines = [];
-
-  const page = h("pre", { class: "page scroll", tabindex: 0, "aria-label": "The text" });
-  const viewer = new Viewer(info, (step) => {
-    for (const finding of findings) finding.mark?.classList.remove("current");
-    const mark = findings.find((finding) => finding.step === step)?.mark;
-    mark?.classList.add("current");
-    if (mark) reveal(page, mark);
+  const locked = whyLocked(info);
+  const own = new WorkingText(`text/${info.name}`);
+  // The example is a text apart, so that trying it loses nothing.
+  const example = new WorkingText(`example/${info.name}`, EXAMPLE);
+  const work = () => (param("example") ? example : own);
+  const proofreader = new Proofreader(info, (text) => {
+    work().correct(text);
+    undoButton.disabled = false;
+    fill(status);
   });
-  const list = h("div", { class: "findings", role: "group", "aria-label": "Repairs, doubts and warnings" });
-  const summary = h("header", { class: "spread" });
-  const result = h(
-    "div",
-    { class: "converted", hidden: true },
-    h("section", { class: "card source" }, summary, page, list),
-    viewer.element,
-  );
+  const games = () => proofreader.reading?.items.flatMap(({ game }) => game ?? []) ?? [];
 
+  async function save() {
+    if (locked) return complain(locked);
+    if (saveButton.disabled) return;
+    const all = games();
+    if (!all.length) return complain("No game was read, so there is none to save.");
+    saveButton.disabled = true;
+    try {
+      const ids = await store(all, work(), (done) => fill(status, `Saving ${done} of ${all.length}…`));
+      const href = ids.length === 1 ? `/games/${ids[0]}` : link("/games", { id: ids.join(","), sort: "id" });
+      fill(status, h("a", { class: "link", href }, `${count(ids.length, "game")} saved`));
+      await showCount(info);
+    } catch (error) {
+      fill(status);
+      complain(error);
+    }
+    saveButton.disabled = false;
+  }
+
+  function undo() {
+    work().undo();
+    go(here({}));
+  }
+
+  const status = h("span", { class: "state", role: "status" });
+  const undoButton = h("button", { title: "Take back the last correction (Ctrl+Z)", onclick: undo }, "Undo");
+  const saveButton = h(
+    "button",
+    { class: "primary", hidden: info.readOnly, title: "Store the games in the database (Ctrl+S)", onclick: save },
+    "Save",
+  );
+  const edit = h("a", { class: "button" }, "Edit the text");
+  const download = () =>
+    savePgn(
+      "games",
+      games()
+        .map(({ pgn }) => pgn)
+        .join(""),
+    );
+  fill(proofreader.actions, saveButton, undoButton, edit, h("button", { onclick: download }, "Download all"), status);
+
+  /** @type {HTMLTextAreaElement} */
   const text = h("textarea", {
     "aria-label": "Text to convert",
     placeholder: "1. P-K4 P-K4 2. Kt-KB3 …",
     spellcheck: "false",
+    oninput: () => (own.text = text.value),
   });
-  text.value = sessionStorage.getItem(STORED) ?? "";
   const from = select({}, [["", "Detect"], ...notationChoices(info.notations)]);
-  const submit = () => {
-    try {
-      sessionStorage.setItem(STORED, text.value);
-    } catch {
-      // Past the browser's quota, the text lasts as long as this view.
-    }
-    go(here({ game: 1, ply: null, from: from.value || null }));
-  };
-  const example = () => {
-    text.value = EXAMPLE;
-    submit();
-  };
+  const submit = () => go(here({ game: 1, ply: null, from: from.value || null }));
   const form = h(
     "form",
     { class: "card sheet paste", onsubmit: (event) => (event.preventDefault(), submit()) },
@@ -164,91 +132,44 @@ export function convertView(info) {
     h(
       "p",
       { class: "muted" },
-      "Paste games in descriptive or algebraic notation, prose and all, or PGN. Misprints are mended, and every repair and doubt is marked. Nothing is added to the database.",
+      "Paste games in descriptive or algebraic notation, prose and all, or PGN. Misprints are repaired, and every repair and doubt is marked for you to check. Nothing is added to the database until you save.",
     ),
     text,
     h(
       "div",
       { class: "actions" },
       h("button", { class: "primary" }, "Read the games"),
-      h("button", { type: "button", onclick: example }, "Try an example"),
+      h("button", { type: "button", onclick: () => go("/convert?example=1&game=1") }, "Try an example"),
       h("label", { class: "inline" }, "Notation", from),
     ),
   );
-
-  /** @param {Finding} finding */
-  function pick({ step, diagnostic }) {
-    const line = lines[diagnostic.line - 1];
-    if (line) reveal(page, line);
-    viewer.select(step);
-  }
-
-  /**
-   * @param {NonNullable<typeof read>} read
-   * @param {number} number The game's, from 1.
-   */
-  function show({ text, games, diagnostics }, number) {
-    const game = games[number - 1] ?? games.at(0);
-    viewer.element.hidden = !game;
-    if (game) viewer.show(game);
-    const [own, others] = [findingsOf(game?.diagnostics ?? [], viewer.steps), findingsOf(diagnostics, [])];
-    findings = [...own, ...others];
-    const byLine = Map.groupBy(findings, (finding) => finding.diagnostic.line);
-    lines = text.split(/\r\n?|\n/).map((line, index) => markedLine(line, byLine.get(index + 1) ?? [], pick));
-    fill(page, lines);
-    const widest = lines.reduce((most, line) => Math.max(most, line.textContent.length), 1);
-    page.style.setProperty("--columns", String(Math.min(widest, COLUMNS)));
-    const first = lines[Number(game?.tags.SourceLine) - 1];
-    if (first) reveal(page, first);
-
-    const item = (/** @type {Finding} */ finding) => {
-      const { line, message, setAside, topic } = finding.diagnostic;
-      const label = h("span", { class: `tag ${finding.kind}` }, setAside ? "set aside" : topic.replace("-", " "));
-      const place = line > 0 && h("span", { class: "muted" }, ` line ${line}`);
-      return h("button", { onclick: () => pick(finding) }, label, " ", message, place);
-    };
-    const heading = h("summary", {}, `${count(others.length, "remark")} on the rest of the text`);
-    const rest = others.length > 0 && h("details", { open: others.length < 4 || !game }, heading, others.map(item));
-    fill(list, own.map(item), rest);
-    const chooser = select(
-      { "aria-label": "Game" },
-      games.map((one, i) => [String(i + 1), `${i + 1}. ${labelOf(one)}`]),
-    );
-    chooser.value = String(games.indexOf(game) + 1);
-    chooser.addEventListener("change", () => go(here({ game: chooser.value, ply: null })));
-    const saveAll = h(
-      "button",
-      { onclick: () => savePgn("games", games.map(({ pgn }) => pgn).join("")) },
-      "Download all",
-    );
-    fill(
-      summary,
-      h("h2", {}, games.length ? `${count(games.length, "game")} read` : "No game was read"),
-      games.length > 1 && [chooser, saveAll],
-      h("a", { class: "button", href: here({ game: null, ply: null }) }, "Edit the text"),
-    );
-  }
 
   /** @type {import("./route.js").View["update"]} */
   async function update({ searchParams }, signal) {
     setTitle("Convert");
     from.value = searchParams.get("from") ?? "";
-    const params = new URLSearchParams([...searchParams].filter(([name]) => name === "from" || name === "to"));
-    const wanted = searchParams.has("game") && text.value.trim() !== "";
-    if (wanted && (read?.text !== text.value || read.query !== String(params))) {
-      const body = text.value;
-      const response = await request("convert", params, { method: "POST", body, signal });
-      read = { text: body, query: String(params), ...(await response.json()) };
-    }
-    [form.hidden, result.hidden] = [wanted, !wanted];
-    if (wanted && read) show(read, Number(searchParams.get("game")));
+    if (text.value !== own.text) text.value = own.text;
+    const wanted = searchParams.has("game") && work().text.trim() !== "";
+    // After a failure, the form is where the text can be changed.
+    const showForm = () => ([form.hidden, proofreader.element.hidden] = [false, true]);
+    if (!wanted) return void showForm();
+    form.hidden = true;
+    await proofreader.show(work().text, signal).catch((error) => {
+      if (!signal.aborted) showForm();
+      throw error;
+    });
+    edit.href = here({ game: null, ply: null, example: null });
+    edit.textContent = work() === own ? "Edit the text" : "Your own text";
+    [undoButton.disabled, saveButton.disabled] = [!work().canUndo, false];
+    fill(status);
   }
 
+  const controls = { ...proofreader.controls, "Ctrl+s": save, "Ctrl+z": undo };
   return {
-    element: h("div", {}, form, result),
+    element: h("div", {}, form, proofreader.element),
     update,
     get controls() {
-      return result.hidden ? undefined : viewer.controls;
+      return form.hidden ? controls : undefined;
     },
   };
 }

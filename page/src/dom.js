@@ -54,11 +54,13 @@ export function svg(tag, attributes = {}, ...children) {
 /**
  * Scrolls a box, and not the page, until it shows one of its descendants.
  * @param {Element} box
- * @param {Element} element
+ * @param {Element | Range} element
  */
 export function reveal(box, element) {
   const [outer, inner] = [box.getBoundingClientRect(), element.getBoundingClientRect()];
-  if (inner.top < outer.top + 24 || inner.bottom > outer.bottom - 24) {
+  const margin = Math.min(24, outer.height / 5);
+  if (inner.top < outer.top + margin || inner.bottom > outer.bottom - margin) {
     box.scrollTop += inner.top - outer.top - outer.height / 3;
   }
+  if (inner.left < outer.left || inner.right > outer.right) box.scrollLeft += inner.left - outer.left - outer.width / 2;
 }

@@ -1,13 +1,15 @@
 // Explore: a board to move on, and what was played from its position.
 
-import { get } from "./api.js";
+import { get, statusOf } from "./api.js";
 import { Board } from "./board.js";
-import { fill, h } from "./dom.js";
+import { fill, h, reveal } from "./dom.js";
+import { Engine } from "./engine.js";
+import { positionEntry } from "./entry.js";
+import { TOP_GAMES, figures } from "./figures.js";
 import { Filters, filtersOf } from "./filters.js";
 import { turnOf } from "./position.js";
-import { changed, complain, go, here, link, param, remember, setTitle } from "./route.js";
-import { controlBar, count, gameLink, known, number, openingName, percent } from "./widgets.js";
-import { rated, resultBar, resultText, table } from "./widgets.js";
+import { changed, flip, go, here, isFlipped, link, param, remember, setTitle } from "./route.js";
+import { controlBar, openingName } from "./widgets.js";
 
 /**
  * @typedef {import("./api.js").Exploration} Exploration
@@ -15,16 +17,20 @@ import { rated, resultBar, resultText, table } from "./widgets.js";
  * @typedef {import("./api.js").Played} Played
  */
 
-const TOP_GAMES = 8;
-/** Rarer moves wait behind a button, so that the top games are in sight. */
-const MOVES_SHOWN = 8;
+/**
+ * An `opening` with no `moves` would stand for its own position.
+ * @param {Move[]} moves
+ */
+function movesParam(moves) {
+  return moves.map((move) => move.san).join(" ") || (param("opening") ? "" : null);
+}
 
 /**
- * The address after some moves. An `opening` alone would stand for its own position.
+ * The address after some moves.
  * @param {Move[]} moves
  */
 function after(moves) {
-  return here({ moves: moves.map((move) => move.san).join(" ") || (param("opening") ? "" : null) });
+  return here({ moves: movesParam(moves) });
 }
 
 function reset() {
@@ -37,91 +43,6 @@ function reset() {
  */
 function positionParams(params) {
   return new URLSearchParams([...params].filter(([name]) => ["fen", "moves", "opening", "variant"].includes(name)));
-}
-
-/** @param {import("./api.js").Results} results */
-function bar({ white, draws, black }) {
-  return resultBar({ white, draws, black });
-}
-
-/**
- * An opening's name without the first parts that the heading has already.
- * @param {string} name
- * @param {string} heading
- */
-function shortened(name, heading) {
-  const [parts, shown] = [name, heading].map((text) => text.split(/[:,] /));
-  const first = parts.findIndex((part, index) => part !== shown[index]);
-  return first < 0 ? "" : parts.slice(first).join(", ");
-}
-
-/**
- * @param {Exploration} found
- * @param {Played} played
- * @param {Board} board
- */
-function movesTable(found, played, board) {
-  const moves = found.moves.map(({ san }) => played.legal.find((move) => move.san === san));
-  const rows = found.moves.map((stats, index) => {
-    const move = moves[index];
-    const name = stats.opening?.name;
-    const others = stats.reached - stats.games;
-    return [
-      h("a", { class: "main san", href: move && after([...played.moves, move]) }, stats.san),
-      h("span", { title: name }, name && shortened(name, found.opening?.name ?? "")),
-      h("span", { title: others > 0 && `${count(others, "more game")} by other move orders` }, number(stats.games)),
-      percent(stats.share),
-      stats.averageRating,
-      stats.lastYear,
-      bar(stats),
-    ];
-  });
-  const element = table(
-    "tree",
-    "Moves played",
-    [
-      ["Move", "move"],
-      ["", "name muted wide"],
-      ["Games", "figure games"],
-      ["Share", "figure muted"],
-      ["Elo", "figure muted wide"],
-      ["Last", "figure muted wider"],
-      ["White / draw / Black", "results"],
-    ],
-    rows,
-  );
-  for (const [index, row] of [...element.tBodies[0].rows].entries()) {
-    const { from, to } = moves[index] ?? {};
-    const point = () => board.mark(from && to ? [{ from, to, colour: "green" }] : []);
-    for (const type of ["pointermove", "focusin"]) row.addEventListener(type, point);
-    for (const type of ["pointerleave", "focusout"]) row.addEventListener(type, () => board.mark([]));
-  }
-  const rare = [...element.tBodies[0].rows].slice(MOVES_SHOWN);
-  if (rare.length < 2) return [element];
-  for (const row of rare) row.hidden = true;
-  const more = h("button", { class: "more" }, `${rare.length} more moves`);
-  more.addEventListener("click", () => {
-    for (const row of rare) row.hidden = false;
-    more.remove();
-  });
-  return [element, more];
-}
-
-/** @param {import("./api.js").Hit[]} hits */
-function topGames(hits) {
-  const rows = hits.map((hit) => [
-    gameLink(hit, rated(hit.white, hit.whiteElo), param("flip")),
-    rated(hit.black, hit.blackElo),
-    resultText(hit.result),
-    known(hit.date).slice(0, 4),
-    hit.san,
-  ]);
-  return table(
-    "top-games",
-    "Top games",
-    [["Top games"], [""], ["", "result"], ["", "figure muted"], ["", "move san wide"]],
-    rows,
-  );
 }
 
 /**
@@ -153,56 +74,39 @@ export function exploreView(info) {
       else if (usual) play(usual);
     },
     End: () => stepTo(line.length),
-    f: () => go(here({ flip: param("flip") ? null : 1 }), { replace: true }),
+    f: () => {
+      flip();
+      if (played) showPosition(played);
+    },
   };
 
-  const board = new Board(play);
-  const filters = new Filters(info, ["fen", "moves"]);
+  const board = new Board({ onMove: play });
+  const engine = new Engine(info, board, (line) => go(after([...(played?.moves ?? []), ...line])));
+  // A new opening names a new position, and the old moves may be illegal under new rules.
+  const filters = new Filters(info, { without: ["fen", "moves"], resetting: ["opening", "variant"] });
   const heading = h("h1", { "aria-live": "polite" });
   const moves = h("div", { class: "line", role: "group", "aria-label": "Moves so far" });
+  const note = h("div", { class: "note", role: "status" });
   const results = h("div", { class: "scroll fades" });
-  /** @type {HTMLInputElement} */
-  const entry = h("input", {
-    id: "entry",
-    placeholder: "Paste a FEN, or type moves",
-    spellcheck: "false",
-    autocapitalize: "off",
-    autocomplete: "off",
-    onfocus: () => entry.select(),
-    onpaste: () => setTimeout(() => isFen(entry.value) && enter()),
-  });
-
-  /** @param {string} text */
-  const isFen = (text) => /^\s*(\w+\/){3}/.test(text);
 
   // The text is tried first, so that a slip leaves the address and the board as they are.
-  async function enter() {
-    const text = entry.value.trim();
-    const whole = /^1\.(?!\.)/.test(text);
+  const entry = positionEntry("FEN or moves", async ({ whole, ...entered }) => {
     const sofar = whole ? [] : (played?.moves ?? []).map((move) => move.san);
-    const changes = isFen(text) ? { fen: text, moves: null } : { moves: [...sofar, text].join(" ") };
-    try {
-      /** @type {Played} */
-      const tried = await get("position", positionParams(changed(location.search, changes)));
-      go(isFen(text) ? here({ fen: tried.start.fen, moves: null }) : after(tried.moves));
-      entry.select();
-    } catch (error) {
-      complain(error);
-    }
-  }
+    const params = changed(location.search, { ...entered, moves: [...sofar, entered.moves].join(" ") });
+    /** @type {Played} */
+    const tried = await get("position", positionParams(params));
+    go(link("/", { fen: params.has("fen") ? tried.start.fen : null, moves: movesParam(tried.moves) }, params));
+  });
 
-  /**
-   * @param {Played} now
-   * @param {boolean} flipped
-   */
-  function showPosition(now, flipped) {
+  /** @param {Played} now */
+  function showPosition(now) {
     const onLine = now.start.fen === played?.start.fen && now.moves.every((move, i) => move.uci === line[i]?.uci);
-    if (!onLine) line = now.moves;
+    if (!onLine || now.variant !== played?.variant) line = now.moves;
     [played, ply] = [now, now.moves.length];
     const position = now.moves.at(-1) ?? now.start;
-    board.show({ position, variant: now.variant, flipped, legal: now.legal });
-    entry.value = position.fen;
-    if (document.activeElement === entry) entry.select();
+    board.show({ position, variant: now.variant, flipped: isFlipped(), legal: now.legal });
+    entry.show(position.fen);
+    engine.follow(now.start, now.moves, now.variant);
     const links = line.map((move, index) => [
       (index === 0 || turnOf(move.fen) === "black") && h("span", { class: "muted" }, move.number),
       h(
@@ -212,62 +116,94 @@ export function exploreView(info) {
       ),
     ]);
     const hint = h("span", { class: "muted" }, "Move a piece, or choose a move below.");
-    fill(moves, line.length || param("fen") ? [...links.flat(), reset()] : hint);
+    const href = link("/games/new", {
+      fen: param("fen") && now.start.fen,
+      moves: movesParam(now.moves),
+      variant: param("variant"),
+    });
+    const annotate = h("a", { class: "reset", href, title: "Start a new game with these moves" }, "New game");
+    fill(moves, line.length || param("fen") ? [...links.flat(), annotate, reset()] : hint);
+    const current = moves.querySelector("[aria-current]");
+    if (current) reveal(moves, current);
   }
 
-  /** @type {import("./route.js").View["update"]} */
-  async function update(url, signal) {
-    const params = filtersOf(url, info);
-    found = undefined;
-    board.freeze();
-    filters.show(url);
+  /** @param {import("./api.js").Opening | null} opening */
+  function showHeading(opening) {
+    const position = played?.moves.at(-1) ?? played?.start;
+    const unnamed = position && (turnOf(position.fen) === "white" ? "White to move" : "Black to move");
+    fill(
+      heading,
+      opening ? openingName(opening) : unnamed,
+      played?.ending && h("span", { class: "tag" }, played.ending),
+    );
+    setTitle(opening?.name);
+  }
+
+  /**
+   * @param {URLSearchParams} params
+   * @param {AbortSignal} signal
+   */
+  async function show(params, signal) {
     const exploring = get("explore", changed(params, { top: TOP_GAMES }), signal);
-    // The board does not wait for a slow search, nor fail with it.
-    exploring.catch(() => signal.aborted || fill(results));
+    // The board does not wait for a slow search. Its failure is met below.
+    exploring.catch(() => {});
     /** @type {Played} */
-    const now = await get("position", positionParams(params), signal).catch((error) => {
-      if (!signal.aborted) fill(moves, reset());
+    const now = await get("position", positionParams(params), signal).catch(async (error) => {
+      // The address names no position, so the board starts afresh.
+      if (statusOf(error) !== 400) throw error;
+      showPosition(await get("position", {}, signal));
+      fill(moves, reset());
       throw error;
     });
     if (now.moves.length && !params.has("moves")) {
       // An opening's name has stood for its position.
+      const name = params.get("opening");
+      const all = h("a", { href: link("/games", {}, params) }, `all games with “${name}” in their opening’s name`);
       remember({ opening: null });
-      return go(after(now.moves), { replace: true });
+      go(after(now.moves), { replace: true });
+      return void fill(note, h("p", {}, `These games reach the main position of “${name}”. See also `, all, "."));
     }
-    showPosition(now, url.searchParams.has("flip"));
+    showPosition(now);
 
     const answer = (found = /** @type {Exploration} */ (await exploring));
-    const unnamed = turnOf((now.moves.at(-1) ?? now.start).fen) === "white" ? "White to move" : "Black to move";
-    fill(
-      heading,
-      answer.opening ? openingName(answer.opening) : unnamed,
-      now.ending && h("span", { class: "tag" }, now.ending),
-    );
-    setTitle(answer.opening?.name);
+    showHeading(answer.opening);
     filters.explain(answer.names);
-    const all = h("a", { href: link("/games", {}, params) }, count(answer.games, "game"));
-    fill(
-      results,
-      answer.games
-        ? h("div", { class: "total" }, all, bar(answer))
-        : h("p", { class: "empty" }, "No game reaches this position."),
-      answer.moves.length > 0 && movesTable(answer, now, board),
-      answer.topGames.length > 0 && topGames(answer.topGames),
-    );
-    results.scrollTop = 0;
+    // With no position, a list would also have the games that start from another.
+    const gamesHref = link("/games", params.has("fen") || now.moves.length ? {} : { fen: now.start.fen }, params);
+    const moveLink = (/** @type {Move} */ move) => ({ href: after([...now.moves, move]) });
+    fill(results, figures(answer, { legal: now.legal, board, moveLink, gamesHref })).scrollTop = 0;
   }
 
-  const form = h(
-    "form",
-    { class: "entry", onsubmit: (event) => (event.preventDefault(), enter()) },
-    h("label", { for: entry.id }, "FEN or moves"),
-    entry,
-  );
+  /** @type {import("./route.js").View["update"]} */
+  async function update(url, signal) {
+    found = undefined;
+    board.allow([]);
+    filters.show(url);
+    fill(note);
+    await show(filtersOf(url, info), signal).catch((error) => {
+      if (signal.aborted) return;
+      // The last position that is known stays usable, with no figures of another beside it.
+      ply = played?.moves.length ?? 0;
+      board.allow(played?.legal ?? []);
+      showHeading(null);
+      filters.explain([]);
+      fill(results);
+      throw error;
+    });
+  }
+
   const element = h(
     "div",
     { class: "stage explore" },
-    h("div", { class: "side" }, board.element, h("div", { class: "under" }, controlBar(controls), form)),
-    h("section", { class: "card panel" }, h("header", {}, heading, moves), filters.element, results),
+    h("div", { class: "side" }, board.element, h("div", { class: "under" }, controlBar(controls), entry.element)),
+    h(
+      "section",
+      { class: "card panel" },
+      h("header", {}, heading, moves, note),
+      filters.element,
+      engine.element,
+      results,
+    ),
   );
-  return { element, update, controls };
+  return { element, update, controls: { ...controls, ...engine.controls }, close: () => engine.close() };
 }

@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { fill, h } from "./dom.js";
-import { go, here, param } from "./route.js";
+import { changed, go, link } from "./route.js";
 import { select } from "./widgets.js";
 
 /** @typedef {import("./api.js").Info} Info */
@@ -73,14 +73,19 @@ export function nameField(attributes) {
 export class Filters {
   /** @type {Map<string, HTMLInputElement | HTMLSelectElement>} */
   #fields = new Map();
+  /** The address's filters when they were last shown. */
+  #shown = new URLSearchParams();
+  #resetting;
   #chips = h("span", { class: "chips" });
   #notes = h("div", { class: "note", role: "status" });
 
   /**
    * @param {Info} info
-   * @param {string[]} without Filters that the view sets in another way.
+   * @param {{ without?: string[], resetting?: string[] }} options The filters that the view sets in
+   *   another way, and those whose change removes them.
    */
-  constructor(info, without = []) {
+  constructor(info, { without = [], resetting = [] } = {}) {
+    this.#resetting = new Map(resetting.map((name) => [name, without]));
     const specs = info.filters.filter(({ name }) => !without.includes(name));
     const common = [...COMMON.keys()].flatMap((name) => specs.filter((spec) => spec.name === name));
     const group = (/** @type {typeof specs} */ some) =>
@@ -98,7 +103,7 @@ export class Filters {
         "div",
         { class: "actions" },
         h("button", { class: "primary" }, "Apply"),
-        h("button", { type: "button", onclick: () => this.#clear([...this.#fields.keys()]) }, "Clear"),
+        h("button", { type: "button", onclick: () => this.#clear() }, "Clear"),
       ),
     );
     const toggle = h("button", { class: "toggle", "aria-expanded": "false" }, "Filters");
@@ -119,15 +124,18 @@ export class Filters {
   show(url) {
     for (const [name, field] of this.#fields) {
       const value = url.searchParams.get(name) ?? "";
+      // Text that has been typed and not yet applied stays.
+      if (value === (this.#shown.get(name) ?? "")) continue;
       if (field instanceof HTMLSelectElement && ![...field.options].some((option) => option.value === value)) {
         field.append(h("option", { value }, value));
       }
       field.value = value;
     }
+    this.#shown = new URLSearchParams(url.search);
     const chip = (/** @type {[string, string]} */ [name, value]) =>
       h(
         "button",
-        { class: "chip", title: "Remove this filter", onclick: () => this.#clear([name]) },
+        { class: "chip", title: "Remove this filter", onclick: () => this.#remove(name, value) },
         h("span", { class: "muted" }, labelOf(name)),
         h("span", { class: "value" }, value),
       );
@@ -169,12 +177,33 @@ export class Filters {
   /** @param {Event} event */
   #apply(event) {
     event.preventDefault();
-    const edited = [...this.#fields].filter(([name, field]) => field.value.trim() !== (param(name) ?? ""));
-    go(here({ ...Object.fromEntries(edited.map(([name, field]) => [name, field.value.trim() || null])), page: null }));
+    const params = new URLSearchParams(location.search);
+    for (const [name, field] of this.#fields) {
+      const [value, [first = "", ...others]] = [field.value.trim(), params.getAll(name)];
+      if (value === first) continue;
+      for (const stale of [name, ...(this.#resetting.get(name) ?? [])]) params.delete(stale);
+      for (const kept of [value, ...others].filter(Boolean)) params.append(name, kept);
+    }
+    this.#go(params);
   }
 
-  /** @param {string[]} names */
-  #clear(names) {
-    go(here({ ...Object.fromEntries(names.map((name) => [name, null])), page: null }));
+  /**
+   * @param {string} name
+   * @param {string} value
+   */
+  #remove(name, value) {
+    const params = new URLSearchParams(location.search);
+    params.delete(name, value);
+    this.#go(params);
+  }
+
+  #clear() {
+    for (const field of this.#fields.values()) field.value = "";
+    this.#go(changed(location.search, Object.fromEntries([...this.#fields.keys()].map((name) => [name, null]))));
+  }
+
+  /** @param {URLSearchParams} params */
+  #go(params) {
+    go(link(location.pathname, { page: null }, params));
   }
 }

@@ -2,9 +2,10 @@
 
 import { get, request } from "./api.js";
 import { fill, h } from "./dom.js";
+import { unsavedGames } from "./draft.js";
 import { Filters, filtersOf } from "./filters.js";
 import { changed, complain, here, setTitle } from "./route.js";
-import { count, gameLink, known, number, rated, resultText, savePgn, table } from "./widgets.js";
+import { count, gameLink, known, pager, rated, resultText, savePgn, table } from "./widgets.js";
 
 const PAGE = 50;
 
@@ -54,29 +55,6 @@ function list(hits, sort, reverse) {
 }
 
 /**
- * @param {number} page
- * @param {number} pages
- */
-function pager(page, pages) {
-  /** @type {(label: string, to: number) => HTMLElement} */
-  const turn = (label, to) =>
-    h(
-      "a",
-      { class: "button", href: to !== page && to >= 1 && to <= pages && here({ page: to > 1 ? to : null }) },
-      label,
-    );
-  return h(
-    "nav",
-    { class: "pager", "aria-label": "Pages" },
-    turn("First", 1),
-    turn("Previous", page - 1),
-    h("span", { class: "muted" }, `${number(page)} of ${number(pages)}`),
-    turn("Next", page + 1),
-    turn("Last", pages),
-  );
-}
-
-/**
  * @param {import("./api.js").Info} info
  * @returns {import("./route.js").View}
  */
@@ -85,8 +63,15 @@ export function gamesView(info) {
   const heading = h("h1", { "aria-live": "polite" }, "Games");
   const results = h("div", { class: "fades" });
 
+  /** @param {URL} url */
+  const selection = (url) =>
+    changed(filtersOf(url, info), {
+      sort: url.searchParams.get("sort") ?? "date",
+      reverse: Number(url.searchParams.has("reverse")),
+    });
+
   async function download() {
-    const response = await request("pgn", filtersOf(new URL(location.href), info));
+    const response = await request("pgn", selection(new URL(location.href)));
     savePgn("games", await response.blob());
   }
 
@@ -97,15 +82,11 @@ export function gamesView(info) {
     const sort = url.searchParams.get("sort") ?? "date";
     const reverse = url.searchParams.has("reverse");
     const page = Math.max(1, parseInt(url.searchParams.get("page") ?? "") || 1);
-    const params = changed(filtersOf(url, info), {
-      sort,
-      reverse: Number(reverse),
-      offset: (page - 1) * PAGE,
-      limit: PAGE,
-    });
+    const params = changed(selection(url), { offset: (page - 1) * PAGE, limit: PAGE });
     const found = await get("games", params, signal).catch((error) => {
       if (signal.aborted) throw error;
       fill(heading, "Games");
+      filters.explain([]);
       fill(results);
       throw error;
     });
@@ -120,6 +101,14 @@ export function gamesView(info) {
   }
 
   const save = h("button", { onclick: () => download().catch(complain) }, "Download PGN");
-  const header = h("header", { class: "spread" }, heading, save);
-  return { element: h("section", { class: "card sheet" }, header, filters.element, results), update };
+  const header = h(
+    "header",
+    { class: "spread" },
+    heading,
+    h("a", { class: "button", href: "/games/new" }, "New game"),
+    save,
+  );
+  const drafts = unsavedGames(info.name).map(({ id, title }) => [" ", h("a", { href: `/games/${id}` }, title)]);
+  const unsaved = drafts.length > 0 && h("p", { class: "notice unsaved" }, "Unsaved changes:", drafts);
+  return { element: h("section", { class: "card sheet" }, unsaved, header, filters.element, results), update };
 }

@@ -2,21 +2,15 @@
 
 import { h, svg } from "./dom.js";
 import { turnOf } from "./position.js";
-import { verdict } from "./notes.js";
+import { evaluationText, prospects, verdict } from "./notes.js";
 
-/** @typedef {import("./viewer.js").Step} Step */
+/** @typedef {import("./score.js").Step} Step */
 
-/**
- * White's prospects from -1 to 1. The curve flattens, as the ninth pawn up matters less than the first.
- * @param {Step} step
- */
-function prospects({ notes: { evaluation }, position, move }) {
+/** @param {Step} step */
+function heightOf({ notes: { evaluation }, position, move }) {
   const mover = turnOf(position.fen) === "black" ? 1 : -1;
-  if (move?.san.endsWith("#")) return mover;
-  if (evaluation === undefined) return undefined;
-  return evaluation.startsWith("#")
-    ? Math.sign(Number(evaluation.slice(1))) || mover
-    : Math.tanh(Number(evaluation) / 4);
+  if (move?.san.endsWith("#") || evaluation === "#0") return mover;
+  return evaluation === undefined ? undefined : prospects(evaluation);
 }
 
 /**
@@ -28,7 +22,7 @@ export function evaluationGraph(steps, onPick) {
   if (steps.length < 2 || !steps.some((step) => step.notes.evaluation)) return undefined;
   const xOf = (/** @type {number} */ ply) => (ply / (steps.length - 1)) * 100;
   const points = steps.flatMap((step, ply) => {
-    const value = prospects(step);
+    const value = heightOf(step);
     return value === undefined ? [] : [{ step, x: xOf(ply), y: 50 - value * 47 }];
   });
   const outline = `${points[0].x},50 ${points.map(({ x, y }) => `${x},${y}`).join(" ")} ${points.at(-1)?.x},50`;
@@ -70,8 +64,7 @@ export function evaluationGraph(steps, onPick) {
     const ply = steps.indexOf(step);
     cursor.style.display = ply < 0 ? "none" : "";
     for (const end of ["x1", "x2"]) cursor.setAttribute(end, `${xOf(ply)}%`);
-    const text = step.notes.evaluation ?? "";
-    reading.textContent = Number(text) > 0 ? `+${Number(text)}` : text.replace("-", "−");
+    reading.textContent = evaluationText(step.notes.evaluation ?? "");
   };
   return { element, point };
 }

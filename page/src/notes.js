@@ -2,10 +2,12 @@
 
 /**
  * @typedef {object} Notes
- * @property {string} text The comments without the commands below.
+ * @property {string} text The comments' words.
+ * @property {string} prose All but the commands, for editing.
+ * @property {string} engineData What programs wrote, but for the commands below.
  * @property {string} [evaluation] As written: `0.31` or `#-3`.
  * @property {string} [clock]
- * @property {import("./board.js").Mark[]} marks
+ * @property {import("./marks.js").Mark[]} marks
  * @property {{ printed: string, read: string }} [repair]
  * @property {string[]} others The other readings of a doubtful move, in SAN.
  */
@@ -73,17 +75,36 @@ export function verdict(nags) {
 }
 
 /**
- * A command that is unknown or malformed stays in the text.
+ * White's prospects from -1 to 1. The curve flattens, as the ninth pawn up matters less than the first.
+ * @param {string} evaluation `0.31` or `#-3`.
+ */
+export function prospects(evaluation) {
+  return evaluation.startsWith("#") ? Math.sign(Number(evaluation.slice(1))) : Math.tanh(Number(evaluation) / 4);
+}
+
+/** @param {string} evaluation */
+export function evaluationText(evaluation) {
+  return Number(evaluation) > 0 ? evaluation.replace(/^\+?/, "+") : evaluation.replace("-", "−");
+}
+
+/** What programs write in place of words: `+0.31/18 2.1s`, `(Nf3) 0.31/18 2`, or `d=30, sd=52, mt=8012, ...`. */
+const ENGINE_DATA =
+  /^(\([^)]*\) *)?[+-]?(M?\d+|\d*\.\d+)\/\d+( +[\d.:]+s?)?,?|^(\w+=[^,]*,\s*){3,}(\w+=[^,]*)?|^book,?( mb=\S*)?$/;
+
+/**
+ * A command that is unknown or malformed counts as engine data.
  * @param {string[]} comments
  */
 export function readNotes(comments) {
   /** @type {Notes} */
-  const notes = { text: "", marks: [], others: [] };
+  const notes = { text: "", prose: "", engineData: "", marks: [], others: [] };
   /** @type {(name: string, value: string) => unknown} */
   const take = (name, value) => {
     const quoted = (/** @type {string} */ key) => new RegExp(`${key}="([^"]*)"`).exec(value)?.[1] ?? "";
     switch (name) {
       case "eval":
+        // A whole number with a depth is ChessBase's, and in centipawns.
+        if (/^[+-]?\d+,\d+$/.test(value)) return (notes.evaluation = (parseInt(value) / 100).toFixed(2));
         return (notes.evaluation = /^(#[+-]?\d+|[+-]?\d*\.?\d+)(?=,|$)/.exec(value)?.[0]);
       // What `tabiya analyse` leaves for its own next run.
       case "auto":
@@ -105,9 +126,12 @@ export function readNotes(comments) {
     return false;
   };
   const command = /\[%(\w+)(\s[^[\]]*|)\] ?/g;
-  notes.text = comments
-    .join(" ")
-    .replace(command, (whole, name, value) => (take(name, value.trim()) ? "" : whole))
-    .trim();
-  return notes;
+  /** @type {string[]} */
+  const data = [];
+  const prose = comments.map((comment) =>
+    comment.replace(command, (whole, name, value) => (take(name, value.trim()) || data.push(whole.trim()), "")).trim(),
+  );
+  const words = prose.map((text) => text.replace(ENGINE_DATA, (whole) => (data.push(whole), "")).trim());
+  const joined = (/** @type {string[]} */ texts) => texts.filter(Boolean).join(" ");
+  return { ...notes, text: joined(words), prose: joined(prose), engineData: joined(data) };
 }

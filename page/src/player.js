@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { fill, h } from "./dom.js";
 import { Filters, filtersOf, nameField } from "./filters.js";
 import { turnOf } from "./position.js";
-import { changed, go, here, link, setTitle } from "./route.js";
+import { changed, go, here, link, param, setTitle } from "./route.js";
 import { count, number, percent, resultBar, table } from "./widgets.js";
 
 /**
@@ -93,7 +93,7 @@ function treeRows(branches, before, explore, depth = 0) {
  */
 function repertoire(report, colour, linker) {
   const side = report[colour];
-  const explore = (/** @type {string} */ moves) => linker("/", { colour, moves, flip: colour === "black" ? 1 : null });
+  const explore = (/** @type {string} */ moves) => linker("/", { colour, moves, flip: colour === "black" ? 1 : 0 });
   /** @type {(title: string, lines: (Line & { why: string })[]) => import("./dom.js").Leaf} */
   const remarked = (title, lines) => {
     const label = (/** @type {Line & { why: string }} */ { line, why }) =>
@@ -163,6 +163,15 @@ function overview(report, linker) {
 }
 
 /**
+ * The part of a year that the filters allow.
+ * @param {number} year
+ */
+function datesIn(year) {
+  const bound = (/** @type {string} */ name) => (parseInt(param(name) ?? "") === year ? param(name) : year);
+  return { since: bound("since"), until: bound("until") };
+}
+
+/**
  * @param {Report} report
  * @param {Linker} linker
  */
@@ -174,12 +183,12 @@ function page(report, linker) {
   const years = report.years
     .toReversed()
     .map((year) => [
-      h("a", { class: "main", href: linker("/games", { since: year.year, until: year.year }) }, year.year),
+      h("a", { class: "main", href: linker("/games", datesIn(year.year)) }, year.year),
       year.peak,
       ...resultCells(year),
     ]);
   const opponents = report.opponents.map((opponent) => [
-    h("a", { class: "main", href: linker("/games", { opponent: opponent.name }) }, opponent.name),
+    h("a", { class: "main", href: linker("/games", { opponent: `=${opponent.name}` }) }, opponent.name),
     ...resultCells(opponent),
   ]);
   return [
@@ -197,7 +206,7 @@ function page(report, linker) {
  * @returns {import("./route.js").View}
  */
 export function playerView(info) {
-  const filters = new Filters(info, ["player"]);
+  const filters = new Filters(info, { without: ["player"] });
   const { input, list } = nameField({ name: "name", "aria-label": "Player's name", placeholder: "A player's name" });
   const results = h("div", { class: "report fades" });
   const form = h(
@@ -230,7 +239,7 @@ export function playerView(info) {
     });
     fill(
       results,
-      page(report, (path, changes) => link(path, { player: name, ...changes }, params)),
+      page(report, (path, changes) => link(path, changes, new URLSearchParams([["player", name], ...params]))),
     );
   }
 

@@ -11,22 +11,22 @@ const CHESS = { p: "pawn", n: "knight", b: "bishop", r: "rook", q: "queen", k: "
 const SHATRANJ = { ...CHESS, b: "alfil", q: "ferz" };
 
 /**
- * Each occupied square, and its man as `white knight`.
+ * Each occupied square, and its piece as `white knight`.
  * @param {string} fen
  * @param {string} variant
  * @returns {Map<string, string>}
  */
-export function menOf(fen, variant) {
+export function piecesOf(fen, variant) {
   const letters = fen
     .split(" ")[0]
     .replaceAll("/", "")
     .replace(/\d/g, (empty) => ".".repeat(Number(empty)));
-  const men = new Map();
+  const pieces = new Map();
   for (const [index, letter] of [...letters].entries()) {
     const role = roleOf(letter, variant);
-    if (role) men.set(SQUARES[index], `${letter < "a" ? "white" : "black"} ${role}`);
+    if (role) pieces.set(SQUARES[index], `${letter < "a" ? "white" : "black"} ${role}`);
   }
-  return men;
+  return pieces;
 }
 
 /**
@@ -42,8 +42,8 @@ export function turnOf(fen) {
   return fen.split(" ")[1] === "b" ? "black" : "white";
 }
 
-/** @param {string} man Such as `white knight`. */
-export function drawMan(man) {
-  const [colour, role] = man.split(" ");
-  return svg("use", { href: `/page/pieces.svg#${role}`, class: `man ${colour}` });
+/** @param {string} piece Such as `white knight`. */
+export function drawPiece(piece) {
+  const [colour, role] = piece.split(" ");
+  return svg("use", { href: `/page/pieces.svg#${role}`, class: `piece ${colour}` });
 }

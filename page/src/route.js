@@ -1,10 +1,15 @@
 // The address holds the state: a view changes it, and is then drawn from it.
 
+import { ApiError, get } from "./api.js";
+import { fill, h } from "./dom.js";
+import { tabStore } from "./storage.js";
+
 /**
  * @typedef {object} View
  * @property {HTMLElement} element
  * @property {(url: URL, signal: AbortSignal) => Promise<void>} update The signal aborts at the next change.
- * @property {import("./widgets.js").Controls} [controls] What the keyboard works.
+ * @property {Record<string, (() => void) | undefined>} [controls] What each key does, such as `f` or `Ctrl+s`.
+ * @property {() => void} [close] Called when another view takes its place.
  */
 
 /** @typedef {Record<string, string | number | null | undefined>} Changes A parameter with no value is removed. */
@@ -50,10 +55,11 @@ export function param(name) {
 
 /**
  * @param {string} address
- * @param {{ replace?: boolean }} options With `replace`, Back passes over the state that is left.
+ * @param {{ replace?: boolean }} options With `replace`, Back skips the state that is left.
  */
 export function go(address, { replace = false } = {}) {
   const same = address === location.pathname + location.search;
+  history.replaceState({ scrollY }, "");
   history[replace || same ? "replaceState" : "pushState"](null, "", address);
   navigation.dispatchEvent(new Event("change"));
 }
@@ -64,10 +70,22 @@ export function go(address, { replace = false } = {}) {
  */
 export function remember(changes) {
   try {
-    history.replaceState(null, "", here(changes));
+    history.replaceState(history.state, "", here(changes));
   } catch {
     // Safari refuses when a key is held down. The next change is noted again.
   }
+}
+
+/** Whether Black is at the foot of the board: as the address says, or else as it last was in this tab. */
+export function isFlipped() {
+  if (param("flip") !== null) tabStore.set("flipped", param("flip") !== "0");
+  return Boolean(tabStore.get("flipped"));
+}
+
+export function flip() {
+  const flipped = !isFlipped();
+  tabStore.set("flipped", flipped);
+  remember({ flip: flipped ? 1 : null });
 }
 
 /** @param {string | null | undefined} subject */
@@ -76,10 +94,28 @@ export function setTitle(subject) {
 }
 
 /**
+ * Brings the number of games in the page's heading up to date.
+ * @param {import("./api.js").Info} info
+ */
+export async function showCount(info, { ask = true } = {}) {
+  if (ask) Object.assign(info, await get("info"));
+  const games = `${info.games.toLocaleString("en")} game${info.games === 1 ? "" : "s"}`;
+  document.getElementById("database")?.replaceChildren(`${info.name} · ${games}`);
+}
+
+/**
  * Shows why something failed, until the address next changes.
  * @param {unknown} error
  */
 export function complain(error) {
   if (error instanceof DOMException && error.name === "AbortError") return;
-  document.getElementById("error")?.replaceChildren(error instanceof Error ? error.message : String(error));
+  const banner = /** @type {HTMLElement} */ (document.getElementById("error"));
+  if (!error) return banner.replaceChildren();
+  const mayPass = error instanceof ApiError && [0, 503].includes(error.status);
+  fill(
+    banner,
+    h("span", {}, error instanceof Error ? error.message : String(error)),
+    mayPass && h("button", { onclick: () => navigation.dispatchEvent(new Event("change")) }, "Try again"),
+    h("button", { class: "close", "aria-label": "Dismiss", onclick: () => banner.replaceChildren() }),
+  );
 }

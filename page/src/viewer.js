@@ -2,239 +2,157 @@
 
 import { get } from "./api.js";
 import { Board } from "./board.js";
-import { fill, h, reveal } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { evaluationGraph } from "./graph.js";
-import { glyphs, readNotes, verdict } from "./notes.js";
+import { notationChoices } from "./notations.js";
 import { turnOf } from "./position.js";
-import { complain, go, here, link, param, remember } from "./route.js";
-import { controlBar, known, openingName, resultText, savePgn, select } from "./widgets.js";
+import { complain, flip, go, here, isFlipped, link, param, remember } from "./route.js";
+import { Score, lineFrom } from "./score.js";
+import { browserStore } from "./storage.js";
+import { controlBar, known, openingName, savePgn, select } from "./widgets.js";
 
 /**
  * @typedef {import("./api.js").Game} Game
- * @typedef {import("./dom.js").Leaf} Leaf
- *
- * @typedef {object} Step A position in the game's tree.
- * @property {string} path `12` on the mainline; `12-1-3` is the third ply of the first variation on it.
- * @property {import("./api.js").Position} position
- * @property {import("./api.js").AnnotatedMove} [move] The move that led here.
- * @property {import("./notes.js").Notes} notes
- * @property {Step} [before]
- * @property {Step[]} next The main move, then its alternatives.
- * @property {HTMLElement} [button]
+ * @typedef {import("./api.js").Move} Move
+ * @typedef {import("./score.js").Step} Step
  */
 
-/** @type {Record<string, string>} */
-const NOTATIONS = {
-  san: "Algebraic",
-  lan: "Long algebraic",
-  uci: "UCI",
-  figurine: "Figurine",
-  descriptive: "Descriptive",
-  "descriptive-kt": "Descriptive, Kt",
-  "descriptive-es": "Descriptive, Spanish",
-  "descriptive-pt": "Descriptive, Portuguese",
-  "descriptive-fr": "Descriptive, French",
-  "descriptive-it": "Descriptive, Italian",
-};
+/** @type {[string, string][]} */
+const DETAIL = [
+  ["comments", "Comments"],
+  ["all", "Engine data too"],
+  ["moves", "Moves only"],
+];
 
-/**
- * @param {string[]} names
- * @returns {[string, string][]}
- */
-export function notationChoices(names) {
-  return names.map((name) => [name, NOTATIONS[name] ?? name]);
-}
-
-/** @param {Game} game */
+/** @param {Pick<Game, "tags" | "opening">} game */
 export function titleOf({ tags, opening }) {
   if (!known(tags.White) && !known(tags.Black)) return known(tags.Event) || opening?.name || "Game";
   return `${known(tags.White) || "White"} – ${known(tags.Black) || "Black"}`;
 }
 
-/** @param {import("./notes.js").Notes} notes */
-function remarks({ text, repair, others }) {
+/** @param {Game} game */
+function heading(game) {
+  const { tags, opening, variant } = game;
+  const round = known(tags.Round) && `round ${tags.Round}`;
+  const facts = [known(tags.Event), known(tags.Site), known(tags.Date), round, variant !== "chess" && variant];
+  const list = Object.entries(tags).map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]);
+  const summary = h("summary", { title: "All tags" }, facts.filter(Boolean).join(" · ") || "Tags");
   return [
-    repair && h("span", { class: "remark repair" }, "printed ", h("s", {}, repair.printed), `, read as ${repair.read}`),
-    others.length > 0 && h("span", { class: "remark doubt" }, `or ${others.join(" or ")}`),
-    text && h("span", { class: "comment" }, text),
-  ].filter(Boolean);
+    h("h1", {}, titleOf(game)),
+    h("details", {}, summary, h("dl", {}, list)),
+    opening && opening.name !== titleOf(game) && h("p", {}, openingName(opening)),
+  ];
 }
 
 export class Viewer {
   /** @type {Game | undefined} */
-  #game;
-  /** @type {Map<string, Step>} */
-  #steps = new Map();
+  game;
   /** @type {Step | undefined} */
-  #at;
+  at;
+  /**
+   * The legal moves at the step shown.
+   * @type {Promise<Move[]>}
+   */
+  legal = Promise.resolve([]);
+  score = new Score((step) => this.select(step));
+  /** Places for a view's own parts: above the moves, below them, and among the buttons. */
+  slots = {
+    above: h("div", { class: "above" }),
+    below: h("div", { class: "below" }),
+    actions: h("span", { class: "own" }),
+  };
   /** @type {ReturnType<typeof evaluationGraph>} */
   #graph;
-  #board = new Board();
   #players = [h("div", { class: "player" }), h("div", { class: "player" })];
   #header = h("header");
-  #score = h("div", { class: "score scroll", role: "group", "aria-label": "Moves" });
-  #graphBox = h("div");
+  #graphBox = h("div", { class: "graph-box" });
   #spoken = h("span", { class: "unseen", "aria-live": "polite" });
   #explore = h("a", { class: "button", title: "Open this position in the explorer" }, "Explore");
+  #asking = new AbortController();
   #notation;
   #onStep;
 
   /** @type {import("./widgets.js").Controls} */
   controls = {
-    Home: () => this.select(this.#steps.get("0")),
-    ArrowLeft: () => this.select(this.#at?.before),
-    ArrowRight: () => this.select(this.#at?.next[0]),
-    End: () => this.select(this.#lineFrom(this.#at).at(-1)),
+    Home: () => this.select(this.score.steps.get("0")),
+    ArrowLeft: () => this.select(this.at?.before),
+    ArrowRight: () => this.select(this.at?.next[0]),
+    End: () => this.select(lineFrom(this.at).at(-1)),
     ArrowUp: () => this.#alternative(-1),
     ArrowDown: () => this.#alternative(1),
     f: () => {
-      remember({ flip: param("flip") ? null : 1 });
-      this.select(this.#at);
+      flip();
+      this.select(this.at);
     },
   };
 
   /**
    * @param {import("./api.js").Info} info
-   * @param {(step: Step) => void} [onStep]
+   * @param {import("./board.js").Handlers & { onStep?: (step: Step) => void }} handlers
    */
-  constructor(info, onStep) {
-    this.#onStep = onStep;
+  constructor(info, handlers) {
+    this.#onStep = handlers.onStep;
+    this.board = new Board(handlers);
     this.#notation = select({ "aria-label": "Notation" }, notationChoices(info.notations));
     this.#notation.addEventListener("change", () => go(here({ to: this.#notation.value }), { replace: true }));
-    const save = h(
-      "button",
-      { onclick: () => this.#game && savePgn(titleOf(this.#game), this.#game.pgn) },
-      "Download PGN",
-    );
+    const detail = select({ "aria-label": "Notes to show" }, DETAIL);
+    this.score.element.dataset.detail = detail.value = browserStore.get("detail") ?? "comments";
+    detail.addEventListener("change", () => {
+      browserStore.set("detail", (this.score.element.dataset.detail = detail.value));
+      this.select(this.at);
+    });
+    const download = () => this.game && savePgn(titleOf(this.game), this.game.pgn);
     const [top, foot] = this.#players;
     this.element = h(
       "div",
       { class: "stage viewer", hidden: true },
-      h("div", { class: "side" }, top, this.#board.element, foot, controlBar(this.controls), this.#spoken),
+      h("div", { class: "side" }, top, this.board.element, foot, controlBar(this.controls), this.#spoken),
       h(
         "section",
         { class: "card panel" },
-        this.#header,
-        this.#score,
-        this.#graphBox,
-        h("footer", { class: "actions" }, this.#notation, this.#explore, save),
+        [this.#header, this.slots.above, this.score.element, this.#graphBox, this.slots.below],
+        h(
+          "footer",
+          { class: "actions" },
+          [this.#notation, detail, this.#explore],
+          h("button", { onclick: download }, "Download PGN"),
+          this.slots.actions,
+        ),
       ),
     );
-  }
-
-  /** The game's steps, variations included, in the order that they are written. */
-  get steps() {
-    return [...this.#steps.values()];
   }
 
   /**
-   * Shows a game at the address's `ply`.
    * @param {Game} game
+   * @param {string | null} path The step to show.
    */
-  show(game) {
-    const { tags, opening, ending, variant } = (this.#game = game);
-    /** @type {Step} */
-    const start = { path: "0", position: game.start, notes: readNotes(game.comments), next: [] };
-    this.#steps = new Map([["0", start]]);
-    const outcome = h(
-      "p",
-      { class: "outcome" },
-      resultText(tags.Result ?? "*"),
-      ending && h("span", { class: "tag" }, ending),
-    );
-    fill(this.#score, this.#write(game, start, ""), outcome);
-    this.#graph = evaluationGraph(this.#lineFrom(start), (step) => this.select(step));
+  show(game, path = param("ply")) {
+    this.game = game;
+    const start = this.score.show(game);
+    this.#graph = evaluationGraph(lineFrom(start), (step) => this.select(step));
     fill(this.#graphBox, this.#graph?.element);
-
-    const round = known(tags.Round) && `round ${tags.Round}`;
-    const facts = [known(tags.Event), known(tags.Site), known(tags.Date), round, variant !== "chess" && variant];
-    const list = Object.entries(tags).map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]);
-    fill(
-      this.#header,
-      h("h1", {}, titleOf(game)),
-      h(
-        "details",
-        {},
-        h("summary", { title: "All tags" }, facts.filter(Boolean).join(" · ") || "Tags"),
-        h("dl", {}, list),
-      ),
-      opening && opening.name !== titleOf(game) && h("p", {}, openingName(opening)),
-    );
+    fill(this.#header, heading(game));
     this.#notation.value = param("to") ?? "san";
     this.element.hidden = false;
-    this.select(this.#steps.get(param("ply") ?? "") ?? start);
+    this.select(this.score.steps.get(path ?? "") ?? start);
   }
 
   /** @param {Step | undefined} step */
   select(step) {
-    if (!step || !this.#game) return;
-    const { variant } = this.#game;
-    const hadFocus = this.#score.contains(document.activeElement);
-    this.#at?.button?.removeAttribute("aria-current");
-    this.#at = step;
-    step.button?.setAttribute("aria-current", "step");
-    if (hadFocus) step.button?.focus({ preventScroll: true });
-    if (step.button) reveal(this.#score, step.button);
-    else this.#score.scrollTop = 0;
+    if (!step || !this.game) return;
+    const { variant } = this.game;
+    this.at = step;
     remember({ ply: step.before ? step.path : null });
-
-    const flip = param("flip");
-    this.#board.show({ position: step.position, variant, flipped: Boolean(flip) });
-    this.#board.mark(step.notes.marks);
-    this.#showPlayers(this.#game, step, Boolean(flip));
+    this.board.show({ position: step.position, variant, flipped: isFlipped() });
+    this.board.mark(step.notes.marks, "notes");
+    this.#showPlayers(this.game, step);
     this.#graph?.point(step);
     this.#spoken.textContent = step.move ? `${step.move.number} ${step.move.text} ${step.notes.text}` : "Start";
-    this.#explore.href = link("/", { fen: step.position.fen, variant: variant === "chess" ? null : variant, flip });
-    this.#showOtherReadings(step, variant).catch(complain);
+    this.#explore.href = link("/", { fen: step.position.fen, variant: variant === "chess" ? null : variant });
+    this.#askRules(step, variant).catch(complain);
     this.#onStep?.(step);
-  }
-
-  /**
-   * Writes a line out, and adds its steps to the tree.
-   * @param {import("./api.js").Line} line
-   * @param {Step} before
-   * @param {string} prefix The start of its steps' paths.
-   * @returns {Leaf[]}
-   */
-  #write(line, before, prefix) {
-    /** @type {Leaf[]} */
-    const parts = remarks(readNotes(line.comments)).flatMap((part) => [part, " "]);
-    let interrupted = true;
-    for (const [index, move] of line.moves.entries()) {
-      /** @type {Step} */
-      const step = {
-        path: prefix + (index + 1),
-        position: move,
-        move,
-        notes: readNotes(move.comments),
-        before,
-        next: [],
-      };
-      this.#steps.set(step.path, step);
-      before.next.push(step);
-      const kinds = ["san", verdict(move.nags), step.notes.repair && "repair", step.notes.others.length && "doubt"];
-      step.button = h(
-        "button",
-        { class: kinds.filter(Boolean).join(" "), tabindex: -1, onclick: () => this.select(step) },
-        (interrupted || turnOf(move.fen) === "black") && h("span", { class: "number" }, move.number),
-        move.text + glyphs(move.nags),
-      );
-      const from = before;
-      const variations = move.variations.map((other, place) =>
-        h("div", { class: "variation" }, this.#write(other, from, `${step.path}-${place + 1}-`)),
-      );
-      const asides = [...remarks(step.notes), ...variations];
-      parts.push(...[step.button, ...asides].flatMap((part) => [part, " "]));
-      [before, interrupted] = [step, asides.length > 0];
-    }
-    return parts;
-  }
-
-  /** @param {Step | undefined} step */
-  #lineFrom(step) {
-    const steps = [];
-    for (; step; step = step.next[0]) steps.push(step);
-    return steps;
+    // Last, as the view's own parts may have changed the room for the moves.
+    this.score.highlight(step);
   }
 
   /**
@@ -242,17 +160,16 @@ export class Viewer {
    * @param {number} direction
    */
   #alternative(direction) {
-    const choices = this.#at?.before?.next ?? [];
-    if (this.#at) this.select(choices.at((choices.indexOf(this.#at) + direction) % choices.length));
+    const choices = this.at?.before?.next ?? [];
+    if (this.at) this.select(choices.at((choices.indexOf(this.at) + direction) % choices.length));
   }
 
   /**
    * @param {Game} game
    * @param {Step} step
-   * @param {boolean} flipped
    */
-  #showPlayers({ tags }, step, flipped) {
-    for (const [index, side] of (flipped ? ["White", "Black"] : ["Black", "White"]).entries()) {
+  #showPlayers({ tags }, step) {
+    for (const [index, side] of (isFlipped() ? ["White", "Black"] : ["Black", "White"]).entries()) {
       const colour = side.toLowerCase();
       const lastMove = turnOf(step.position.fen) === colour ? step.before : step;
       const name = known(tags[side]);
@@ -267,16 +184,19 @@ export class Viewer {
   }
 
   /**
-   * Draws an arrow for each other reading of a doubtful move.
+   * Gets the moves that the user may make, and an arrow for each other reading of a doubtful move.
    * @param {Step} step
    * @param {string} variant
    */
-  async #showOtherReadings(step, variant) {
+  async #askRules(step, variant) {
+    this.#asking.abort();
+    const { signal } = (this.#asking = new AbortController());
+    /** @type {(at: Step) => Promise<Move[]>} */
+    const legalAt = async (at) => (await get("position", { fen: at.position.fen, variant }, signal)).legal;
+    this.board.allow(await (this.legal = legalAt(step)));
     if (!step.before || !step.notes.others.length) return;
-    /** @type {import("./api.js").Played} */
-    const { legal } = await get("position", { fen: step.before.position.fen, variant });
-    const others = legal.filter((move) => step.notes.others.includes(move.san));
+    const others = (await legalAt(step.before)).filter((move) => step.notes.others.includes(move.san));
     const arrows = others.flatMap(({ from, to }) => (from && to ? [{ from, to, colour: "blue" }] : []));
-    if (step === this.#at) this.#board.mark([...step.notes.marks, ...arrows]);
+    this.board.mark(arrows, "readings");
   }
 }

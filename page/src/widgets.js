@@ -1,7 +1,7 @@
 // Small parts that several views share.
 
 import { h, svg } from "./dom.js";
-import { link } from "./route.js";
+import { here, link } from "./route.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -20,16 +20,43 @@ const BUTTONS = [
   ["f", "Flip the board", "F", "M8 19V5M4.5 8.5 8 5l3.5 3.5M16 5v14M12.5 15.5 16 19l3.5-3.5"],
 ];
 
+/**
+ * @param {string} label
+ * @param {string} hint The key that does the same.
+ * @param {string} d The picture's path.
+ * @param {() => unknown} onclick
+ */
+export function iconButton(label, hint, d, onclick) {
+  const picture = svg("svg", { viewBox: "0 0 24 24", class: "icon" }, svg("path", { d }));
+  return h("button", { "aria-label": label, title: `${label} (${hint})`, onclick }, picture);
+}
+
 /** @param {Controls} controls */
 export function controlBar(controls) {
-  const buttons = BUTTONS.map(([key, label, hint, d]) =>
-    h(
-      "button",
-      { "aria-label": label, title: `${label} (${hint})`, onclick: controls[key] },
-      svg("svg", { viewBox: "0 0 24 24", class: "icon" }, svg("path", { d })),
-    ),
-  );
+  const buttons = BUTTONS.map(([key, label, hint, d]) => iconButton(label, hint, d, controls[key]));
   return h("div", { class: "controls" }, buttons);
+}
+
+/**
+ * Panes of which one is shown, or none: a click on the open tab closes it.
+ * @param {Record<string, HTMLElement>} panes
+ * @param {string | undefined} first
+ * @param {(name: string | undefined) => void} onOpen
+ */
+export function tabs(panes, first, onOpen) {
+  /** @param {string | undefined} wanted */
+  const show = (wanted) => {
+    for (const [index, [name, pane]] of Object.entries(panes).entries()) {
+      pane.hidden = name !== wanted;
+      buttons[index].ariaExpanded = String(name === wanted);
+    }
+  };
+  const open = (/** @type {string | undefined} */ name) => (show(name), onOpen(name));
+  const buttons = Object.entries(panes).map(([name, pane]) =>
+    h("button", { onclick: () => open(pane.hidden ? name : undefined) }, name),
+  );
+  show(first);
+  return { bar: h("div", { class: "tabs" }, buttons), open };
 }
 
 /** @param {number} value */
@@ -110,10 +137,9 @@ export function rated(name, rating) {
  * A link to a game, at the ply that was searched for.
  * @param {import("./api.js").Hit} hit
  * @param {import("./dom.js").Leaf[]} content
- * @param {string | null} flip
  */
-export function gameLink(hit, content, flip = null) {
-  const href = link(`/games/${hit.id}`, { ply: hit.ply || null, flip });
+export function gameLink(hit, content) {
+  const href = link(`/games/${hit.id}`, { ply: hit.path ?? (hit.ply || null) });
   return h("a", { class: "main", href, "aria-label": `${hit.white} against ${hit.black}` }, content);
 }
 
@@ -143,5 +169,28 @@ export function select(attributes, options) {
     "select",
     attributes,
     pairs.map(([value, label]) => h("option", { value }, label)),
+  );
+}
+
+/**
+ * @param {number} page
+ * @param {number} pages
+ */
+export function pager(page, pages) {
+  /** @type {(label: string, to: number) => HTMLElement} */
+  const turn = (label, to) =>
+    h(
+      "a",
+      { class: "button", href: to !== page && to >= 1 && to <= pages && here({ page: to > 1 ? to : null }) },
+      label,
+    );
+  return h(
+    "nav",
+    { class: "pager", "aria-label": "Pages" },
+    turn("First", 1),
+    turn("Previous", page - 1),
+    h("span", { class: "muted" }, `${number(page)} of ${number(pages)}`),
+    turn("Next", page + 1),
+    turn("Last", pages),
   );
 }

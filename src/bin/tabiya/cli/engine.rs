@@ -74,7 +74,7 @@ pub(super) fn conclude(report: Report, searches: &str, read: &ReadArgs, reporter
 }
 
 /// What to do about an engine's failure, to follow its message.
-pub(super) fn advice(error: &EngineError) -> String {
+pub(crate) fn advice(error: &EngineError) -> String {
     match error {
         EngineError::NotFound { program } if program.is_file() => {
             format!(" on PATH; write ./{} for the one in this folder", program.display())

@@ -13,7 +13,7 @@ mod change;
 mod check;
 mod convert;
 mod edit;
-mod engine;
+pub(crate) mod engine;
 mod explore;
 mod export;
 mod game_bar;

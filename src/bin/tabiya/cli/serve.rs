@@ -8,15 +8,16 @@ use super::output::Output;
 use super::reporter::say;
 use crate::web::Access;
 use tabiya::Database;
+use tabiya::engine::{EngineOptions, Setting};
 
-/// Show a database on a board in the browser, and answer HTTP requests about it
+/// Explore, annotate, analyse and import games in the browser, or over HTTP
 ///
 /// Prints an address to open, and runs until Ctrl-C. The address holds a token, which is needed to change games and to
 /// run the engine.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tabiya serve games.db --port 9000")]
 pub(super) struct Args {
-    /// The database
+    /// The database, which is created if need be
     db: PathBuf,
     /// The port; 0 takes any that is free
     #[arg(long, value_name = "N", default_value_t = 8064)]
@@ -36,6 +37,12 @@ pub(super) struct Args {
     /// Change nothing, and run no engine
     #[arg(long)]
     read_only: bool,
+    /// A UCI engine, by name or path [default: stockfish, and fairy-stockfish for shatranj]
+    #[arg(long, value_name = "PROGRAM", conflicts_with = "read_only")]
+    engine: Option<PathBuf>,
+    /// Set an option of the engine, such as Threads=4; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", conflicts_with = "read_only")]
+    option: Vec<Setting>,
 }
 
 /// These characters need no escaping in an address or a header.
@@ -51,10 +58,15 @@ fn random_token() -> anyhow::Result<String> {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    Database::open(&args.db)?;
     let wanted = SocketAddr::new(args.bind, args.port);
     let listener = TcpListener::bind(wanted)
         .with_context(|| format!("cannot listen on {wanted} (--port chooses another port)"))?;
+    if args.read_only || args.db.exists() {
+        Database::open(&args.db)?;
+    } else {
+        Database::open_or_create(&args.db)?;
+        say("note", &format!("created {}, which has no games yet", args.db.display()));
+    }
     if !args.bind.is_loopback() {
         let readers = if args.public { "can read the games" } else { "on the way can read the token" };
         say("warning", &format!("the connection is not encrypted, and anyone {readers}"));
@@ -67,5 +79,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     say("note", &format!("open that address in a browser to see {}; Ctrl-C stops the server", args.db.display()));
     let access =
         Access { bound: args.bind, host_names: args.allow_host, token, public: args.public, read_only: args.read_only };
-    Ok(crate::web::serve(args.db, listener, access)?)
+    let mut engine = EngineOptions::default();
+    (engine.program, engine.settings) = (args.engine, args.option);
+    Ok(crate::web::serve(args.db, listener, access, engine)?)
 }

@@ -17,7 +17,7 @@ use tabiya::names::Words;
 use tabiya::notation::MoveWriter;
 use tabiya::query::{FILTERS, NameMatch, Selection};
 use tabiya::stats::{ExplorationView, PlayerOptions, Shape};
-use tabiya::{Hit, Notation, Position, Result, SearchOptions, Sort, Variant, WriteOptions};
+use tabiya::{Database, GameId, Hit, Notation, check_cancelled};
 
 pub(super) type Answer = Result<Response, Failure>;
 
@@ -25,6 +25,7 @@ pub(super) type Answer = Result<Response, Failure>;
 const PAGE_GAMES: usize = 200;
 /// The most games in a download. It is made in memory, so that a slow client never holds the database.
 const DOWNLOAD_GAMES: u64 = 10_000;
+const DOWNLOAD_BYTES: usize = 64 << 20;
 /// The most entries in any other list.
 const LISTED: usize = 100;
 
@@ -60,14 +61,11 @@ pub(super) async fn info(State(app): State<App>, headers: HeaderMap, params: Par
 }
 
 pub(super) async fn position(State(app): State<App>, mut params: Params) -> Answer {
-    let variant = params.choice("variant", &Variant::ALL.map(|variant| (variant.name(), variant)))?;
-    let (notation, filter) = (params.notation()?, params.filter_of(&["fen", "moves", "opening"])?);
-    let filter = variant.iter().try_fold(filter, |filter, variant| filter.with("variant", variant.name()))?;
+    let (notation, line) = (params.notation()?, params.line()?);
     params.finish()?;
     app.queue(Cost::Quick)
         .run(move |_| {
-            let line = filter.opening_as_position()?.line()?;
-            let (start, moves) = line.unwrap_or((Position::start(variant.unwrap_or_default()), Vec::new()));
+            let (start, moves) = line()?;
             let (mut writer, mut keys, mut played) = (MoveWriter::new(&start, notation), vec![start.key()], Vec::new());
             for m in moves {
                 played.push(MoveView::play(&mut writer, m));
@@ -112,9 +110,7 @@ pub(super) async fn games(State(app): State<App>, mut params: Params) -> Answer 
         total: u64,
         games: Vec<Hit>,
     }
-    let mut options = SearchOptions::default();
-    options.sort = params.choice("sort", &Sort::NAMES)?.unwrap_or_default();
-    options.reverse = params.switch("reverse")?.unwrap_or(false);
+    let mut options = params.order()?;
     options.offset = params.number("offset", 0, usize::MAX)?;
     options.limit = Some(params.number("limit", 50, PAGE_GAMES)?);
     let (cost, filter) = (params.cost(), params.filter()?);
@@ -130,30 +126,47 @@ pub(super) async fn games(State(app): State<App>, mut params: Params) -> Answer 
     .await
 }
 
+pub(super) fn game_reply(database: &Database, id: GameId, notation: Notation) -> Answer {
+    #[derive(Serialize)]
+    struct Stored {
+        #[serde(flatten)]
+        game: GameView,
+        revision: String,
+    }
+    let game = database.game(id)?;
+    MoveCount::default().add(game.mainline())?;
+    let revision = String::new();
+    let tag = [(header::ETAG, format!("\"{revision}\""))];
+    Ok((tag, reply(Stored { game: GameView::of(Some(id), &game, notation), revision })?).into_response())
+}
+
 pub(super) async fn game(State(app): State<App>, Id(id): Id, mut params: Params) -> Answer {
     let notation = params.notation()?;
     params.finish()?;
-    app.read(Cost::Quick, move |database, _| {
-        let game = database.game(id)?;
-        MoveCount::default().add(game.mainline())?;
-        reply(GameView::of(Some(id), &game, notation))
-    })
-    .await
+    app.read(Cost::Quick, move |database, _| game_reply(database, id, notation)).await
 }
 
 pub(super) async fn pgn(State(app): State<App>, mut params: Params) -> Answer {
-    let mut options = WriteOptions::default();
-    options.notation = params.notation()?;
-    let filter = params.filter()?;
+    let (mut order, notation, filter) = (params.order()?, params.notation()?, params.filter()?);
+    order.limit = Some(DOWNLOAD_GAMES as usize);
     app.read(Cost::Slow, move |database, observer| {
+        let advice = "add filters, or use `tabiya export`";
         let selection = Selection::new(database, &filter, observer)?;
-        let (games, mut text) = (selection.count()?, Vec::new());
+        let ((ids, games), mut text) = (selection.page(&order, true)?, Vec::new());
         if games > DOWNLOAD_GAMES {
-            return Err(Failure::bad_request(format!(
-                "{games} games match, and a download has at most {DOWNLOAD_GAMES}; add filters, or use `tabiya export`"
-            )));
+            let cause = format!("{games} games match, and a download has at most {DOWNLOAD_GAMES}; {advice}");
+            return Err(Failure::bad_request(cause));
         }
-        tabiya::query::Games::from(&selection).write(&options, &mut text)?.check()?;
+        for id in ids {
+            check_cancelled(observer)?;
+            text.extend(database.game(id.into())?.to_pgn(notation).bytes());
+            if text.len() > DOWNLOAD_BYTES {
+                return Err(Failure::too_large(format!(
+                    "a download has at most {} MiB; {advice}",
+                    DOWNLOAD_BYTES >> 20
+                )));
+            }
+        }
         pgn_reply(text)
     })
     .await

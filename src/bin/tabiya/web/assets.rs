@@ -11,7 +11,7 @@ use super::Failure;
 use super::api::Answer;
 
 /// The addresses of the page's views. Its script tells them apart.
-const VIEWS: [&str; 5] = ["/", "/games", "/games/{id}", "/convert", "/player"];
+const VIEWS: [&str; 7] = ["/", "/games", "/games/{id}", "/convert", "/player", "/import", "/rejects/{id}"];
 
 #[derive(Embed)]
 #[folder = "page/src"]

@@ -5,6 +5,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
 use tabiya::Error;
+use tabiya::engine::EngineError;
 
 /// A status, and its cause as `{"error": "..."}`.
 #[derive(Debug)]
@@ -30,6 +31,10 @@ impl Failure {
         Failure::new(StatusCode::NOT_FOUND, "there is no such route")
     }
 
+    pub(super) fn to_json(&self) -> serde_json::Value {
+        serde_json::json!({ "error": self.cause })
+    }
+
     pub(super) fn overloaded() -> Failure {
         Failure::new(StatusCode::SERVICE_UNAVAILABLE, "the server has too much to do; try again shortly")
     }
@@ -37,19 +42,22 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Failure {
+        let advice = if let Error::Engine(cause) = &error { crate::cli::engine::advice(cause) } else { String::new() };
         let status = match error {
+            Error::Engine(EngineError::NotFound { .. }) => StatusCode::NOT_IMPLEMENTED,
+            Error::Engine(EngineError::UnsupportedPosition { .. }) => StatusCode::BAD_REQUEST,
             _ if error.is_bad_request() || matches!(error, Error::Input { .. }) => StatusCode::BAD_REQUEST,
             Error::NoSuchGame(_) => StatusCode::NOT_FOUND,
             Error::Busy => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Failure::new(status, error.to_string())
+        Failure::new(status, format!("{error}{advice}"))
     }
 }
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let mut response = (self.status, Json(serde_json::json!({ "error": self.cause }))).into_response();
+        let mut response = (self.status, Json(self.to_json())).into_response();
         let advice = match self.status {
             StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
             StatusCode::SERVICE_UNAVAILABLE => Some((header::RETRY_AFTER, HeaderValue::from_static("1"))),

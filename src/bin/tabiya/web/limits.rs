@@ -24,6 +24,12 @@ pub(super) const QUICK_WAITING: usize = 256;
 /// Each uses every core already.
 pub(super) const SLOW_JOBS: usize = 2;
 pub(super) const SLOW_WAITING: usize = 128;
+pub(super) const WRITES_WAITING: usize = 16;
+pub(super) const IMPORT_BYTES: usize = 256 << 20;
+pub(super) const ENGINES: usize = 2;
+pub(super) const ENGINES_WAITING: usize = 4;
+/// For one position, so that a tab that is left open does not keep a core busy.
+pub(super) const ENGINE_TIME: Duration = Duration::from_secs(600);
 
 /// Room for a whole book.
 pub(super) const TEXT_BYTES: usize = 2 << 20;

@@ -4,8 +4,11 @@ mod api;
 mod app;
 mod assets;
 mod convert;
+mod edit;
+mod engine;
 mod failure;
 mod guard;
+mod import;
 mod jobs;
 mod lichess;
 mod limits;
@@ -27,13 +30,14 @@ use axum::routing::{get, post};
 use self::app::{App, Shared};
 use self::failure::Failure;
 pub(crate) use self::guard::Access;
+use tabiya::engine::EngineOptions;
 
 /// How long jobs have to stop after Ctrl-C. A change that is cut off leaves the database as it was.
 const STOPPING: Duration = Duration::from_secs(5);
 
 /// Answers requests until Ctrl-C.
-pub(crate) fn serve(database: PathBuf, listener: TcpListener, access: Access) -> io::Result<()> {
-    let router = routes(Shared::new(database, access));
+pub(crate) fn serve(database: PathBuf, listener: TcpListener, access: Access, engine: EngineOptions) -> io::Result<()> {
+    let router = routes(Shared::new(database, access, engine));
     let runtime = tokio::runtime::Runtime::new()?;
     listener.set_nonblocking(true)?;
     let outcome = runtime.block_on(async {
@@ -55,14 +59,20 @@ fn routes(app: App) -> Router {
         .route("/api/player", get(api::player))
         .route("/api/names", get(api::names))
         .route("/api/convert", post(convert::convert))
+        .route("/api/edit", post(edit::edit))
         .route("/masters", get(lichess::masters))
         .route("/masters/pgn/{id}", get(lichess::pgn))
         // The older spelling, which berserk uses.
         .route("/master/pgn/{id}", get(lichess::pgn))
         .route_layer(from_fn_with_state(app.clone(), guard::reading));
+    let writing = Router::new()
+        .route("/api/import", post(import::import))
+        .route("/api/engine", post(engine::analyse))
+        .route_layer(from_fn_with_state(app.clone(), guard::writing));
     // The page's own files hold no games, and a browser must load them before it can send the token.
     assets::routes()
         .merge(reading)
+        .merge(writing)
         .fallback(async || Failure::no_route())
         .method_not_allowed_fallback(async || {
             Failure::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not take that method")

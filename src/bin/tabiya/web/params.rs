@@ -5,7 +5,7 @@ use axum::http::request::Parts;
 
 use super::Failure;
 use super::app::Cost;
-use tabiya::{Filter, GameId, Notation};
+use tabiya::{Filter, GameId, Move, Notation, Position, SearchOptions, Sort, Variant};
 
 type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -68,6 +68,23 @@ impl Params {
     /// Takes some of the filters, and leaves the rest.
     pub(super) fn filter_of(&mut self, names: &[&str]) -> Result<Filter> {
         Params(self.0.extract_if(.., |(name, _)| names.contains(&name.as_str())).collect()).filter()
+    }
+
+    /// Takes the parameters that name a position. The function gives its start and its moves, and may be slow.
+    pub(super) fn line(&mut self) -> Result<impl FnOnce() -> Result<(Position, Vec<Move>)> + use<>> {
+        let variant = self.choice("variant", &Variant::ALL.map(|variant| (variant.name(), variant)))?;
+        let filter = self.filter_of(&["fen", "moves", "opening"])?;
+        let filter = variant.iter().try_fold(filter, |filter, variant| filter.with("variant", variant.name()))?;
+        let start = Position::start(variant.unwrap_or_default());
+        Ok(move || Ok(filter.opening_as_position()?.line()?.unwrap_or((start, Vec::new()))))
+    }
+
+    /// Takes `sort` and `reverse`.
+    pub(super) fn order(&mut self) -> Result<SearchOptions> {
+        let mut options = SearchOptions::default();
+        options.sort = self.choice("sort", &Sort::NAMES)?.unwrap_or_default();
+        options.reverse = self.switch("reverse")?.unwrap_or(false);
+        Ok(options)
     }
 
     /// What a search costs under the filters that are left.
