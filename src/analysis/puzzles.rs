@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::{Analyser, Event, Judgement, Report};
-use crate::engine::{self, BestLine, Limit, Query, Task};
+use crate::engine::{self, BestLine, Query, Task};
 use crate::game::{Game, GameId, Line, Note, Score, Tags};
 use crate::names::NameQuery;
 use crate::notation::move_label;

@@ -45,7 +45,7 @@ fn members(finding: &Finding) -> impl Iterator<Item = (&'static str, &Member)> {
 }
 
 fn write_text(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
-    for (action, Member { id, white, black, event, date, round, result, plies, reason }) in members(finding) {
+    for (action, Member { id, white, black, event, date, round, result, plies, reason, .. }) in members(finding) {
         let [white, black, event, date, round] = [white, black, event, date, round].map(|text| clipped(text, 40));
         let (result, moves) = (result.as_str(), count(plies.div_ceil(2) as u64, "move"));
         let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
@@ -66,7 +66,7 @@ fn write_text(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
 fn write_rows(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
     members(finding).try_for_each(|(action, member)| {
         let mut row = serde_json::to_value(member)?;
-        (row["group"], row["action"]) = (finding.keep.id.into(), action.into());
+        (row["group"], row["action"]) = (serde_json::to_value(finding.keep.id)?, action.into());
         writeln!(out, "{row}")
     })
 }
