@@ -6,6 +6,7 @@
 
 mod board;
 mod filter;
+mod note_keys;
 mod notes;
 mod opening;
 mod pattern;
@@ -17,6 +18,7 @@ use serde::Serialize;
 
 pub(crate) use board::{IndexKeys, Symmetry, position_key};
 pub use filter::Filter;
+pub(crate) use note_keys::{NoteKey, note_keys};
 pub use specs::{FILTERS, FilterSpec};
 pub(crate) use test::{DateRange, Pairing, Test, source_fits};
 

@@ -1,6 +1,7 @@
 //! Tests of a game's comments, glyphs and marks, in every line.
 
 use super::MatchPlace;
+use super::note_keys::{NoteKey, NoteLookup};
 use crate::game::{Game, Notes};
 use crate::names::{NoWords, Words};
 
@@ -20,6 +21,26 @@ impl NoteTest {
     pub(super) fn comment(text: &str) -> Result<NoteTest, NoWords> {
         let words = text.split_whitespace().filter(|word| *word != "?").filter_map(|word| Words::new(word).ok());
         Some(words.collect::<Vec<_>>()).filter(|words| !words.is_empty()).map(NoteTest::Comment).ok_or(NoWords)
+    }
+
+    pub(crate) fn lookup(&self) -> NoteLookup {
+        let one = |key: NoteKey| NoteLookup { all_of: vec![vec![key.key()]], is_exact: true };
+        let wanted = match self {
+            NoteTest::Nag(nag) => return one(NoteKey::Nag(*nag)),
+            NoteTest::Command(name) => return one(NoteKey::Mark(name)),
+            NoteTest::Comment(wanted) => wanted,
+        };
+        let is_wild = |spellings: &[String; 2]| spellings[0].contains('*');
+        let keys = |spellings: &[String; 2]| match spellings {
+            _ if is_wild(spellings) => vec![NoteKey::AnyWord.key()],
+            [plain, german] if plain == german => vec![NoteKey::Word(plain).key()],
+            both => both.iter().map(|word| NoteKey::Word(word).key()).collect(),
+        };
+        NoteLookup {
+            all_of: wanted.iter().flat_map(Words::spellings).map(keys).collect(),
+            // The halves of `king-side` must be in one comment.
+            is_exact: wanted.iter().all(|words| matches!(words.spellings(), [word] if !is_wild(word))),
+        }
     }
 
     pub(super) fn find(&self, game: &Game) -> Option<MatchPlace> {

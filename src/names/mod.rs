@@ -30,4 +30,4 @@ pub use name::Name;
 pub(crate) use person::{People, Proof};
 pub use query::{Match, NameQuery};
 pub use words::{NoWords, Words};
-pub(crate) use words::{fold, glob, is_respelling};
+pub(crate) use words::{each_index_word, fold, glob, is_respelling};

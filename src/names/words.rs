@@ -15,6 +15,20 @@ pub(super) fn words(folded: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
+/// Shows `visit` each form under which [`Words`] finds a word of a text, when it has no wildcard.
+pub(crate) fn each_index_word(text: &str, mut visit: impl FnMut(&str)) {
+    let mut visit = |word: &str| visit(if word == "defence" { "defense" } else { word });
+    // An asterisk is a wildcard only in what is asked.
+    for word in words(&fold(text)).flat_map(|word| word.split('*')).flat_map(words) {
+        if word.contains('\'') {
+            visit(&word.replace('\'', ""));
+            word.split('\'').filter(|part| part.len() > 1).for_each(&mut visit);
+        } else {
+            visit(word);
+        }
+    }
+}
+
 /// Whether two names have one forename, in full, and surnames that differ only a little.
 pub(crate) fn is_respelling(name: &str, other: &str) -> bool {
     name.split_once(',').zip(other.split_once(',')).is_some_and(
@@ -73,6 +87,11 @@ impl Words {
 
     pub(crate) fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The spellings of each word.
+    pub(crate) fn spellings(&self) -> &[[String; 2]] {
+        &self.words
     }
 
     pub(super) fn is_word(wanted: &[String; 2], word: &str) -> bool {

@@ -1,9 +1,10 @@
-//! Which games of a segment reach a position or a material balance: exactly, by confirming what
+//! Which games of a segment have a position, a material balance or a note: exactly, by confirming what
 //! the index offers.
 
 use std::ops::ControlFlow;
 
 use crate::Result;
+use crate::condition::note_keys;
 use crate::rules::{Key, Move, Position};
 use crate::store::{Database, Found, Posting, Row, Segment};
 
@@ -48,4 +49,21 @@ pub(super) fn postings(
         Found::Common(row) => database.postings(segment, row),
         Found::Candidates(candidates) => confirm(database, segment, &candidates, key, key_of),
     }
+}
+
+/// The games whose notes have a key, in no particular order.
+pub(super) fn with_note_key(database: &Database, segment: &Segment, key: Key) -> Result<Vec<u32>> {
+    let candidates = match database.find(segment, key)? {
+        Found::Common(row) => {
+            return Ok(database.postings(segment, row)?.iter().map(|posting| posting.offset).collect());
+        }
+        Found::Candidates(candidates) => candidates,
+    };
+    let ids: Vec<_> = candidates.iter().map(|&offset| segment.id_at(offset)).collect();
+    let mut offsets = Vec::new();
+    database.each_row(&ids, |row| {
+        offsets.extend(note_keys(&row.game()?).contains(&key).then(|| (row.id() - segment.first) as u32));
+        Ok(())
+    })?;
+    Ok(offsets)
 }

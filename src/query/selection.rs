@@ -9,8 +9,9 @@ use fixedbitset::FixedBitSet;
 use super::header_filter::HeaderFilter;
 use super::scan::RowTests;
 use super::{Filter, NameMatch, reach};
-use crate::condition::{Condition, IndexKeys, Test};
+use crate::condition::{Condition, IndexKeys, NoteKey, Test};
 use crate::diagnostics::{Observer, Progress, check_cancelled};
+use crate::rules::Key;
 use crate::store::{Column, Columns, Database, Id, Segment, Snapshot};
 use crate::{Result, pipeline};
 
@@ -34,13 +35,39 @@ pub struct Selection<'a> {
 
 /// A dear test, with what it has learnt of each segment, for queries that ask about many positions.
 enum Stage {
-    Index(IndexKeys, Vec<OnceLock<FixedBitSet>>),
+    Index(Lookup, Vec<OnceLock<FixedBitSet>>),
     /// With the games that have been tested, and those that passed.
     Scan(RowTests, Vec<Mutex<[FixedBitSet; 2]>>),
 }
 
+/// The games that have any of these keys.
+struct Lookup {
+    mainline: Option<IndexKeys>,
+    notes: Vec<Key>,
+}
+
+impl Lookup {
+    fn board(keys: IndexKeys, in_variations: bool) -> Lookup {
+        let notes = keys.keys.iter().filter(|_| in_variations).map(|&key| NoteKey::SideLine(key).key()).collect();
+        Lookup { mainline: Some(keys), notes }
+    }
+
+    fn games(&self, database: &Database, segment: &Segment) -> Result<FixedBitSet> {
+        let mut games = FixedBitSet::with_capacity(segment.span as usize);
+        if let Some(IndexKeys { keys, key_of }) = &self.mainline {
+            for &key in keys {
+                games.extend(reach::postings(database, segment, key, key_of)?.iter().map(|at| at.offset as usize));
+            }
+        }
+        for &key in &self.notes {
+            games.extend(reach::with_note_key(database, segment, key)?.into_iter().map(|at| at as usize));
+        }
+        Ok(games)
+    }
+}
+
 impl Stage {
-    fn index(keys: IndexKeys, segments: &[Segment]) -> Stage {
+    fn index(keys: Lookup, segments: &[Segment]) -> Stage {
         Stage::Index(keys, segments.iter().map(|_| OnceLock::new()).collect())
     }
 
@@ -73,12 +100,19 @@ impl<'a> Selection<'a> {
             match test {
                 Test::Ids(ranges) => ids = Some(ranges.clone()),
                 Test::Board(board) => {
-                    match (board.index_keys().filter(|_| !board.in_variations), board.is_position()) {
+                    match (board.index_keys().map(|keys| Lookup::board(keys, board.in_variations)), board.is_position())
+                    {
                         (Some(keys), true) => position = Some(Stage::index(keys, &segments)),
                         (None, true) => position = Some(Stage::scan(vec![test.clone()], &segments)),
                         (Some(keys), false) => stages.push(Stage::index(keys, &segments)),
                         (None, false) => scanned.push(test.clone()),
                     }
+                }
+                Test::Note(note) => {
+                    let lookup = note.lookup();
+                    let lookups = lookup.all_of.into_iter().map(|notes| Lookup { mainline: None, notes });
+                    stages.extend(lookups.map(|lookup| Stage::index(lookup, &segments)));
+                    scanned.extend((!lookup.is_exact).then(|| test.clone()));
                 }
                 _ if header_filter.add(database, test, conditions.strictness)? => {}
                 _ => scanned.push(test.clone()),
@@ -118,22 +152,11 @@ impl<'a> Selection<'a> {
     }
 
     /// The games of a segment that have one of some keys.
-    fn reaching<'s>(
-        &self,
-        index: usize,
-        keys: &IndexKeys,
-        memo: &'s [OnceLock<FixedBitSet>],
-    ) -> Result<&'s FixedBitSet> {
+    fn reaching<'s>(&self, index: usize, keys: &Lookup, memo: &'s [OnceLock<FixedBitSet>]) -> Result<&'s FixedBitSet> {
         if let Some(games) = memo[index].get() {
             return Ok(games);
         }
-        let segment = &self.segments[index];
-        let mut games = FixedBitSet::with_capacity(segment.span as usize);
-        for &key in &keys.keys {
-            for posting in reach::postings(self.database, segment, key, keys.key_of)? {
-                games.grow_and_insert(posting.offset as usize);
-            }
-        }
+        let games = keys.games(self.database, &self.segments[index])?;
         Ok(memo[index].get_or_init(|| games))
     }
 
@@ -180,6 +203,19 @@ impl<'a> Selection<'a> {
         self.keep_passing(index, columns, &mut passing)?;
         remove(offsets, &passing);
         Ok(())
+    }
+
+    /// The games with a side line that starts from a position or reaches it, in import order. They pass every test
+    /// but that of the filter's own position.
+    pub(crate) fn ids_with_side_lines_at(&self, position: Key) -> Result<Vec<Id>> {
+        let mut ids = Vec::new();
+        for (index, segment) in self.segments.iter().enumerate() {
+            let mut offsets = reach::with_note_key(self.database, segment, NoteKey::SideLine(position).key())?;
+            offsets.sort_unstable();
+            self.sift(index, &Columns::new(self.database, segment), &mut offsets)?;
+            ids.extend(offsets.into_iter().map(|offset| segment.id_at(offset)));
+        }
+        Ok(ids)
     }
 
     /// The selected games of a segment, in order.

@@ -40,7 +40,14 @@ fn what_cannot_be_stored_whole_is_refused_with_the_cause() {
         assert!(folder.fails(1, "edit t.db 5 --with new.pgn --apply").contains(cause), "{cause}");
     }
     folder.fails(1, "edit t.db 99 --set Round=1 --apply");
-    for usage in ["", "--set Round=1", "5 --player Tal --set Round=1", "5 --set Result=won", "--all --unset FEN", "5 --set Round"] {
+    for usage in [
+        "",
+        "--set Round=1",
+        "5 --player Tal --set Round=1",
+        "5 --set Result=won",
+        "--all --unset FEN",
+        "5 --set Round",
+    ] {
         folder.fails(2, &format!("edit t.db {usage} --apply"));
     }
     assert_eq!(folder.ok("export t.db"), before);
@@ -52,7 +59,8 @@ fn what_was_typed_in_the_editor_is_stored_or_kept() {
     let folder = Folder::with_classics();
     let edit = |script: &str, flags: &str| {
         let mut command = folder.command(&format!("edit t.db 1 {flags}"));
-        let output = command.env_remove("VISUAL").env("EDITOR", script).env("TMPDIR", folder.path("")).output().unwrap();
+        let output =
+            command.env_remove("VISUAL").env("EDITOR", script).env("TMPDIR", folder.path("")).output().unwrap();
         let stderr = String::from_utf8(output.stderr).unwrap();
         let kept = stderr.split_once("kept in ").and_then(|(_, rest)| rest.split_once(';'));
         (output.status.code(), kept.map(|(path, _)| std::fs::read_to_string(path).unwrap()), stderr.clone())
@@ -85,19 +93,33 @@ fn every_kind_of_change_is_listed_and_undone_in_turn() {
         "names t.db names.csv --apply",
         "delete t.db --source classics.pgn --apply",
     ] {
-        states.push([folder.ok("export t.db"), folder.ok("names t.db --aliases"), folder.json("info t.db")["sources"].to_string()]);
+        states.push([
+            folder.ok("export t.db"),
+            folder.ok("names t.db --aliases"),
+            folder.json("info t.db")["sources"].to_string(),
+        ]);
         folder.ok(change);
     }
     assert_eq!(folder.count(""), 3);
     let history = folder.json_lines("history t.db");
     let commands: Vec<_> = history.iter().map(|change| &change["command"]).collect();
     assert_eq!(commands, ["delete", "names", "edit", "dedupe", "import", "import"]);
-    assert_eq!([&history[0]["removed"], &history[4]["added"], &history[4]["description"]], [&json!(17), &json!(3), &json!("again.pgn")]);
+    assert_eq!(
+        [&history[0]["removed"], &history[4]["added"], &history[4]["description"]],
+        [&json!(17), &json!(3), &json!("again.pgn")]
+    );
     assert!(folder.ok("undo t.db").starts_with("Would undo delete --source \"classics.pgn\": 17 games brought back"));
 
     while let Some(state) = states.pop() {
         folder.ok("undo t.db --apply");
-        assert_eq!([folder.ok("export t.db"), folder.ok("names t.db --aliases"), folder.json("info t.db")["sources"].to_string()], state);
+        assert_eq!(
+            [
+                folder.ok("export t.db"),
+                folder.ok("names t.db --aliases"),
+                folder.json("info t.db")["sources"].to_string()
+            ],
+            state
+        );
         folder.ok("check t.db");
     }
     assert_eq!(folder.json("import t.db again.pgn")["imported"], 3);

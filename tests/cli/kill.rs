@@ -16,7 +16,10 @@ fn state(folder: &Folder) -> (String, usize) {
 fn assert_atomic(origin: &Folder, command: &str) {
     let copy = || {
         let folder = Folder::new();
-        ["t.db", "t.db-undo"].iter().filter(|name| origin.path(name).exists()).for_each(|name| folder.write(name, origin.read(name)));
+        ["t.db", "t.db-undo"]
+            .iter()
+            .filter(|name| origin.path(name).exists())
+            .for_each(|name| folder.write(name, origin.read(name)));
         folder
     };
     let (old, whole, started) = (state(&copy()), copy(), Instant::now());

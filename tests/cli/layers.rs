@@ -26,14 +26,20 @@ fn rows() -> HashMap<&'static str, usize> {
 fn reexports() -> HashMap<&'static str, &'static str> {
     let statements = include_str!("../../src/lib.rs").split("\npub use ").skip(1);
     let paths = statements.filter_map(|rest| rest.split_once(';')?.0.split_once("::"));
-    paths.flat_map(|(module, names)| words(names).filter(move |name| *name != module).map(move |name| (name, module))).collect()
+    paths
+        .flat_map(|(module, names)| words(names).filter(move |name| *name != module).map(move |name| (name, module)))
+        .collect()
 }
 
 /// A file's code, without its comments and the tests at its end.
 fn code(path: &Path) -> String {
     let text = std::fs::read_to_string(path).unwrap();
     let end = ["\n#[test]", "\n#[cfg(test)]\nmod tests {"].iter().filter_map(|start| text.find(start)).min();
-    text[..end.unwrap_or(text.len())].lines().filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n")
+    text[..end.unwrap_or(text.len())]
+        .lines()
+        .filter(|line| !line.trim_start().starts_with("//"))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Each path that starts with `crate::`, to the end of its braces if it has any.
@@ -59,14 +65,22 @@ fn a_module_uses_no_row_below_its_own() {
         let row = rows.get(module).unwrap_or_else(|| panic!("docs/architecture.md has no row for {module}"));
         for path in crate_paths(&code) {
             let heads = if path.starts_with('{') { words(path).collect() } else { Vec::from_iter(words(path).next()) };
-            for used in heads.into_iter().map(|head| if rows.contains_key(head) { head } else { reexports.get(head).unwrap_or(&head) }) {
+            for used in heads
+                .into_iter()
+                .map(|head| if rows.contains_key(head) { head } else { reexports.get(head).unwrap_or(&head) })
+            {
                 uses += 1;
                 faults.extend((rows.get(used) > Some(row)).then(|| format!("{name} uses {used}")));
             }
-            let reserved = RESERVED.iter().filter(|(word, _)| path.starts_with("store") && words(path).any(|used| used == *word));
-            faults.extend(reserved.filter(|(_, owners)| !owners.contains(&module)).map(|(word, _)| format!("{name} uses {word}")));
+            let reserved =
+                RESERVED.iter().filter(|(word, _)| path.starts_with("store") && words(path).any(|used| used == *word));
+            faults.extend(
+                reserved.filter(|(_, owners)| !owners.contains(&module)).map(|(word, _)| format!("{name} uses {word}")),
+            );
         }
-        faults.extend((module != "store" && words(&code).any(|word| word == "rusqlite")).then(|| format!("{name} uses SQL")));
+        faults.extend(
+            (module != "store" && words(&code).any(|word| word == "rusqlite")).then(|| format!("{name} uses SQL")),
+        );
     }
     assert!(uses > 300, "the test no longer finds the imports");
     assert_eq!(faults, [""; 0]);

@@ -110,7 +110,8 @@ impl RecordBatch {
 /// Treats a game with an illegal move as PGN would be: a variation that cannot be played is kept as a comment.
 fn reread(game: &mut Game, warnings: &mut Vec<Fault>, log: &mut ReplayLog) -> Result<(), Fault> {
     log.clear();
-    let reading = pgn::read_with_log(&game.to_pgn(Notation::San), pgn::Context::default(), &ReadOptions::default(), log);
+    let reading =
+        pgn::read_with_log(&game.to_pgn(Notation::San), pgn::Context::default(), &ReadOptions::default(), log);
     *game = reading.game.map_err(|set_aside| set_aside.cause)?;
     warnings.extend(reading.warnings.into_iter().map(Fault::from));
     Ok(())

@@ -2,6 +2,7 @@
 
 use super::files::filter;
 use super::*;
+use crate::game::Note;
 
 /// Those that the reference in `reference.rs`, whose games have no notes, leaves to this file.
 pub(super) const FILTERS: [&str; 4] = ["variations", "comment", "nag", "marked"];
@@ -44,24 +45,74 @@ fn a_hit_says_where_each_filter_holds() {
     }
 }
 
+const WORDS: [&str; 9] = ["Réti's", "reti", "O'Kelly", "defence", "king-side", "king", "side", "Hübner", "a*b"];
+
+/// Gives a game some side lines, comments and glyphs near its start, where games meet.
+fn annotate(rng: &mut Rng, game: &mut Game) {
+    for _ in 0..rng.usize(..6) {
+        let nodes: Vec<_> = game.walk().map(|node| (node.path, node.position)).collect();
+        let (path, position) = nodes[rng.usize(..nodes.len().min(8))].clone();
+        game.apply(crate::game::Edit::AddMoves(path, crate::rules::tests::random_moves(rng, position, 12))).unwrap();
+        let note = match rng.u32(..5) {
+            0 => Note::Nag(rng.u8(1..3)),
+            1 => Note::Comment("[%doubt e4] [%clk 0:00:01]".to_owned()),
+            _ => Note::Comment(format!("{} {}.", rng.choice(WORDS).unwrap(), rng.choice(WORDS).unwrap())),
+        };
+        let last = game.mainline.moves.len();
+        game.mainline.annotate(last, note);
+    }
+}
+
+/// Holds the index against the games themselves, and returns how many questions had an answer.
+fn assert_notes_agree(scratch: &Scratch, games: &[Game]) -> usize {
+    let mut filters: Vec<_> =
+        ["reti", "retis", "kelly", "defense", "king-side", "side king", "huebner", "hub*", "b", "clk"]
+            .map(|words| filter(&[("comment", words)]))
+            .into();
+    filters.extend([
+        filter(&[("nag", "!")]),
+        filter(&[("nag", "?"), ("invert", "true")]),
+        filter(&[("marked", "doubt")]),
+    ]);
+    let asked = games.iter().flat_map(|game| game.walk().filter(|node| !node.path.is_mainline())).step_by(97);
+    filters.extend(asked.map(|node| filter(&[("variations", "true")]).with_position(node.position)));
+    filters.push(filter(&[("material", "KQRRBBNNPPPPPPPPvKQRRBBNNPPPPPPP"), ("variations", "true")]));
+    let answered = filters.iter().filter(|filter| {
+        let (condition, origin) = (filter.condition().unwrap(), crate::condition::Origin { source: "", number: 0 });
+        let expected = (1..).zip(games).filter(|(_, game)| condition.holds(game, origin).unwrap()).map(|(id, _)| id);
+        let found = Selection::new(scratch, filter, &()).unwrap().ids().unwrap();
+        assert_eq!(found, Vec::from_iter(expected), "{filter:?}");
+        !found.is_empty()
+    });
+    answered.count()
+}
+
 #[test]
-fn a_search_of_side_lines_agrees_with_a_plain_walk() {
-    let (mut rng, mut games) = (Rng::with_seed(40), random_games(40, 120));
-    for game in games.iter_mut().step_by(2) {
-        for _ in 0..4 {
-            let nodes: Vec<_> = game.walk().map(|node| (node.path, node.position)).collect();
-            let (path, position) = nodes[rng.usize(..nodes.len().min(8))].clone();
-            game.apply(crate::game::Edit::AddMoves(path, crate::rules::tests::random_moves(&mut rng, position, 6)))
-                .unwrap();
+fn searches_of_notes_agree_with_a_plain_walk_through_edits_and_undos() {
+    for (seed, spare_bits) in [(40, 3), (41, -6)] {
+        let (mut rng, mut games) = (Rng::with_seed(seed), random_games(seed, 120));
+        games.iter_mut().for_each(|game| annotate(&mut rng, game));
+        let mut scratch = Scratch::new();
+        (scratch.tuning.patch_cost, scratch.tuning.spare_bits) = (1, spare_bits);
+        scratch.import_text(&crate::testing::to_pgn(&games), None);
+        let mut earlier = Vec::new();
+        for _ in 0..3 {
+            assert!(assert_notes_agree(&scratch, &games) > 20);
+            earlier.push(games.clone());
+            let mut plan = crate::Plan::new(&scratch, "edit", "").unwrap();
+            for index in rng.choose_multiple(0..games.len(), 10) {
+                let (id, game) = (index as u64 + 1, &mut games[index]);
+                let revision = crate::Revision::of(&scratch.game_at(id).unwrap());
+                game.mainline.notes.clear();
+                annotate(&mut rng, game);
+                plan.replace(id.into(), revision, game).unwrap();
+            }
+            scratch.apply(plan, &()).unwrap();
+            scratch.assert_sound();
+        }
+        while let Some(games) = earlier.pop() {
+            scratch.undo(&()).unwrap();
+            assert_notes_agree(&scratch, &games);
         }
     }
-    let scratch = Scratch::with_games(&games, 50);
-    let keys: Vec<Vec<_>> = games.iter().map(|game| game.walk().map(|node| node.position.key()).collect()).collect();
-    let asked = games.iter().flat_map(|game| game.walk().filter(|node| !node.path.is_mainline())).step_by(23);
-    let checked = asked.inspect(|node| {
-        let filter = filter(&[("variations", "true")]).with_position(node.position);
-        let expected = keys.iter().filter(|keys| keys.contains(&node.position.key())).count();
-        assert_eq!(scratch.count(&filter).unwrap(), expected as u64, "{}", node.position.to_fen());
-    });
-    assert!(checked.count() > 30);
 }

@@ -19,8 +19,9 @@ const COMMANDS: u64 = 4;
 const CLOCK: u64 = 1;
 const EVAL: u64 = 2;
 
-pub(in crate::store) fn put_notes(out: &mut Vec<u8>, line: &Line) {
-    let mut moves = 0;
+/// Returns whether there is any note but clocks and evaluations.
+pub(in crate::store) fn put_notes(out: &mut Vec<u8>, line: &Line) -> bool {
+    let (mut moves, mut has_more) = (0, false);
     for event in line.events(()) {
         let head = std::mem::take(&mut moves) * 8;
         match event {
@@ -28,6 +29,7 @@ pub(in crate::store) fn put_notes(out: &mut Vec<u8>, line: &Line) {
             Event::Nag(nag) => {
                 put_varint(out, head + GLYPH);
                 out.push(nag);
+                has_more = true;
             }
             Event::Comment(text) => match parse_commands(text) {
                 Some((eval, clock)) => {
@@ -37,6 +39,7 @@ pub(in crate::store) fn put_notes(out: &mut Vec<u8>, line: &Line) {
                 None => {
                     put_varint(out, head + TEXT);
                     put_text(out, text);
+                    has_more = true;
                 }
             },
             Event::StartVariation(variation) => {
@@ -45,9 +48,10 @@ pub(in crate::store) fn put_notes(out: &mut Vec<u8>, line: &Line) {
                 out.extend(variation.moves.iter().flat_map(|m| m.bits().to_le_bytes()));
                 put_varint(out, variation.notes.len() as u64);
             }
-            Event::EndVariation => {}
+            Event::EndVariation => has_more = true,
         }
     }
+    has_more
 }
 
 /// Reads the notes of a mainline whose moves are legal from `start`.

@@ -1,5 +1,5 @@
-//! The index of one segment: from the key of a position or of a material balance to the games that
-//! reach it.
+//! The index of one segment: from the key of a position, a material balance or a note to the games that
+//! have it.
 //!
 //! Keys are dealt into blocks by their top `block_bits`. A block lists its *common* keys in full,
 //! and each of those has a row with totals and games. Every other entry keeps only the top

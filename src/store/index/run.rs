@@ -96,6 +96,11 @@ impl RunBuilder {
         self.positions += keys.len() as u64;
     }
 
+    /// Adds keys that need only the list of their games.
+    pub(in crate::store) fn add_listed(&mut self, game: usize, keys: &[Key]) {
+        self.entries.extend(keys.iter().map(|key| Entry { key: key.0, game: game as u16 * 2, next: LISTED }));
+    }
+
     /// Groups the entries, while they are still in cache.
     pub(in crate::store) fn finish(mut self) -> Run {
         let mut starts = Box::new([0_u32; 257]);
