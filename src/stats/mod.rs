@@ -2,11 +2,11 @@
 //! main lines from a position, a position's history, and the verdicts on problems.
 
 mod lines;
+mod opening_summary;
 mod opponents;
 mod player;
 mod problems;
 mod record;
-mod repertoire;
 mod sequence;
 #[cfg(test)]
 mod tests;
@@ -15,11 +15,11 @@ mod variations;
 mod written;
 
 pub use lines::{Trend, TrendMove, main_lines, trend};
+pub use opening_summary::{Departure, OpeningSummary, WeakLine};
 pub use opponents::Opponent;
 pub use player::{PlayerOptions, PlayerReport, SpeedRecord, Spelling, Year};
 pub use problems::{Doubtful, Problems};
 pub use record::Record;
-pub use repertoire::{Departure, Repertoire, WeakLine};
 pub use sequence::Sequence;
 pub use tree::{Branch, Shape, walk};
 pub use written::ExplorationView;

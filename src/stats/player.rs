@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
+use super::opening_summary::{OpeningSummary, Openings};
 use super::opponents::{Opponent, Opponents};
-use super::repertoire::{Openings, Repertoire};
 use super::{Record, Sequence};
 use crate::diagnostics::Observer;
 use crate::game::{Outcome, Speed, Tags};
@@ -71,9 +71,9 @@ pub struct PlayerReport {
     /// The moves that lead to the position where the trees start: the filter's, or else none.
     pub root: Sequence,
     /// The games with White.
-    pub white: Repertoire,
+    pub white: OpeningSummary,
     /// The games with Black.
-    pub black: Repertoire,
+    pub black: OpeningSummary,
 }
 
 /// One way in which the games write the player's name.

@@ -1,6 +1,6 @@
 //! A repertoire as games with variations.
 
-use super::{Branch, PlayerReport, Record, Repertoire};
+use super::{Branch, OpeningSummary, PlayerReport, Record};
 use crate::game::{Edit, Game, NodePath};
 use crate::rules::Move;
 
@@ -8,7 +8,7 @@ impl PlayerReport {
     /// A game for each colour that has a tree. The most played moves are its mainline, and the weak
     /// lines and departures are there with a comment on their last move.
     pub fn to_games(&self) -> Vec<Game> {
-        let game = |(colour, side): (&str, &Repertoire)| {
+        let game = |(colour, side): (&str, &OpeningSummary)| {
             let mut game = Game::new(self.root.start);
             game.tags.push("Event", &format!("Repertoire as {colour}"));
             game.tags.push(colour, &self.name);

@@ -6,7 +6,7 @@ use crate::cli::explore::tree;
 use crate::cli::output::{Output, printable};
 use crate::cli::table::{Table, clipped, count, number, optional, percent, result_bar};
 use tabiya::notation::MoveWriter;
-use tabiya::stats::{PlayerReport, Record, Repertoire, Sequence};
+use tabiya::stats::{OpeningSummary, PlayerReport, Record, Sequence};
 
 const SPELLINGS: usize = 6;
 /// The columns of the table of ratings.
@@ -116,7 +116,7 @@ fn ratings(report: &PlayerReport) -> Option<Table> {
     (!shown.is_empty()).then_some(table)
 }
 
-fn repertoire(colour: &str, side: &Repertoire, root: &Sequence) -> Option<Table> {
+fn repertoire(colour: &str, side: &OpeningSummary, root: &Sequence) -> Option<Table> {
     let runs = tree::runs(&side.tree, root.writer(0), root.opening.as_ref());
     let rows = runs.into_iter().map(|tree::Run { text, stats, name, .. }| {
         let [performance, last] = [stats.reliable_performance(), stats.last_year].map(optional);
@@ -149,7 +149,7 @@ fn line_rows<const N: usize>(sequence: &Sequence, mut cells: [String; N]) -> Vec
     broken(sequence).into_iter().map(row).collect()
 }
 
-fn weak_lines(colour: &str, side: &Repertoire) -> Option<Table> {
+fn weak_lines(colour: &str, side: &OpeningSummary) -> Option<Table> {
     let rows = side.weak_lines.iter().flat_map(|line| {
         let (record, name) =
             (&line.record, line.sequence.opening.as_ref().map(|opening| tree::short_name(opening, None)));
@@ -160,7 +160,7 @@ fn weak_lines(colour: &str, side: &Repertoire) -> Option<Table> {
     table([&format!("Weakest lines as {colour}"), ">Games", ">Score", ">Expected", ">Last", "Opening"], rows)
 }
 
-fn departures(colour: &str, side: &Repertoire) -> Option<Table> {
+fn departures(colour: &str, side: &OpeningSummary) -> Option<Table> {
     let rows = side.departures.iter().flat_map(|line| {
         let (sequence, record) = (&line.sequence, &line.record);
         let usual = format!("{} ({})", sequence.writer(1).numbered(&[line.usual_move]), percent(line.usual_share));

@@ -23,7 +23,7 @@ const RARITY: (u64, f64) = (20, 0.1);
 /// A player's games with one colour.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Repertoire {
+pub struct OpeningSummary {
     /// The player's results.
     #[serde(flatten)]
     pub record: Record,
@@ -149,7 +149,7 @@ impl<'a> Openings<'a> {
         })
     }
 
-    pub(super) fn report(&self, reference: &Selection, options: &PlayerOptions) -> Result<Repertoire> {
+    pub(super) fn report(&self, reference: &Selection, options: &PlayerOptions) -> Result<OpeningSummary> {
         let (depth, lines, listed) = (options.depth, options.lines, options.listed.div_ceil(2));
         // A line ends where few of the player's games follow it, unless there are few in all.
         let (games, room) = (self.at(&self.root.end()).len(), lines.max(1));
@@ -162,7 +162,7 @@ impl<'a> Openings<'a> {
             let moves = self.root.moves.iter().copied().chain(path.iter().map(|branch| branch.played)).collect();
             candidates.push(Candidate { moves, steps, finding });
         });
-        Ok(Repertoire {
+        Ok(OpeningSummary {
             record: Record::of(self.games.iter().copied()),
             tree: self.grow(Shape { depth, lines, min_games }, |_, steps| self.record(steps))?,
             weak_lines: self.weak_lines(&candidates, listed),
