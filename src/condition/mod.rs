@@ -6,6 +6,7 @@
 
 mod board;
 mod filter;
+mod link_keys;
 mod note_keys;
 mod notes;
 mod opening;
@@ -18,6 +19,7 @@ use serde::Serialize;
 
 pub(crate) use board::{IndexKeys, Symmetry, position_key};
 pub use filter::Filter;
+pub(crate) use link_keys::{link_key, link_keys};
 pub(crate) use note_keys::{NoteKey, note_keys};
 pub use specs::{FILTERS, FilterSpec};
 pub(crate) use test::{DateRange, Pairing, Test, source_fits};

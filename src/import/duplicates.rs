@@ -12,9 +12,14 @@ use crate::query::{Filter, Selection};
 use crate::store::{Database, Id, Prepared, Writer};
 use crate::{Result, pipeline};
 
+/// Asking one segment's index about a game takes as long as reading this many games.
+const GAMES_PER_LOOKUP: u64 = 32;
+
 pub(super) struct Duplicates {
-    /// `ComparableGame::key` and id of every game, those of this import included.
+    /// `ComparableGame::key` and id of this import's games, and of the stored ones that have been read.
     keys: BTreeSet<(u64, Id)>,
+    /// For how many more segments the index may be asked about a game. `None` once every stored game has been read.
+    lookups_left: Option<u64>,
     /// For each key that too many games share to compare them all, those games and an index of them.
     crowds: HashMap<u64, (Vec<Id>, LookAlikes)>,
 }
@@ -37,8 +42,26 @@ fn key(game: &Game) -> Result<u64> {
 }
 
 impl Duplicates {
-    pub(super) fn new(database: &Database, observer: &dyn Observer) -> Result<Duplicates> {
-        let ids = Selection::new(database, &Filter::default(), observer)?.ids()?;
+    pub(super) fn new(database: &Database) -> Result<Duplicates> {
+        let lookups_left = Some(database.game_count()? / GAMES_PER_LOOKUP);
+        Ok(Duplicates { keys: BTreeSet::new(), lookups_left, crowds: HashMap::default() })
+    }
+
+    /// Reads the stored games that may have the moves of some new ones: through the index for a few, and else all.
+    fn read_stored(&mut self, writer: &mut Writer, games: &[Game], observer: &dyn Observer) -> Result<()> {
+        let (database, Some(left)) = (writer.database(), self.lookups_left) else { return Ok(()) };
+        writer.update_index()?;
+        self.lookups_left = left.checked_sub((games.len() * database.segments()?.len().max(1)) as u64);
+        let mut ids = Vec::new();
+        if self.lookups_left.is_none() {
+            ids = Selection::new(database, &Filter::default(), observer)?.ids()?;
+        }
+        for game in games.iter().filter(|_| self.lookups_left.is_some()) {
+            let moves = game.mainline.moves().len().div_ceil(2).to_string();
+            let filter =
+                Filter::default().with_position(game.end()).with("min-moves", &moves)?.with("max-moves", &moves)?;
+            ids.extend(Selection::new(database, &filter, &())?.ids()?);
+        }
         let keys = |ids: &[Id]| {
             let rows = database.mainlines(ids)?;
             let keyed = rows.iter().map(|row| {
@@ -52,7 +75,8 @@ impl Duplicates {
             all.extend(some);
             check_cancelled(observer)
         })?;
-        Ok(Duplicates { keys: all.into_iter().collect(), crowds: HashMap::default() })
+        self.keys.append(&mut all.into_iter().collect());
+        Ok(())
     }
 
     /// The games that `copy` may be a copy of. `unwritten` has those that are not in the database yet.
@@ -90,7 +114,9 @@ impl Duplicates {
         source: u32,
         games: Vec<Game>,
         mut prepared: Prepared,
+        observer: &dyn Observer,
     ) -> Result<Vec<Placed>> {
+        self.read_stored(writer, &games, observer)?;
         let (database, first) = (writer.database(), writer.last_game() + 1);
         let (mut originals, mut placed, mut next) = (Originals::new(), Vec::new(), first);
         for game in games {

@@ -48,7 +48,7 @@ pub struct ImportOptions {
     pub memory: usize,
     /// Skip a game that the database has from any source: the same moves, with players, date, round and
     /// result that agree. Tags and notes that only the new copy has are added to the stored game.
-    /// This takes about 40 bytes a game beyond `memory`.
+    /// Unless the new games are few, this takes about 40 bytes a stored game beyond `memory`.
     pub skip_duplicates: bool,
 }
 
@@ -110,8 +110,7 @@ struct Parsed {
 }
 
 impl Database {
-    /// Adds the games of files, folders, streams or other tabiya databases, and indexes every position
-    /// of their mainlines.
+    /// Adds the games of files, folders, streams or other tabiya databases, and indexes them.
     ///
     /// A game that cannot be read is set aside and reported to `observer`. A text that a source has supplied before
     /// is skipped, so running an import again resumes it, and files that overlap give each game once. A game that has

@@ -36,7 +36,7 @@ struct OpenSource {
 impl<'a> Sink<'a> {
     pub(super) fn new(writer: Writer<'a>, options: &ImportOptions, observer: &'a dyn Observer) -> Result<Sink<'a>> {
         Ok(Sink {
-            duplicates: options.skip_duplicates.then(|| Duplicates::new(writer.database(), observer)).transpose()?,
+            duplicates: options.skip_duplicates.then(|| Duplicates::new(writer.database())).transpose()?,
             writer,
             counts: Imported::default(),
             observer,
@@ -97,7 +97,9 @@ impl<'a> Sink<'a> {
             let mut places = is_new.iter();
             games.retain(|_| places.next() == Some(&true));
             let mut placed: Box<dyn Iterator<Item = Placed>> = match &mut self.duplicates {
-                Some(duplicates) => Box::new(duplicates.add(&mut self.writer, source, games, prepared)?.into_iter()),
+                Some(duplicates) => {
+                    Box::new(duplicates.add(&mut self.writer, source, games, prepared, self.observer)?.into_iter())
+                }
                 None => Box::new((self.writer.add_games(source, prepared)?..).map(Placed::New)),
             };
             for (&fingerprint, known) in fingerprints.iter().zip(&known) {

@@ -127,3 +127,24 @@ fn a_reject_stands_until_its_fixed_form_is_imported() {
     scratch.undo(&()).unwrap();
     assert_eq!(scratch.rejects().count(), 1);
 }
+
+#[test]
+fn duplicates_are_found_alike_among_few_new_games_and_among_many() {
+    let mut games = random_games(6, 300);
+    for (round, game) in games.iter_mut().enumerate() {
+        game.tags.set("Round", &format!("{}", round + 1));
+        game.tags.set("White", "Halvenius, Pia");
+        game.tags.set("Black", "Okonvale, Ndidi");
+    }
+    games[0].mainline.moves.clear();
+    games[0].tags.set("Result", "*");
+    let (mut scratch, options) = (Scratch::new(), ImportOptions { skip_duplicates: true, ..Default::default() });
+    scratch.import_text(&to_pgn(&games[..250]), None);
+    games.iter_mut().for_each(|game| game.tags.set("Annotator", "Club"));
+    for (picks, expected) in [(vec![0, 7, 99, 250], (1, 3)), ((200..300).collect(), (49, 51))] {
+        let text = to_pgn(&picks.into_iter().map(|pick| games[pick].clone()).collect::<Vec<_>>());
+        let counts = scratch.import([crate::testing::text_input(&text, None)], &options, &()).unwrap();
+        assert_eq!((counts.imported, counts.skipped), expected);
+    }
+    scratch.assert_sound();
+}

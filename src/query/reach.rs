@@ -4,7 +4,7 @@
 use std::ops::ControlFlow;
 
 use crate::Result;
-use crate::condition::note_keys;
+use crate::condition::{link_keys, note_keys};
 use crate::rules::{Key, Move, Position};
 use crate::store::{Database, Found, Posting, Row, Segment};
 
@@ -51,8 +51,8 @@ pub(super) fn postings(
     }
 }
 
-/// The games whose notes have a key, in no particular order.
-pub(super) fn with_note_key(database: &Database, segment: &Segment, key: Key) -> Result<Vec<u32>> {
+/// The games whose notes or link have a key, in no particular order.
+pub(super) fn listed_under(database: &Database, segment: &Segment, key: Key) -> Result<Vec<u32>> {
     let candidates = match database.find(segment, key)? {
         Found::Common(row) => {
             return Ok(database.postings(segment, row)?.iter().map(|posting| posting.offset).collect());
@@ -62,7 +62,9 @@ pub(super) fn with_note_key(database: &Database, segment: &Segment, key: Key) ->
     let ids: Vec<_> = candidates.iter().map(|&offset| segment.id_at(offset)).collect();
     let mut offsets = Vec::new();
     database.each_row(&ids, |row| {
-        offsets.extend(note_keys(&row.game()?).contains(&key).then(|| (row.id() - segment.first) as u32));
+        let game = row.game()?;
+        let has_key = link_keys(game.tags()).chain(note_keys(&game)).any(|other| other == key);
+        offsets.extend(has_key.then(|| (row.id() - segment.first) as u32));
         Ok(())
     })?;
     Ok(offsets)

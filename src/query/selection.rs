@@ -9,7 +9,7 @@ use fixedbitset::FixedBitSet;
 use super::header_filter::HeaderFilter;
 use super::scan::RowTests;
 use super::{Filter, NameMatch, reach};
-use crate::condition::{Condition, IndexKeys, NoteKey, Test};
+use crate::condition::{Condition, IndexKeys, NoteKey, Test, link_key};
 use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::rules::Key;
 use crate::store::{Column, Columns, Database, Id, Segment, Snapshot};
@@ -43,13 +43,14 @@ enum Stage {
 /// The games that have any of these keys.
 struct Lookup {
     mainline: Option<IndexKeys>,
-    notes: Vec<Key>,
+    /// Those of notes and links.
+    listed: Vec<Key>,
 }
 
 impl Lookup {
     fn board(keys: IndexKeys, in_variations: bool) -> Lookup {
-        let notes = keys.keys.iter().filter(|_| in_variations).map(|&key| NoteKey::SideLine(key).key()).collect();
-        Lookup { mainline: Some(keys), notes }
+        let listed = keys.keys.iter().filter(|_| in_variations).map(|&key| NoteKey::SideLine(key).key()).collect();
+        Lookup { mainline: Some(keys), listed }
     }
 
     fn games(&self, database: &Database, segment: &Segment) -> Result<FixedBitSet> {
@@ -59,8 +60,8 @@ impl Lookup {
                 games.extend(reach::postings(database, segment, key, key_of)?.iter().map(|at| at.offset as usize));
             }
         }
-        for &key in &self.notes {
-            games.extend(reach::with_note_key(database, segment, key)?.into_iter().map(|at| at as usize));
+        for &key in &self.listed {
+            games.extend(reach::listed_under(database, segment, key)?.into_iter().map(|at| at as usize));
         }
         Ok(games)
     }
@@ -110,9 +111,15 @@ impl<'a> Selection<'a> {
                 }
                 Test::Note(note) => {
                     let lookup = note.lookup();
-                    let lookups = lookup.all_of.into_iter().map(|notes| Lookup { mainline: None, notes });
+                    let lookups = lookup.all_of.into_iter().map(|listed| Lookup { mainline: None, listed });
                     stages.extend(lookups.map(|lookup| Stage::index(lookup, &segments)));
                     scanned.extend((!lookup.is_exact).then(|| test.clone()));
+                }
+                Test::Tag { name, pattern }
+                    if !pattern.contains('*')
+                        && let Some(key) = link_key(name, pattern) =>
+                {
+                    stages.push(Stage::index(Lookup { mainline: None, listed: vec![key] }, &segments));
                 }
                 _ if header_filter.add(database, test, conditions.strictness)? => {}
                 _ => scanned.push(test.clone()),
@@ -210,7 +217,7 @@ impl<'a> Selection<'a> {
     pub(crate) fn ids_with_side_lines_at(&self, position: Key) -> Result<Vec<Id>> {
         let mut ids = Vec::new();
         for (index, segment) in self.segments.iter().enumerate() {
-            let mut offsets = reach::with_note_key(self.database, segment, NoteKey::SideLine(position).key())?;
+            let mut offsets = reach::listed_under(self.database, segment, NoteKey::SideLine(position).key())?;
             offsets.sort_unstable();
             self.sift(index, &Columns::new(self.database, segment), &mut offsets)?;
             ids.extend(offsets.into_iter().map(|offset| segment.id_at(offset)));

@@ -4,7 +4,7 @@ use super::codec::{moves, notes, tags};
 use super::columns::{Column, ColumnValues};
 use super::index::{Run, RunBuilder};
 use super::rows::{Row, RowMeta, Rows};
-use crate::condition::note_keys;
+use crate::condition::{link_keys, note_keys};
 use crate::game::{Game, MEDINESE, Outcome, Speed};
 use crate::openings::OpeningId;
 use crate::rules::{Key, Material, ReplayLog, Variant};
@@ -109,8 +109,9 @@ impl Preparer {
         let headers = tags::put_tags(bytes, &game.tags);
         let notes_start = bytes.len();
         if notes::put_notes(bytes, &game.mainline) {
-            self.run.add_listed(slot, &note_keys(game));
+            self.run.add_listed(slot, note_keys(game));
         }
+        self.run.add_listed(slot, link_keys(&game.tags));
         let meta = RowMeta {
             variant: variant as u8,
             result: Outcome::from_pgn(headers.roster[6]).unwrap_or_default() as u8,

@@ -116,3 +116,23 @@ fn searches_of_notes_agree_with_a_plain_walk_through_edits_and_undos() {
         }
     }
 }
+
+#[test]
+fn a_link_is_found_through_the_index() {
+    let mut scratch = Scratch::new();
+    let game = |tag: &str, value: &str| format!("[{tag} \"{value}\"]\n\n1. e4 *\n\n");
+    let links = [
+        ("Site", "https://example.org/aB1"),
+        ("Link", "https://example.org/aB1"),
+        ("Site", "https://example.org/aB12"),
+    ];
+    scratch.import_text(&links.map(|(tag, value)| game(tag, value)).concat(), None);
+    for (asked, expected) in [
+        ("site=HTTPS://example.org/ab1", &["1"][..]),
+        ("Link=https://example.org/aB1", &["2"]),
+        ("Site=https://example.org/aB1*", &["1", "3"]),
+        ("Site=https://example.org/", &[]),
+    ] {
+        assert_eq!(places(&scratch, &[("tag", asked)]), expected, "{asked}");
+    }
+}

@@ -97,8 +97,8 @@ impl RunBuilder {
     }
 
     /// Adds keys that need only the list of their games.
-    pub(in crate::store) fn add_listed(&mut self, game: usize, keys: &[Key]) {
-        self.entries.extend(keys.iter().map(|key| Entry { key: key.0, game: game as u16 * 2, next: LISTED }));
+    pub(in crate::store) fn add_listed(&mut self, game: usize, keys: impl IntoIterator<Item = Key>) {
+        self.entries.extend(keys.into_iter().map(|key| Entry { key: key.0, game: game as u16 * 2, next: LISTED }));
     }
 
     /// Groups the entries, while they are still in cache.
