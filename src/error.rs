@@ -132,6 +132,7 @@ impl Error {
         Error::Filter { name: name.to_owned(), value: value.to_owned(), cause: cause.into() }
     }
 
+    /// A failure to read the input of this name.
     pub fn input(name: impl Into<String>, cause: io::Error) -> Error {
         Error::Input { name: name.into(), cause }
     }

@@ -54,11 +54,10 @@ impl Fixes {
     }
 
     /// The reject that a game fixes: one with its tags, and nearly its moves as far as the reject has any.
-    pub(super) fn reject_fixed_by(&self, game: &Game) -> Option<u64> {
-        if self.0.is_empty() {
-            return None;
-        }
-        let rejects = self.0.get(&self.key(&game.tags))?;
+    /// It is listed once for each source that has it.
+    pub(super) fn rejects_fixed_by(&self, game: &Game) -> Vec<u64> {
+        let rejects = (!self.0.is_empty()).then(|| self.0.get(&self.key(&game.tags))).flatten();
+        let Some(rejects) = rejects else { return Vec::new() };
         let mut writer = MoveWriter::new(&game.start, Notation::San);
         let moves = game.mainline.moves.iter().take(MAX_COMPARED);
         let moves: Vec<_> = moves.map(|&m| writer.play(m).trim_end_matches(['+', '#']).to_owned()).collect();
@@ -68,6 +67,7 @@ impl Fixes {
             let is_cut = moves.len() >= 20 && words.starts_with(&moves);
             (is_cut || words.len() >= 3 && distance <= 1.max(words.len() / 8)).then_some(distance)
         };
-        rejects.iter().filter_map(|(id, words)| Some((distance(words)?, *id))).min().map(|(_, id)| id)
+        let nearest = rejects.iter().filter_map(|(_, words)| Some((distance(words)?, words))).min();
+        rejects.iter().filter(|(_, words)| nearest.is_some_and(|near| near.1 == words)).map(|(id, _)| *id).collect()
     }
 }

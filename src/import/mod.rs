@@ -218,7 +218,7 @@ fn parse(batch: Batch, options: &ImportOptions, aliases: &Aliases, fixes: &Fixes
     batch.read(&options.read, |entry, details| {
         let Entry::Game(mut game) = entry else { return others.push((fingerprints.len(), details.fingerprint, entry)) };
         fingerprints.push(details.fingerprint);
-        fixed_rejects.extend(fixes.reject_fixed_by(&game));
+        fixed_rejects.extend(fixes.rejects_fixed_by(&game));
         aliases.apply(&mut game.tags);
         preparer.add_with_log(&game, details.log);
         if options.skip_duplicates {

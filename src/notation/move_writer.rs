@@ -19,12 +19,14 @@ pub struct MoveWriter {
 }
 
 impl MoveWriter {
+    /// A writer for the moves of a line from `start`.
     pub fn new(start: &Position, notation: Notation) -> MoveWriter {
         let lineage = if descriptive::Style::of(notation).is_some() { Lineage::of(start) } else { Lineage::UNKNOWN };
         let kings = if notation == Notation::Muslim { shatranj::kings_file(start) } else { None };
         MoveWriter { at: Tracked { position: *start, lineage }, notation, language_is_plain: false, kings }
     }
 
+    /// The position after the moves written so far.
     pub fn position(&self) -> &Position {
         &self.at.position
     }

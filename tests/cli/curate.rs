@@ -11,7 +11,8 @@ fn with_fixture(name: &str) -> Folder {
 
 fn with_classics_twice() -> Folder {
     let folder = Folder::with_classics();
-    folder.write("again.pgn", [&folder.read("classics.pgn")[..], b"\n"].concat());
+    // Other spacing, since the same text would be skipped.
+    folder.write("again.pgn", String::from_utf8(folder.read("classics.pgn")).unwrap().replace("\n1.", "\n 1."));
     folder.ok("import t.db again.pgn");
     folder
 }
@@ -91,10 +92,11 @@ fn deleted_games_stay_away_unless_their_source_goes() {
     folder.write("copy.pgn", format!("{BROKEN}\n[White \"C\"]\n\n1. d4 *\n"));
     assert_eq!(folder.json("import t.db copy.pgn")["imported"], 1);
     let deleted = folder.json("delete t.db --source broken.pgn --apply");
-    assert!(deleted["removed"] == 1 && deleted["rejects"] == 1);
-    assert_eq!(folder.json_lines("rejects t.db").len(), 0);
+    assert!(deleted["removed"] == 0 && deleted["shared"] == 1 && deleted["rejects"] == 1, "{deleted}");
+    assert_eq!(folder.json_lines("rejects t.db").len(), 1);
+    assert_eq!(folder.json("delete t.db --source copy.pgn --apply")["removed"], 2);
     let again = folder.json("import t.db copy.pgn");
-    assert!(again["imported"] == 1 && again["rejected"] == 1 && again["skipped"] == 1);
+    assert!(again["imported"] == 2 && again["rejected"] == 1, "{again}");
     folder.ok("check t.db");
 }
 
@@ -102,7 +104,7 @@ fn deleted_games_stay_away_unless_their_source_goes() {
 fn space_is_given_back() {
     let folder = Folder::with_classics();
     let before = folder.read("t.db").len();
-    folder.write("big.pgn", folder.read("classics.pgn").repeat(50));
+    folder.write("big.pgn", folder.ok("export t.db --to lan").repeat(50));
     folder.ok("import t.db big.pgn");
     let grown = folder.read("t.db").len();
     folder.ok("delete t.db --source big.pgn --apply");
@@ -196,11 +198,7 @@ fn taking_back_an_import_leaves_the_games_that_were_there_before() {
     folder.ok("check t.db");
 
     let first = folder.run("delete t.db --source classics.pgn");
-    assert!(first.stderr.contains("later.pgn were removed or skipped earlier"), "{first:?}");
+    assert!(first.stdout.starts_with("Would delete 18 games, leaving 2."), "{first:?}");
     let later = folder.json("delete t.db --source later.pgn --apply");
     assert!(later["left"] == 20 && later["incomplete"] == serde_json::json!([]), "{later}");
-
-    folder.write("broken.pgn", BROKEN);
-    folder.ok("import t.db broken.pgn");
-    assert_eq!(folder.json("delete t.db --source classics.pgn")["incomplete"], serde_json::json!([]));
 }

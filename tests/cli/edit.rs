@@ -108,7 +108,11 @@ fn every_kind_of_change_is_listed_and_undone_in_turn() {
         [&history[0]["removed"], &history[4]["added"], &history[4]["description"]],
         [&json!(17), &json!(3), &json!("again.pgn")]
     );
-    assert!(folder.ok("undo t.db").starts_with("Would undo delete --source \"classics.pgn\": 17 games brought back"));
+    let report = folder.ok("undo t.db");
+    assert!(
+        report.starts_with("Would undo delete --source \"classics.pgn\": 3 games restored, 17 games brought back"),
+        "{report}"
+    );
 
     while let Some(state) = states.pop() {
         folder.ok("undo t.db --apply");

@@ -18,7 +18,7 @@ fn many_games(copies: std::ops::Range<usize>) -> String {
 const ILLEGAL: &str = "[Event \"Bad\"]\n[White \"A\"]\n[Black \"B\"]\n\n1. e4 e5\n2. Ke3 *";
 
 #[test]
-fn a_game_set_aside_can_be_mended_and_brought_in() {
+fn a_game_set_aside_can_be_fixed_and_brought_in() {
     let folder = Folder::new();
     folder.write("in.pgn", format!("1. d4 *\n\n{ILLEGAL}\n\n[Variant \"Atomic\"]\n\n1. e4 *\n\n1. c4 *\n"));
     assert!(folder.fails(1, "import t.db in.pgn --strict").contains("in.pgn:8: game 2 (A - B): illegal move 2. Ke3"));
@@ -29,11 +29,9 @@ fn a_game_set_aside_can_be_mended_and_brought_in() {
         [&json!("in.pgn"), &json!(8), &json!(ILLEGAL)]
     );
     assert_eq!(rejects[1]["reason"], "unsupported variant \"Atomic\"");
-    folder.write("mended.pgn", folder.ok("rejects t.db --format pgn").replace("Ke3", "Ke2"));
-    assert_eq!(
-        folder.json("import t.db mended.pgn"),
-        json!({"imported": 1, "rejected": 1, "skipped": 0, "duplicates": 0, "merged": 0, "warnings": 0})
-    );
+    folder.write("fixed.pgn", folder.ok("rejects t.db --format pgn").replace("Ke3", "Ke2"));
+    assert_eq!(counts(&folder.json("import t.db fixed.pgn")), [1, 1, 0]);
+    assert!(folder.json_lines("rejects t.db").iter().all(|reject| reject["topic"] != "illegal-move"));
 }
 
 #[test]
@@ -46,14 +44,16 @@ fn importing_again_adds_only_what_is_new() {
     assert_eq!(import("a.pgn", 1..3), [40, 1, 0]);
     assert_eq!(import("a.pgn", 1..3), [0, 0, 41]);
     assert_eq!(import("a.pgn", 0..4), [40, 0, 41]);
-    assert_eq!(import("renamed.pgn", 0..4), [0, 0, 81]);
+    assert_eq!(import("renamed.pgn", 0..4), [0, 1, 80]);
     assert_eq!(import("renamed.pgn", 0..5), [20, 0, 81]);
-    assert_eq!(import("again.pgn", 0..5), [0, 0, 101]);
+    assert_eq!(import("again.pgn", 0..5), [0, 1, 100]);
     assert_eq!(import("again.pgn", 0..6), [20, 0, 101]);
-    assert_eq!(import("other.pgn", 0..1), [20, 1, 0]);
+    assert_eq!(import("other.pgn", 0..1), [0, 1, 20]);
     folder.write("other.pgn", many_games(0..1).replace('\n', "\r\n"));
     assert_eq!(counts(&folder.json("import t.db other.pgn")), [0, 0, 20]);
-    assert_eq!(folder.json("info t.db")["games"], 140);
+    assert_eq!(folder.json("info t.db")["games"], 120);
+    folder.pipe("import t.db -", ILLEGAL.replace("Ke3", "Ke2"));
+    assert_eq!(folder.ok("rejects t.db --format json"), "");
     folder.ok("check t.db");
 }
 
@@ -71,7 +71,7 @@ fn a_folder_is_read_in_order_of_name() {
         folder.write(&format!("games/{name}"), text);
     }
     let ran = folder.pipe("import games/t.db games -", "1. d4 *");
-    assert!(ran.status == Some(0) && ran.stderr.contains("d.pdf: passed over: this is a PDF"), "{ran:?}");
+    assert!(ran.status == Some(0) && ran.stderr.contains("d.pdf: skipped: this is a PDF"), "{ran:?}");
     folder.ok("import games/t.db games");
     assert_eq!(folder.ok("export games/t.db --format moves"), "1. a4 *\n1. b4 *\n1. c4 *\n1. d4 *\n");
 }
@@ -127,7 +127,7 @@ fn file_names_that_are_no_utf8_stay_apart() {
 
     let folder = Folder::new();
     std::fs::create_dir(folder.path("dir")).unwrap();
-    for (name, text) in [(b"\xe8.pgn", "1. a4 *"), (b"\xe9.pgn", "1. a4 *\n\n1. b4 *")] {
+    for (name, text) in [(b"\xe8.pgn", "1. a4 *"), (b"\xe9.pgn", "1. c4 *\n\n1. b4 *")] {
         std::fs::write(folder.path("dir").join(std::ffi::OsStr::from_bytes(name)), text).unwrap();
     }
     assert_eq!(counts(&folder.json("import t.db dir")), [3, 0, 0]);
@@ -211,7 +211,7 @@ fn mistakes_are_refused_before_anything_is_touched() {
         assert!(said.contains(message), "{line}: {said}");
     }
     assert!(before == [folder.read("t.db"), folder.read("classics.pgn")]);
-    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2);
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 3, "the games, the database and its history");
 }
 
 #[test]

@@ -103,7 +103,10 @@ fn a_thing_has_one_name_in_every_result() {
     let folder = folder();
     folder.write("bad.pgn", "[White \"A\"]\n\n1. e5 *");
     for (line, start) in [
-        ("import t.db bad.pgn", "imported,rejected,skipped,duplicates,merged,warnings\n0,1,0,0,0,0\n"),
+        (
+            "import t.db bad.pgn",
+            "imported,rejected,skipped,duplicates,merged,warnings,updated,deletedEarlier,setAsideEarlier\n0,1,0,0,",
+        ),
         ("rejects t.db", "source,line,firstLine,game,topic,reason,text\nbad.pgn,3,1,game 1 (A - ?),illegal-move,"),
         ("show t.db 1", "id,white,black,result,ply,fen,ending,odds\n1,\"Carlsen, Magnus\",\"Anand,V\",1-0,7,"),
     ] {

@@ -38,13 +38,16 @@ fn movetext(game: &Game) -> String {
 #[test]
 fn each_kind_of_copy_is_found() {
     let whole = opera(OPENING);
+    let mut detour = opera("1. Nf3 Nf6 2. Ng1 Ng8 e4 e5 Nf3 d6 d4 Bg4");
+    // Its later move numbers are now wrong, which is marked as a doubt.
+    detour.mainline.notes.clear();
     for (copy, reason) in [
         (whole.clone(), "same moves"),
         (tagged(&whole, &[("White", "Paul Morphy"), ("Black", "Isouard,C"), ("Event", "Casual")]), "same moves"),
         (tagged(&whole, &[("White", "?"), ("Black", "?"), ("Date", "????.??.??")]), "same moves"),
         (cut(&whole, 20, "*"), "truncated"),
         (opera(OTHER_ORDER), "transposed"),
-        (opera("1. Nf3 Nf6 2. Ng1 Ng8 e4 e5 Nf3 d6 d4 Bg4"), "transposed"),
+        (detour, "transposed"),
         (cut(&opera(OTHER_ORDER), 28, "1-0"), "transposed and truncated"),
     ] {
         assert_eq!(reasons(&[copy, whole.clone()]), [reason]);

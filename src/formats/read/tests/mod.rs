@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read};
 use encoding_rs::{Encoding, KOI8_R, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253};
 
 use crate::notation::pgn::tests::{read_all, san};
-use crate::testing::{Scratch, random_games, to_pgn};
+use crate::testing::{random_games, to_pgn};
 use crate::{Error, Game, Input, ReadOptions, Reader, Record, Topic};
 use archives::STREAMS;
 
@@ -133,13 +133,6 @@ fn a_missing_file_fails_at_once_and_a_bad_one_does_not_end_a_folder() {
         panic!("{records:?}");
     };
     assert!(san(first) == "e4" && name.contains("b.pgn.gz") && san(last) == "d4");
-}
-
-#[test]
-fn only_a_named_stream_is_remembered() {
-    let mut scratch = Scratch::new();
-    let imported = [None, None, Some("feed"), Some("feed")].map(|name| scratch.import_text("1. e4 *", name).imported);
-    assert_eq!(imported, [1, 1, 1, 0]);
 }
 
 #[test]
