@@ -6,7 +6,8 @@ import { browserStore } from "./storage.js";
  * @typedef {{ eco: string, name: string }} Opening
  * @typedef {{ name: string, value: string | null, help: string, repeats: boolean }} FilterSpec
  * @typedef {{ name: string, games: number, players: number, variants: Record<string, number>,
- *   filters: FilterSpec[], notations: string[], readOnly: boolean, hasToken: boolean }} Info
+ *   filters: FilterSpec[], motifs: { name: string, description: string }[], notations: string[],
+ *   readOnly: boolean, hasToken: boolean }} Info
  * @typedef {{ fen: string, check: boolean }} Position
  * @typedef {Position & { number: string, text: string, san: string, uci: string, from: string | null,
  *   to: string | null, rook: string | null, promotion: string | null }} Move
@@ -17,7 +18,7 @@ import { browserStore } from "./storage.js";
  *   start: Position, pgn: string, id?: number, revision?: string }} Game
  * @typedef {{ id: number, white: string, black: string, whiteElo: number | null, blackElo: number | null,
  *   result: string, date: string, event: string, eco: string | null, opening: string | null, plies: number,
- *   ply: number | null, path?: string, san?: string | null }} Hit
+ *   ply: number | null, matches?: { filter: string, path: string, text?: string }[], san?: string | null }} Hit
  * @typedef {{ asked: string, spellings: string[], suggestions: string[] }} NameMatch
  * @typedef {{ games: number, white: number, draws: number, black: number }} Results
  * @typedef {Results & { san: string, share: number, averageRating: number | null, performance: number | null,

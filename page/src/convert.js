@@ -1,6 +1,6 @@
 // Convert: paste a text, proofread the games in it, and save them.
 
-import { post, statusOf, whyLocked } from "./api.js";
+import { post, whyLocked } from "./api.js";
 import { fill, h } from "./dom.js";
 import { notationChoices } from "./notations.js";
 import { Proofreader } from "./proofreader.js";
@@ -26,37 +26,66 @@ White: Morphy.    Black: Duke of Brunswick.
 16. Q-Kt8 ch KtxQ 17. R-Q8 mate.
 `;
 
+/** The characters of PGN in one request, which stay well inside the server's limit in any alphabet. */
+const BATCH = 600_000;
+
 /**
  * Stores the games that are new, and replaces those that have been corrected since they were saved.
  * @param {Game[]} games
  * @param {WorkingText} work
- * @param {(done: number) => void} onProgress
+ * @returns {Promise<number[]>} Their ids.
  */
-async function store(games, work, onProgress) {
+async function store(games, work) {
   // Lines added to the text move a game and do not change it.
   const contentOf = (/** @type {Game} */ game) => game.pgn.replace(/^\[SourceLine .*\n/m, "");
-  const contents = new Set(games.map(contentOf));
-  for (const [index, game] of games.entries()) {
-    const { Event, Date, Round, SourceLine = index } = game.tags;
-    const [pgn, place] = [contentOf(game), JSON.stringify([titleOf(game), Event, Date, Round, SourceLine])];
-    const same = work.saved.find((saved) => saved.pgn === pgn);
-    const old = same ?? work.saved.find((saved) => saved.place === place && !contents.has(saved.pgn));
-    const replace = old && { method: "PUT", headers: { "if-match": `"${old.revision}"` } };
-    const { id, revision } =
-      same ??
-      (await post(old ? `games/${old.id}` : "games", {}, game.pgn, replace).catch((error) => {
-        if (statusOf(error) === 404) return post("games", {}, game.pgn);
-        if (statusOf(error) !== 412) throw error;
-        work.saved = work.saved.filter((saved) => saved !== old);
-        throw new Error(
-          `${titleOf(game)} (game ${old?.id}) was changed elsewhere, and is left as it is. Save again to add yours as a new game.`,
-        );
-      }));
-    if (same?.place !== place)
-      work.saved = [...work.saved.filter((saved) => saved !== old), { id, revision, pgn, place }];
-    onProgress(index + 1);
+  const [contents, unclaimed] = [new Set(games.map(contentOf)), new Set(work.saved)];
+  let size = 0;
+  const entries = games.map((game) => {
+    const { Event, Date, Round } = game.tags;
+    const [pgn, name] = [contentOf(game), JSON.stringify([titleOf(game), Event, Date, Round])];
+    const corrected = [...unclaimed].filter((saved) => !contents.has(saved.pgn));
+    const old =
+      [...unclaimed].find((saved) => saved.pgn === pgn) ?? corrected.find((saved) => isVersionOf(saved, name, pgn));
+    if (old) unclaimed.delete(old);
+    return { game, pgn, name, old, batch: Math.floor((size += game.pgn.length) / BATCH) };
+  });
+  const [ids, spared] = [/** @type {number[]} */ ([]), /** @type {number[]} */ ([])];
+  for (const some of Map.groupBy(entries, ({ batch }) => batch).values()) {
+    const body = some.map(({ game, old }) => ({ pgn: game.pgn, id: old?.id, revision: old?.revision }));
+    /** @type {{ id: number, revision: string | null }[]} */
+    const answers = await post("games", {}, JSON.stringify(body), { method: "PATCH" });
+    const saved = some.flatMap(({ pgn, name, old }, index) => {
+      const { id, revision } = answers[index];
+      // A game that was annotated after it was saved needs no saving, unless it has been corrected here too.
+      const now = revision ? { id, revision, pgn, name } : old?.pgn === pgn && old;
+      (now ? ids : spared).push(id);
+      return now || [];
+    });
+    work.saved = [...work.saved.filter((one) => !some.some(({ old }) => old?.id === one.id)), ...saved];
   }
-  return work.saved.filter((saved) => contents.has(saved.pgn)).map((saved) => saved.id);
+  if (!spared.length) return ids;
+  throw new Error(
+    `Changed elsewhere, and left as it is: game ${spared.join(", ")}. Save again to add your version as a new game.`,
+  );
+}
+
+/**
+ * Whether a game is a correction of one that was saved: it has that game's heading, and most of its moves.
+ * Another book pasted in the place of the first must replace none of its games.
+ * @param {import("./working-text.js").SavedGame} saved
+ * @param {string} name
+ * @param {string} pgn
+ */
+function isVersionOf(saved, name, pgn) {
+  const movesOf = (/** @type {string} */ text) =>
+    text.replace(/^\[.*\]$|\{[^}]*\}|\d+\.+|\$\d+/gm, "").match(/\S+/g) ?? [];
+  const [before, now] = [saved.pgn, pgn].map(movesOf);
+  const shared = before.filter((move, index) => move === now[index]).length;
+  // With the same moves, it is the heading that was corrected.
+  return (
+    shared >=
+    (saved.name === name ? 0.75 * Math.min(before.length, now.length) : Math.max(before.length, now.length, 20))
+  );
 }
 
 /**
@@ -83,7 +112,8 @@ export function convertView(info) {
     if (!all.length) return complain("No game was read, so there is none to save.");
     saveButton.disabled = true;
     try {
-      const ids = await store(all, work(), (done) => fill(status, `Saving ${done} of ${all.length}…`));
+      fill(status, "Saving…");
+      const ids = await store(all, work());
       const href = ids.length === 1 ? `/games/${ids[0]}` : link("/games", { id: ids.join(","), sort: "id" });
       fill(status, h("a", { class: "link", href }, `${count(ids.length, "game")} saved`));
       await showCount(info);

@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { fill, h } from "./dom.js";
-import { changed, go, link } from "./route.js";
+import { changed, go, link, param } from "./route.js";
 import { select } from "./widgets.js";
 
 /** @typedef {import("./api.js").Info} Info */
@@ -33,7 +33,9 @@ function labelOf(name) {
   const words = name
     .replace("-", " ")
     .replace("elo", "Elo")
-    .replace(/^(fen|eco)$/, (word) => word.toUpperCase());
+    .replace(/^(fen|eco|cql)$/, (word) => word.toUpperCase())
+    .replace("nag", "glyph")
+    .replace("variations", "side lines");
   return words[0].toUpperCase() + words.slice(1);
 }
 
@@ -44,6 +46,19 @@ function labelOf(name) {
  */
 export function filtersOf(url, info) {
   return new URLSearchParams([...url.searchParams].filter(([name]) => info.filters.some((spec) => spec.name === name)));
+}
+
+/**
+ * The dates of a year or a month, as far as the address's filters allow.
+ * @param {string} period `2015` or `2015-06`.
+ */
+export function datesIn(period) {
+  /** @param {string} name */
+  const bound = (name) => {
+    const given = (param(name) ?? "").trim().replace(/\D+(\d\d?)/g, (_, part) => `-${part.padStart(2, "0")}`);
+    return given.startsWith(period) ? given : period;
+  };
+  return { since: bound("since"), until: bound("until") };
 }
 
 /**
@@ -71,11 +86,12 @@ export function nameField(attributes) {
 }
 
 export class Filters {
-  /** @type {Map<string, HTMLInputElement | HTMLSelectElement>} */
+  /** @type {Map<string, HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement>} */
   #fields = new Map();
   /** The address's filters when they were last shown. */
   #shown = new URLSearchParams();
   #resetting;
+  #info;
   #chips = h("span", { class: "chips" });
   #notes = h("div", { class: "note", role: "status" });
 
@@ -85,6 +101,7 @@ export class Filters {
    *   another way, and those whose change removes them.
    */
   constructor(info, { without = [], resetting = [] } = {}) {
+    this.#info = info;
     this.#resetting = new Map(resetting.map((name) => [name, without]));
     const specs = info.filters.filter(({ name }) => !without.includes(name));
     const common = [...COMMON.keys()].flatMap((name) => specs.filter((spec) => spec.name === name));
@@ -120,8 +137,11 @@ export class Filters {
     );
   }
 
-  /** @param {URL} url */
-  show(url) {
+  /**
+   * @param {URL} url
+   * @param {(name: string, value: string) => boolean} isShownElsewhere Every other filter gets a chip.
+   */
+  show(url, isShownElsewhere = (name) => !this.#fields.has(name)) {
     for (const [name, field] of this.#fields) {
       const value = url.searchParams.get(name) ?? "";
       // Text that has been typed and not yet applied stays.
@@ -139,7 +159,10 @@ export class Filters {
         h("span", { class: "muted" }, labelOf(name)),
         h("span", { class: "value" }, value),
       );
-    fill(this.#chips, [...url.searchParams].filter(([name, value]) => value && this.#fields.has(name)).map(chip));
+    fill(
+      this.#chips,
+      [...filtersOf(url, this.#info)].filter(([name, value]) => value && !isShownElsewhere(name, value)).map(chip),
+    );
   }
 
   /**
@@ -160,6 +183,7 @@ export class Filters {
   /** @param {import("./api.js").FilterSpec} spec */
   #field({ name, value, help }) {
     const attributes = { name, title: help, placeholder: COMMON.has(name) && `e.g. ${COMMON.get(name)}` };
+    const offered = name === "motif" ? this.#info.motifs.map((motif) => motif.name) : CHOICES[name];
     /** @type {(string | [string, string])[] | undefined} */
     const choices =
       value === null
@@ -167,11 +191,12 @@ export class Filters {
             ["", "no"],
             ["true", "yes"],
           ]
-        : CHOICES[name] && [["", "any"], ...CHOICES[name]];
+        : offered && [["", "any"], ...offered];
     const named = PEOPLE.includes(name) ? nameField(attributes) : undefined;
-    const field = named?.input ?? (choices ? select({ name, title: help }, choices) : h("input", attributes));
+    const typed = name === "cql" ? h("textarea", attributes) : h("input", attributes);
+    const field = named?.input ?? (choices ? select({ name, title: help }, choices) : typed);
     this.#fields.set(name, field);
-    return h("label", {}, h("span", {}, labelOf(name)), field, named?.list);
+    return h("label", { class: name === "cql" && name }, h("span", {}, labelOf(name)), field, named?.list);
   }
 
   /** @param {Event} event */

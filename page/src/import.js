@@ -1,14 +1,16 @@
 // Import: drop files, watch them go in, and see the games that were set aside.
 
 import { ApiError, authorization, get, whyLocked } from "./api.js";
+import { bundled } from "./bundle.js";
 import { fill, h } from "./dom.js";
 import { reasonOf } from "./reading.js";
 import { complain, go, link, setTitle, showCount } from "./route.js";
 import { count, number, pager, table } from "./widgets.js";
 
 /**
+ * @typedef {import("./bundle.js").Upload} Upload
  * @typedef {{ id: number, source: string, line: number, game: string | null, reason: string, text: string }} Reject
- * @typedef {{ imported: number, rejected: number, skipped: number, warnings: number, error?: string,
+ * @typedef {{ imported: number, rejected: number, updated: number, skipped: number, warnings: number, error?: string,
  *   diagnostics: import("./api.js").Diagnostic[] }} Imported
  */
 
@@ -27,7 +29,7 @@ addEventListener("beforeunload", (event) => unfinished && event.preventDefault()
 
 /**
  * The server imports a file as it arrives, so the share sent is the progress. Only XMLHttpRequest tells it.
- * @param {File} file
+ * @param {Blob} file
  * @param {Record<string, string>} params
  * @param {AbortSignal} signal
  * @param {(share: number) => void} onProgress
@@ -57,9 +59,10 @@ function upload(file, params, signal, onProgress) {
  * @param {string} name
  * @param {Imported} counts
  */
-function summary(name, { imported, rejected, skipped, warnings, diagnostics, error }) {
+function summary(name, { imported, rejected, updated, skipped, warnings, diagnostics, error }) {
   const games = `${count(imported, "game")} imported`;
   const others = [
+    updated > 0 && `, ${number(updated)} brought up to date`,
     rejected > 0 && `, ${number(rejected)} set aside`,
     skipped > 0 && `, ${number(skipped)} already there`,
   ];
@@ -77,10 +80,9 @@ function summary(name, { imported, rejected, skipped, warnings, diagnostics, err
 
 /**
  * @param {import("./api.js").Info} info
- * @param {File} file
- * @param {string} name With its folders, if a folder was dropped.
+ * @param {Upload} upload Its name has its folders, if a folder was dropped.
  */
-function add(info, file, name) {
+function add(info, { name, file }) {
   const stopping = new AbortController();
   const progress = h("progress", { value: 0, "aria-label": name });
   const state = h(
@@ -106,22 +108,22 @@ function add(info, file, name) {
 }
 
 /**
- * @param {import("./api.js").Info} info
  * @param {FileSystemEntry} entry A file, or a folder of them.
+ * @returns {Promise<Upload[]>}
  */
-async function addEntry(info, entry) {
+async function filesOf(entry) {
   if (entry.isFile) {
     const file = await new Promise((resolve, reject) =>
       /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject),
     );
-    return add(info, file, entry.fullPath.slice(1));
+    return [{ name: entry.fullPath.slice(1), file }];
   }
-  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+  const [reader, found] = [/** @type {FileSystemDirectoryEntry} */ (entry).createReader(), /** @type {Upload[][]} */ ([])];
   for (;;) {
     /** @type {FileSystemEntry[]} */
     const some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-    if (!some.length) return;
-    for (const inner of some.filter(({ name }) => !name.startsWith("."))) await addEntry(info, inner);
+    if (!some.length) return found.flat().sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+    for (const inner of some.filter(({ name }) => !name.startsWith("."))) found.push(await filesOf(inner));
   }
 }
 
@@ -143,18 +145,18 @@ export function acceptDrops(info) {
     document.body.classList.remove("dropping");
     if (whyLocked(info)) return complain(whyLocked(info));
     if (location.pathname !== "/import") go("/import");
-    for (const item of event.dataTransfer?.items ?? []) {
+    const found = [...(event.dataTransfer?.items ?? [])].map((item) => {
       const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-      if (entry?.isDirectory) addEntry(info, entry).catch(complain);
-      else if (file) add(info, file, file.name);
-    }
+      return entry?.isDirectory ? filesOf(entry) : file ? [{ name: file.name, file }] : [];
+    });
+    Promise.all(found).then((files) => bundled(files.flat()).forEach((upload) => add(info, upload)), complain);
   });
 }
 
 /** @param {Reject[]} rejects */
 function rejectTable(rejects) {
   const rows = rejects.map(({ id, source, line, game, reason }) => [
-    h("span", { title: source }, `${source.split("/").at(-1)}:${line}`),
+    h("span", { title: source }, source.split("/").at(-1), line > 0 && `:${line}`),
     game,
     reasonOf(reason),
     h("a", { class: "main link", href: `/rejects/${id}` }, "Fix"),
@@ -180,14 +182,19 @@ export function importView(info) {
   const locked = whyLocked(info);
   const files = h("input", { type: "file", multiple: true, class: "unseen", "aria-label": "Files to import" });
   files.addEventListener("change", () => {
-    for (const file of files.files ?? []) add(info, file, file.name);
+    for (const upload of bundled([...(files.files ?? [])].map((file) => ({ name: file.name, file }))))
+      add(info, upload);
     files.value = "";
   });
   const zone = h(
     "label",
     { class: "drop" },
     h("strong", {}, "Drop files or folders here, or click to choose"),
-    h("span", { class: "muted" }, "PGN and the text of books, plain or in zip, 7z, tar, gzip, bzip2, xz or zstd"),
+    h(
+      "span",
+      { class: "muted" },
+      "PGN, the text of books, and ChessBase or Scid databases; plain, compressed or in archives",
+    ),
     files,
   );
   const options = h("label", { class: "option" }, skipDuplicates, "Skip games that the database has from any source");

@@ -2,14 +2,18 @@
 
 import { get, takeToken, whyLocked } from "./api.js";
 import { convertView } from "./convert.js";
+import { reveal } from "./dom.js";
 import { exploreView } from "./explore.js";
 import { filtersOf } from "./filters.js";
 import { gameView } from "./game.js";
 import { gamesView } from "./games.js";
 import { acceptDrops, importView } from "./import.js";
 import { playerView } from "./player.js";
+import { puzzlesView } from "./puzzles.js";
 import { rejectView } from "./reject.js";
 import { complain, go, link, navigation, showCount } from "./route.js";
+import { searchView } from "./search.js";
+import { statsView } from "./stats.js";
 
 /** @typedef {import("./api.js").Info} Info */
 /** @typedef {import("./route.js").View} View */
@@ -18,7 +22,10 @@ import { complain, go, link, navigation, showCount } from "./route.js";
 const VIEWS = {
   "/": exploreView,
   "/games": gamesView,
+  "/search": searchView,
   "/player": playerView,
+  "/stats": statsView,
+  "/puzzles": puzzlesView,
   "/convert": convertView,
   "/import": importView,
   "/games/": gameView,
@@ -29,8 +36,10 @@ const VIEWS = {
 let shown;
 let drawing = new AbortController();
 
+/** These views are sides of one selection, so their tabs carry the filters along. */
+const SELECTING = ["/", "/games", "/search", "/stats", "/puzzles"];
+
 /**
- * Explore and Games are two sides of one selection.
  * @param {string} path
  * @param {URLSearchParams} filters
  */
@@ -56,7 +65,8 @@ async function draw(info, scroll) {
   }
   for (const tab of /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll(".top nav a"))) {
     tab.ariaCurrent = tab.pathname === `/${url.pathname.split("/")[1]}` ? "page" : null;
-    if (["/", "/games"].includes(tab.pathname)) tab.href = selectionLink(tab.pathname, filtersOf(url, info));
+    if (SELECTING.includes(tab.pathname)) tab.href = selectionLink(tab.pathname, filtersOf(url, info));
+    if (tab.ariaCurrent && tab.parentElement) reveal(tab.parentElement, tab);
   }
   const { view } = shown;
   complain("");

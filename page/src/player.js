@@ -2,9 +2,9 @@
 
 import { get } from "./api.js";
 import { fill, h } from "./dom.js";
-import { Filters, filtersOf, nameField } from "./filters.js";
+import { Filters, datesIn, filtersOf, nameField } from "./filters.js";
 import { turnOf } from "./position.js";
-import { changed, go, here, link, param, setTitle } from "./route.js";
+import { changed, go, here, link, setTitle } from "./route.js";
 import { count, number, percent, resultBar, table } from "./widgets.js";
 
 /**
@@ -163,15 +163,6 @@ function overview(report, linker) {
 }
 
 /**
- * The part of a year that the filters allow.
- * @param {number} year
- */
-function datesIn(year) {
-  const bound = (/** @type {string} */ name) => (parseInt(param(name) ?? "") === year ? param(name) : year);
-  return { since: bound("since"), until: bound("until") };
-}
-
-/**
  * @param {Report} report
  * @param {Linker} linker
  */
@@ -183,7 +174,7 @@ function page(report, linker) {
   const years = report.years
     .toReversed()
     .map((year) => [
-      h("a", { class: "main", href: linker("/games", datesIn(year.year)) }, year.year),
+      h("a", { class: "main", href: linker("/games", datesIn(String(year.year))) }, year.year),
       year.peak,
       ...resultCells(year),
     ]);

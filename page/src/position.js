@@ -11,29 +11,48 @@ const CHESS = { p: "pawn", n: "knight", b: "bishop", r: "rook", q: "queen", k: "
 const SHATRANJ = { ...CHESS, b: "alfil", q: "ferz" };
 
 /**
- * Each occupied square, and its piece as `white knight`.
+ * Each occupied square, and its piece's letter.
  * @param {string} fen
- * @param {string} variant
- * @returns {Map<string, string>}
  */
-export function piecesOf(fen, variant) {
+export function lettersOf(fen) {
   const letters = fen
     .split(" ")[0]
     .replaceAll("/", "")
     .replace(/\d/g, (empty) => ".".repeat(Number(empty)));
-  const pieces = new Map();
-  for (const [index, letter] of [...letters].entries()) {
-    const role = roleOf(letter, variant);
-    if (role) pieces.set(SQUARES[index], `${letter < "a" ? "white" : "black"} ${role}`);
-  }
-  return pieces;
+  return new Map(SQUARES.flatMap((square, index) => (roleOf(letters[index] ?? "") ? [[square, letters[index]]] : [])));
+}
+
+/**
+ * The first field of a FEN.
+ * @param {Map<string, string>} letters By square. One that is no piece's leaves it empty.
+ */
+export function placementOf(letters) {
+  const cells = SQUARES.map((square) => (roleOf(letters.get(square) ?? "") ? letters.get(square) : ".")).join("");
+  return cells.replace(/.{8}(?!$)/g, "$&/").replace(/\.+/g, (empty) => String(empty.length));
+}
+
+/**
+ * Each occupied square, and its piece as `white knight`.
+ * @param {string} fen
+ * @param {string} variant
+ */
+export function piecesOf(fen, variant) {
+  return new Map([...lettersOf(fen)].map(([square, letter]) => [square, pieceOf(letter, variant)]));
 }
 
 /**
  * @param {string} letter
  * @param {string} variant
  */
-export function roleOf(letter, variant) {
+export function pieceOf(letter, variant) {
+  return `${letter < "a" ? "white" : "black"} ${roleOf(letter, variant)}`;
+}
+
+/**
+ * @param {string} letter
+ * @param {string} variant
+ */
+export function roleOf(letter, variant = "chess") {
   return (variant === "shatranj" ? SHATRANJ : CHESS)[letter.toLowerCase()];
 }
 

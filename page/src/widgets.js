@@ -134,12 +134,26 @@ export function rated(name, rating) {
 }
 
 /**
+ * Where a game first has what was searched for.
+ * @param {import("./api.js").Hit} hit
+ */
+function pathOf({ ply, matches }) {
+  return ply ?? matches?.[0].path;
+}
+
+/** @param {import("./api.js").Hit} hit */
+export function placeOf(hit) {
+  const path = String(pathOf(hit) ?? "");
+  return path.includes(".") ? "a side line" : path === "0" ? "the start" : path && `ply ${path}`;
+}
+
+/**
  * A link to a game, at the ply that was searched for.
  * @param {import("./api.js").Hit} hit
  * @param {import("./dom.js").Leaf[]} content
  */
 export function gameLink(hit, content) {
-  const href = link(`/games/${hit.id}`, { ply: hit.path ?? (hit.ply || null) });
+  const href = link(`/games/${hit.id}`, { ply: pathOf(hit) || null });
   return h("a", { class: "main", href, "aria-label": `${hit.white} against ${hit.black}` }, content);
 }
 

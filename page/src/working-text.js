@@ -4,7 +4,7 @@ import { workStore } from "./storage.js";
 
 /**
  * @typedef {{ at: number, was: string, now: string }} Correction
- * @typedef {{ id: number, revision: string, pgn: string, place: string }} SavedGame
+ * @typedef {{ id: number, revision: string, pgn: string, name: string }} SavedGame
  */
 
 export class WorkingText {

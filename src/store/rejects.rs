@@ -73,6 +73,22 @@ impl Database {
         })
     }
 
+    /// The [ids](Reject::id) of the games set aside, in order.
+    ///
+    /// # Errors
+    /// Only if the database fails.
+    pub fn reject_ids(&self) -> Result<Vec<u64>> {
+        self.select("SELECT id FROM rejects ORDER BY id", [], |row| Ok(row.get::<_, i64>(0)? as u64))
+    }
+
+    /// The game that is set aside under an id, if one is.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`] if it fails its checksum.
+    pub fn reject(&self, id: u64) -> Result<Option<Reject>> {
+        Ok(self.reject_after(id.saturating_sub(1))?.filter(|reject| reject.id == id))
+    }
+
     /// The first reject with a higher id.
     pub(crate) fn reject_after(&self, id: u64) -> Result<Option<Reject>> {
         match self.select("SELECT * FROM rejects WHERE id > ? ORDER BY id LIMIT 1", [id as i64], read_reject)?.pop() {

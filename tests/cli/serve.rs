@@ -26,7 +26,12 @@ struct Reply {
 
 impl Server {
     fn on(folder: &Folder) -> Server {
-        let mut command = folder.command("serve t.db --port 0 --allow-host chess.test --token secret");
+        Server::with(folder, "")
+    }
+
+    fn with(folder: &Folder, flags: &str) -> Server {
+        let mut command =
+            folder.command(&format!("serve t.db --port 0 --allow-host chess.test --token secret {flags}"));
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
@@ -50,6 +55,11 @@ impl Server {
 
     fn post(&self, path: &str, body: impl AsRef<[u8]>) -> Reply {
         self.send(&format!("POST {path}"), &self.address, body.as_ref())
+    }
+
+    /// Sends the token, and any further `headers`, each after a line break.
+    fn write(&self, request: &str, headers: &str, body: &str) -> Reply {
+        self.send(request, &format!("{}\r\nAuthorization: Bearer secret{headers}", self.address), body.as_bytes())
     }
 
     fn json(&self, path: &str) -> Value {
@@ -257,8 +267,94 @@ fn a_foreign_host_is_refused_and_the_page_has_a_policy() {
 #[test]
 fn a_missing_database_and_a_taken_port_are_named() {
     let folder = Folder::with_classics();
-    assert!(folder.fails(1, "serve none.db --port 0").contains("no such database"));
+    assert!(folder.fails(1, "serve none.db --port 0 --read-only").contains("no such database"));
     let server = Server::on(&folder);
     let port = server.address.rsplit(':').next().unwrap();
     assert!(folder.fails(1, &format!("serve t.db --port {port}")).contains(&server.address));
+}
+
+#[test]
+fn a_saved_game_is_found_and_undone_and_never_replaces_one_unseen() {
+    let folder = Folder::with_classics();
+    let (before, server) = (folder.ok("export t.db"), Server::on(&folder));
+    let if_match = |game: &Value| format!("\r\nIf-Match: {}", game["revision"]);
+    let read = server.json("/api/games/2");
+    let saved = server.write("PUT /api/games/2", &if_match(&read), "[White \"Quill\"]\n\n1. a4 h5 *").json(200);
+    assert_eq!(saved, server.json("/api/games/2"));
+    assert_eq!(server.json("/api/games?moves=a4+h5&white=Quill")["games"][0]["id"], 2);
+
+    folder.ok("edit t.db 2 --set Site=Riga --apply");
+    server.write("PUT /api/games/2", &if_match(&saved), "1. b4 *").assert_refused(412, "game 2");
+    server.write("DELETE /api/games/2", &if_match(&saved), "").assert_refused(412, "game 2");
+    server.write("PUT /api/games/2", "\r\nIf-Match: \"\"", "1. b4 *").assert_refused(412, "game 2");
+    server.write("PUT /api/games/2", "", "1. b4 Ke7 *").assert_refused(400, "Ke7");
+    server.write("PUT /api/games/2", "", "1. b4 (1. Ke2) *").assert_refused(400, "Ke2");
+    server.write("PUT /api/games/99", "", "1. b4 *").assert_refused(404, "no game 99");
+    assert_eq!(server.json("/api/games/2")["tags"]["Site"], "Riga");
+
+    let added = server.write("POST /api/games", "", "1. g4 *").json(201);
+    assert_eq!((&added["id"], &added), (&json!(21), &server.json("/api/games/21")));
+    assert_eq!(server.write("DELETE /api/games/21", &if_match(&added), "").status, 204);
+    folder.ok("check t.db");
+    (0..4).for_each(|_| drop(folder.ok("undo t.db --apply")));
+    assert_eq!(folder.ok("export t.db"), before);
+}
+
+#[test]
+fn a_batch_is_one_change_and_spares_games_changed_elsewhere() {
+    let folder = Folder::with_classics();
+    let (before, server) = (folder.ok("export t.db"), Server::on(&folder));
+    let batch = json!([
+        { "pgn": "1. a3 *" },
+        { "pgn": "1. b3 *", "id": 1, "revision": server.json("/api/games/1")["revision"] },
+        { "pgn": "1. c3 *", "id": 2, "revision": "0" },
+        { "pgn": "1. d3 *", "id": 99, "revision": "0" },
+    ]);
+    let saved = server.write("PATCH /api/games", "", &batch.to_string()).json(200);
+    let stored = |id: u64| json!({ "id": id, "revision": server.json(&format!("/api/games/{id}"))["revision"] });
+    assert_eq!(saved, json!([stored(21), stored(1), { "id": 2, "revision": null }, stored(22)]));
+    assert_eq!(server.json("/api/games?moves=c3")["total"], 0);
+    folder.ok("undo t.db --apply");
+    server.write("PATCH /api/games", "", r#"[{"pgn": "1. a3 *"}, {"pgn": "1. a5 *"}]"#).assert_refused(400, "a5");
+    assert_eq!(folder.ok("export t.db"), before);
+}
+
+#[test]
+fn a_new_database_takes_an_import_and_its_fixes() {
+    let folder = Folder::new();
+    let server = Server::on(&folder);
+    let text = "[White \"A\"]\n\n1. e4 *\n\n[White \"B\"]\n\n1. e4 e4 *\n\n[White \"C\"]\n\n1. d5 *\n";
+    let import = || server.write("POST /api/import?name=club.pgn", "", text).json(200);
+    let counts = import();
+    assert_eq!([&counts["imported"], &counts["rejected"]], [1, 2]);
+    let page = server.json("/api/rejects?offset=1");
+    assert_eq!([&page["total"], &page["rejects"][0]["id"], &page["rejects"][0]["line"]], [2, 2, 11]);
+    assert_eq!(server.json("/api/rejects/1")["text"].as_str().unwrap().trim(), "[White \"B\"]\n\n1. e4 e4 *");
+
+    let fixed = "[White \"B\"]\n\n1. e4 e5 *";
+    assert_eq!(server.write("PUT /api/rejects/1", "", fixed).json(200)["id"], 2);
+    server.write("PUT /api/rejects/1", "", fixed).assert_refused(404, "number 1");
+    assert_eq!(server.write("DELETE /api/rejects/2", "", "").status, 204);
+    assert_eq!([&import()["skipped"], &server.json("/api/rejects")["total"]], [3, 0]);
+    folder.ok("check t.db");
+    (0..2).for_each(|_| drop(folder.ok("undo t.db --apply")));
+    assert_eq!([&server.json("/api/info")["games"], &server.json("/api/rejects")["total"]], [1, 2]);
+}
+
+#[test]
+fn whatever_writes_or_runs_an_engine_is_guarded() {
+    let folder = Folder::with_classics();
+    let (before, server, read_only) =
+        (folder.ok("export t.db"), Server::on(&folder), Server::with(&folder, "--read-only"));
+    #[rustfmt::skip]
+    let requests = [
+        "POST /api/games", "PATCH /api/games", "PUT /api/games/1", "DELETE /api/games/1", "PUT /api/rejects/1",
+        "DELETE /api/rejects/1", "POST /api/import?name=a", "POST /api/engine", "POST /api/puzzles",
+    ];
+    for request in requests {
+        server.send(request, &server.address, b"").assert_refused(401, "token");
+        server.write(request, "\r\nOrigin: http://other.test", "").assert_refused(403, "Origin");
+        read_only.write(request, "", "").assert_refused(403, "--read-only");
+    }
+    assert_eq!(folder.ok("export t.db"), before);
 }

@@ -17,12 +17,12 @@ use tabiya::names::Words;
 use tabiya::notation::MoveWriter;
 use tabiya::query::{FILTERS, NameMatch, Selection};
 use tabiya::stats::{ExplorationView, PlayerOptions, Shape};
-use tabiya::{Database, GameId, Hit, Notation, check_cancelled};
+use tabiya::{Game, GameId, Hit, Notation, Revision, check_cancelled};
 
 pub(super) type Answer = Result<Response, Failure>;
 
 /// The most games on a page of a list.
-const PAGE_GAMES: usize = 200;
+pub(super) const PAGE_GAMES: usize = 200;
 /// The most games in a download. It is made in memory, so that a slow client never holds the database.
 const DOWNLOAD_GAMES: u64 = 10_000;
 const DOWNLOAD_BYTES: usize = 64 << 20;
@@ -54,6 +54,7 @@ pub(super) async fn info(State(app): State<App>, headers: HeaderMap, params: Par
             "players": info.players,
             "variants": info.variants,
             "filters": filters.collect::<Vec<_>>(),
+            "motifs": json!([]),
             "notations": Notation::NAMES.iter().map(|(name, _)| name).collect::<Vec<_>>(),
         }))
     })
@@ -126,24 +127,23 @@ pub(super) async fn games(State(app): State<App>, mut params: Params) -> Answer 
     .await
 }
 
-pub(super) fn game_reply(database: &Database, id: GameId, notation: Notation) -> Answer {
+pub(super) fn stored_game_reply(id: GameId, game: &Game, notation: Notation) -> Answer {
     #[derive(Serialize)]
     struct Stored {
         #[serde(flatten)]
         game: GameView,
         revision: String,
     }
-    let game = database.game(id)?;
     MoveCount::default().add(game.mainline())?;
-    let revision = String::new();
+    let revision = Revision::of(game).to_string();
     let tag = [(header::ETAG, format!("\"{revision}\""))];
-    Ok((tag, reply(Stored { game: GameView::of(Some(id), &game, notation), revision })?).into_response())
+    Ok((tag, reply(Stored { game: GameView::of(Some(id), game, notation), revision })?).into_response())
 }
 
 pub(super) async fn game(State(app): State<App>, Id(id): Id, mut params: Params) -> Answer {
     let notation = params.notation()?;
     params.finish()?;
-    app.read(Cost::Quick, move |database, _| game_reply(database, id, notation)).await
+    app.read(Cost::Quick, move |database, _| stored_game_reply(id, &database.game(id)?, notation)).await
 }
 
 pub(super) async fn pgn(State(app): State<App>, mut params: Params) -> Answer {

@@ -11,7 +11,11 @@ use super::Failure;
 use super::api::Answer;
 
 /// The addresses of the page's views. Its script tells them apart.
-const VIEWS: [&str; 7] = ["/", "/games", "/games/{id}", "/convert", "/player", "/import", "/rejects/{id}"];
+#[rustfmt::skip]
+const VIEWS: [&str; 12] = [
+    "/", "/games", "/games/{id}", "/search", "/player", "/stats", "/crosstable", "/repertoire", "/puzzles", "/convert",
+    "/import", "/rejects/{id}",
+];
 
 #[derive(Embed)]
 #[folder = "page/src"]

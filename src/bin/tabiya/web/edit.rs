@@ -87,7 +87,7 @@ fn apply(game: &mut Game, at: NodePath, action: Action) -> Result<NodePath, Fail
             match value {
                 Some(value) if name == "Date" => game.set_tag(&name, &tidy_date(value))?,
                 Some(value) => game.set_tag(&name, &value)?,
-                None => game.set_tag(&name, "")?,
+                None => game.unset_tag(&name)?,
             }
             Vec::new()
         }
@@ -100,8 +100,7 @@ pub(super) async fn edit(State(app): State<App>, mut params: Params, text: Text)
     params.finish()?;
     let cost = text.cost();
     let job = move |_: &dyn tabiya::Observer| {
-        let Request { pgn, path, edit } =
-            serde_json::from_str(&text).map_err(|cause| Failure::bad_request(format!("the body: {cause}")))?;
+        let Request { pgn, path, edit } = text.json()?;
         let mut game = Game::from_pgn(&pgn, &())?;
         let path = match edit {
             Some(action) => apply(&mut game, path, action)?,

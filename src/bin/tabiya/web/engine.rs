@@ -25,7 +25,7 @@ const SHOWN_PLIES: usize = 16;
 
 /// The engine that the command line chose. One process is kept between searches, with what it has learnt.
 pub(super) struct Engines {
-    options: EngineOptions,
+    pub options: EngineOptions,
     idle: Mutex<Option<(Variant, Engine)>>,
 }
 

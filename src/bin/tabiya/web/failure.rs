@@ -48,6 +48,7 @@ impl From<Error> for Failure {
             Error::Engine(EngineError::UnsupportedPosition { .. }) => StatusCode::BAD_REQUEST,
             _ if error.is_bad_request() || matches!(error, Error::Input { .. }) => StatusCode::BAD_REQUEST,
             Error::NoSuchGame(_) => StatusCode::NOT_FOUND,
+            Error::Changed { .. } => StatusCode::PRECONDITION_FAILED,
             Error::Busy => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };

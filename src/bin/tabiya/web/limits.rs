@@ -7,6 +7,7 @@ use axum::extract::{FromRequest, Request, State};
 use axum::http::StatusCode;
 use axum::middleware::Next;
 use axum::response::Response;
+use serde::de::DeserializeOwned;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::Failure;
@@ -49,6 +50,10 @@ pub(super) struct Text {
 impl Text {
     pub(super) fn cost(&self) -> Cost {
         if self.text.len() > SMALL_TEXT_BYTES { Cost::LargeText } else { Cost::Quick }
+    }
+
+    pub(super) fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
+        serde_json::from_str(&self.text).map_err(|cause| Failure::bad_request(format!("the body: {cause}")))
     }
 }
 

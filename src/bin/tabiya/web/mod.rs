@@ -14,6 +14,9 @@ mod lichess;
 mod limits;
 mod listen;
 mod params;
+mod puzzles;
+mod rejects;
+mod save;
 mod tree;
 
 use std::io;
@@ -25,7 +28,7 @@ use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
-use axum::routing::{get, post};
+use axum::routing::{get, post, put};
 
 use self::app::{App, Shared};
 use self::failure::Failure;
@@ -58,6 +61,8 @@ fn routes(app: App) -> Router {
         .route("/api/pgn", get(api::pgn))
         .route("/api/player", get(api::player))
         .route("/api/names", get(api::names))
+        .route("/api/rejects", get(rejects::list))
+        .route("/api/rejects/{id}", get(rejects::show))
         .route("/api/convert", post(convert::convert))
         .route("/api/edit", post(edit::edit))
         .route("/masters", get(lichess::masters))
@@ -66,6 +71,10 @@ fn routes(app: App) -> Router {
         .route("/master/pgn/{id}", get(lichess::pgn))
         .route_layer(from_fn_with_state(app.clone(), guard::reading));
     let writing = Router::new()
+        .route("/api/games", post(save::add).patch(save::batch))
+        .route("/api/games/{id}", put(save::replace).delete(save::delete))
+        .route("/api/rejects/{id}", put(rejects::fix).delete(rejects::discard))
+        .route("/api/puzzles", post(puzzles::puzzles))
         .route("/api/import", post(import::import))
         .route("/api/engine", post(engine::analyse))
         .route_layer(from_fn_with_state(app.clone(), guard::writing));

@@ -1,5 +1,7 @@
 //! The parameters of a URL.
 
+use std::str::FromStr;
+
 use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
 
@@ -36,6 +38,11 @@ impl Params {
             return Err(Failure::bad_request(format!("{name} may be given only once")));
         }
         Ok(values.pop().map(|(_, value)| value))
+    }
+
+    /// The values of some parameters, which stay.
+    pub(super) fn values(&self, names: &[&str]) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|(name, _)| names.contains(&name.as_str())).map(|(_, value)| value.as_str())
     }
 
     fn parsed<T>(&mut self, name: &str, wanted: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
@@ -104,13 +111,13 @@ impl Params {
     }
 }
 
-/// A game's id in a path.
-pub(super) struct Id(pub GameId);
+/// The id in a path: a game's, or a reject's.
+pub(super) struct Id<T = GameId>(pub T);
 
-impl<S: Send + Sync> FromRequestParts<S> for Id {
+impl<S: Send + Sync, T: FromStr> FromRequestParts<S> for Id<T> {
     type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Id, Failure> {
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Id<T>, Failure> {
         let path = Path::<String>::from_request_parts(parts, state).await;
         let Path(text) = path.map_err(|cause| Failure::bad_request(cause.body_text()))?;
         Ok(Id(text.parse().map_err(|_| Failure::bad_request(format!("{text:?} is not a game's id")))?))
