@@ -6,7 +6,7 @@ import { notationChoices } from "./notations.js";
 import { Proofreader } from "./proofreader.js";
 import { complain, go, here, link, param, setTitle, showCount } from "./route.js";
 import { titleOf } from "./viewer.js";
-import { count, savePgn, select } from "./widgets.js";
+import { count, saveFile, select } from "./widgets.js";
 import { WorkingText } from "./working-text.js";
 
 /** @typedef {import("./api.js").Game} Game */
@@ -138,8 +138,9 @@ export function convertView(info) {
   );
   const edit = h("a", { class: "button" }, "Edit the text");
   const download = () =>
-    savePgn(
+    saveFile(
       "games",
+      "pgn",
       games()
         .map(({ pgn }) => pgn)
         .join(""),

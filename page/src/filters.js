@@ -229,6 +229,6 @@ export class Filters {
 
   /** @param {URLSearchParams} params */
   #go(params) {
-    go(link(location.pathname, { page: null }, params));
+    go(link(location.pathname, { page: null, pick: null }, params));
   }
 }

@@ -5,7 +5,7 @@ import { fill, h } from "./dom.js";
 import { unsavedGames } from "./draft.js";
 import { Filters, filtersOf } from "./filters.js";
 import { changed, complain, here, setTitle } from "./route.js";
-import { count, gameLink, known, pager, rated, resultText, savePgn, table } from "./widgets.js";
+import { count, gameLink, known, pager, rated, resultText, saveFile, table } from "./widgets.js";
 
 const PAGE = 50;
 
@@ -72,7 +72,7 @@ export function gamesView(info) {
 
   async function download() {
     const response = await request("pgn", selection(new URL(location.href)));
-    savePgn("games", await response.blob());
+    saveFile("games", "pgn", await response.blob());
   }
 
   /** @type {import("./route.js").View["update"]} */

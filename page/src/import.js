@@ -118,7 +118,10 @@ async function filesOf(entry) {
     );
     return [{ name: entry.fullPath.slice(1), file }];
   }
-  const [reader, found] = [/** @type {FileSystemDirectoryEntry} */ (entry).createReader(), /** @type {Upload[][]} */ ([])];
+  const [reader, found] = [
+    /** @type {FileSystemDirectoryEntry} */ (entry).createReader(),
+    /** @type {Upload[][]} */ ([]),
+  ];
   for (;;) {
     /** @type {FileSystemEntry[]} */
     const some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
@@ -130,8 +133,9 @@ async function filesOf(entry) {
 /**
  * Imports the files that are dropped anywhere on the page, which the browser would else open in its place.
  * @param {import("./api.js").Info} info
+ * @param {() => import("./route.js").View | undefined} shown The view, which may have its own use for them.
  */
-export function acceptDrops(info) {
+export function acceptDrops(info, shown) {
   const hasFiles = (/** @type {DragEvent} */ event) => event.dataTransfer?.types.includes("Files");
   addEventListener("dragover", (event) => {
     if (!hasFiles(event)) return;
@@ -143,6 +147,8 @@ export function acceptDrops(info) {
     if (!hasFiles(event)) return;
     event.preventDefault();
     document.body.classList.remove("dropping");
+    const { drop } = shown() ?? {};
+    if (drop) return drop([...(event.dataTransfer?.files ?? [])]);
     if (whyLocked(info)) return complain(whyLocked(info));
     if (location.pathname !== "/import") go("/import");
     const found = [...(event.dataTransfer?.items ?? [])].map((item) => {

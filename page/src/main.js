@@ -2,6 +2,7 @@
 
 import { get, takeToken, whyLocked } from "./api.js";
 import { convertView } from "./convert.js";
+import { crosstableView } from "./crosstable.js";
 import { reveal } from "./dom.js";
 import { exploreView } from "./explore.js";
 import { filtersOf } from "./filters.js";
@@ -11,6 +12,7 @@ import { acceptDrops, importView } from "./import.js";
 import { playerView } from "./player.js";
 import { puzzlesView } from "./puzzles.js";
 import { rejectView } from "./reject.js";
+import { repertoireView } from "./repertoire.js";
 import { complain, go, link, navigation, showCount } from "./route.js";
 import { searchView } from "./search.js";
 import { statsView } from "./stats.js";
@@ -25,6 +27,8 @@ const VIEWS = {
   "/search": searchView,
   "/player": playerView,
   "/stats": statsView,
+  "/crosstable": crosstableView,
+  "/repertoire": repertoireView,
   "/puzzles": puzzlesView,
   "/convert": convertView,
   "/import": importView,
@@ -119,7 +123,7 @@ try {
   showCount(info, { ask: false });
   navigation.addEventListener("change", () => draw(info));
   addEventListener("popstate", (event) => draw(info, event.state?.scrollY));
-  acceptDrops(info);
+  acceptDrops(info, () => shown?.view);
   addEventListener("click", followLink);
   addEventListener("keydown", pressKey);
   if (!info.games && !whyLocked(info) && location.pathname + location.search === "/")

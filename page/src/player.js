@@ -5,7 +5,7 @@ import { fill, h } from "./dom.js";
 import { Filters, datesIn, filtersOf, nameField } from "./filters.js";
 import { turnOf } from "./position.js";
 import { changed, go, here, link, setTitle } from "./route.js";
-import { count, number, percent, resultBar, table } from "./widgets.js";
+import { count, number, percent, resultBar, table, unbroken } from "./widgets.js";
 
 /**
  * @typedef {import("./api.js").Opening} Opening
@@ -27,14 +27,6 @@ const RESULT_COLUMNS = [
   ["Score", "figure muted"],
   ["Won/drawn/lost", "results"],
 ];
-
-/**
- * A line that wraps only between moves: not after a number, nor inside `O-O`.
- * @param {string} line
- */
-function unbroken(line) {
-  return line.split(/(?<!\.) /).flatMap((move, index) => [index > 0 && " ", h("span", { class: "whole" }, move)]);
-}
 
 /** @param {Results} results */
 function bar({ wins, draws, losses }) {

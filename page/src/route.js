@@ -9,6 +9,7 @@ import { tabStore } from "./storage.js";
  * @property {HTMLElement} element
  * @property {(url: URL, signal: AbortSignal) => Promise<void>} update The signal aborts at the next change.
  * @property {Record<string, (() => void) | undefined>} [controls] What each key does, such as `f` or `Ctrl+s`.
+ * @property {(files: File[]) => unknown} [drop] Takes the files that are dropped on it, which are else imported.
  * @property {() => void} [close] Called when another view takes its place.
  */
 

@@ -9,7 +9,7 @@ import { turnOf } from "./position.js";
 import { complain, flip, go, here, isFlipped, link, param, remember } from "./route.js";
 import { Score, lineFrom } from "./score.js";
 import { browserStore } from "./storage.js";
-import { controlBar, known, openingName, savePgn, select } from "./widgets.js";
+import { controlBar, known, openingName, saveFile, select } from "./widgets.js";
 
 /**
  * @typedef {import("./api.js").Game} Game
@@ -30,6 +30,14 @@ export function titleOf({ tags, opening }) {
   return `${known(tags.White) || "White"} – ${known(tags.Black) || "Black"}`;
 }
 
+/** @param {Game["tags"]} tags */
+function crosstableLink({ Event, Date }) {
+  // A tournament may run into another year.
+  const year = parseInt(Date);
+  const href = link("/crosstable", { tag: `Event=${Event}`, ...(year && { since: year - 1, until: year + 1 }) });
+  return h("a", { class: "link", href }, "The event’s crosstable");
+}
+
 /** @param {Game} game */
 function heading(game) {
   const { tags, opening, variant } = game;
@@ -39,7 +47,7 @@ function heading(game) {
   const summary = h("summary", { title: "All tags" }, facts.filter(Boolean).join(" · ") || "Tags");
   return [
     h("h1", {}, titleOf(game)),
-    h("details", {}, summary, h("dl", {}, list)),
+    h("details", {}, summary, h("dl", {}, list), game.id && known(tags.Event) && crosstableLink(tags)),
     opening && opening.name !== titleOf(game) && h("p", {}, openingName(opening)),
   ];
 }
@@ -101,7 +109,7 @@ export class Viewer {
       browserStore.set("detail", (this.score.element.dataset.detail = detail.value));
       this.select(this.at);
     });
-    const download = () => this.game && savePgn(titleOf(this.game), this.game.pgn);
+    const download = () => this.game && saveFile(titleOf(this.game), "pgn", this.game.pgn);
     const [top, foot] = this.#players;
     this.element = h(
       "div",

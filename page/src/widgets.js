@@ -163,13 +163,15 @@ export function openingName({ eco, name }) {
 }
 
 /**
- * Has the browser save some PGN.
+ * Has the browser save a file.
  * @param {string} name
- * @param {BlobPart} pgn
+ * @param {string} extension
+ * @param {BlobPart} content
  */
-export function savePgn(name, pgn) {
-  const href = URL.createObjectURL(new Blob([pgn], { type: "application/x-chess-pgn" }));
-  h("a", { href, download: `${name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "game"}.pgn` }).click();
+export function saveFile(name, extension, content) {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  const stem = name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "game";
+  h("a", { href, download: `${stem}.${extension}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
@@ -207,4 +209,12 @@ export function pager(page, pages) {
     turn("Next", page + 1),
     turn("Last", pages),
   );
+}
+
+/**
+ * A line that wraps only between moves: not after a number, nor inside `O-O`.
+ * @param {string} line
+ */
+export function unbroken(line) {
+  return line.split(/(?<!\.) /).flatMap((move, index) => [index > 0 && " ", h("span", { class: "whole" }, move)]);
 }

@@ -159,6 +159,11 @@ view(
       "convert?example=1&game=1",
       "import",
       "games/new",
+      "search?comment=novelty",
+      "stats",
+      "crosstable?all=1",
+      "repertoire",
+      "puzzles",
     ]) {
       await page.goto(server.address + path);
       await settled(page);

@@ -1,6 +1,7 @@
 // Importing files, and fixing the games that are set aside.
 
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 
 import { MARKUP, button, play, reads, shows, view } from "./support.js";
@@ -77,4 +78,21 @@ view(
     assert.equal(server.run("rejects", "--format", "json"), "");
   },
   { pgn: FAULTY },
+);
+
+view(
+  "the files of a ChessBase or Scid database are imported together",
+  "import",
+  async (page) => {
+    const folder = "../fixtures/native/";
+    const files = readdirSync(folder).filter((name) => /\.(cb[^v]|s.4)$/.test(name));
+    await page.getByLabel("Files to import").setInputFiles(files.map((name) => folder + name));
+    await page.locator(".uploads li").nth(1).getByRole("link").waitFor();
+    const rows = await page.locator(".uploads li").allTextContents();
+    assert.deepEqual(
+      rows.map((row) => /\.(cbh|si4)[1-9]\d* games imported/.exec(row)?.[1]),
+      ["cbh", "si4"],
+    );
+  },
+  { pgn: "" },
 );

@@ -6,3 +6,6 @@ import "./editing.js";
 import "./engine.js";
 import "./importing.js";
 import "./proofreading.js";
+import "./searching.js";
+import "./reports.js";
+import "./puzzles.js";

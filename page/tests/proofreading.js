@@ -82,6 +82,28 @@ view(
       games.map((moves) => moves.slice(0, 15)),
       ["1. e4 e5 2. Nc3", "1. e4 e5 2. Nf3"],
     );
+    server.run("undo", "--apply");
+    server.run("undo", "--apply");
+    assert.equal(server.run("export"), "");
+  },
+  { pgn: "" },
+);
+
+view(
+  "saving another text replaces no game of the first, nor one that was changed elsewhere",
+  "convert",
+  async (page, server) => {
+    async function save(text) {
+      await page.goto(`${server.address}convert`);
+      await paste(page, text);
+      await Promise.all([page.waitForResponse(/api\/games/), button(page, "Save").click()]);
+    }
+    await save("1. e4 e5 2. Nf3 Nc6 *");
+    await save("1. d4 d5 2. c4 e6 *");
+    server.run("edit", "2", "--set", "Site=Riga", "--apply");
+    await save("1. d4 d5 2. c4 c6 *");
+    await shows(page, "#error", "left as it is: game 2");
+    assert.equal(server.run("export", "--format", "moves"), "1. e4 e5 2. Nf3 Nc6 *\n1. d4 d5 2. c4 e6 *\n");
   },
   { pgn: "" },
 );
