@@ -12,7 +12,7 @@ import { titleOf } from "./viewer.js";
  * @typedef {{ title: string, pgn: string, base: Base, pending: Change[], undo: Version[], redo: Version[] }} Kept
  */
 
-const EMPTY_GAME = "*";
+const EMPTY_GAME = '[Event "?"]\n\n*';
 const UNDO_STEPS = 500;
 /** The characters of undo and of redo that outlast a reload. A browser has room for some five million in all. */
 const KEPT_HISTORY = 200_000;

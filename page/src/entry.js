@@ -53,6 +53,8 @@ export function positionEntry(label, onEnter) {
     autocapitalize: "off",
     autocomplete: "off",
     onfocus: () => input.select(),
+    // A click inside a selection would else remove it after the click's own event.
+    onmousedown: () => input.value === shown && input.setSelectionRange(0, 0),
     // What is typed next replaces the position shown. A drag or an arrow key still edits it.
     onclick: () => input.value === shown && input.selectionStart === input.selectionEnd && input.select(),
     onpaste: (/** @type {ClipboardEvent} */ event) => {

@@ -7,9 +7,11 @@
  */
 
 const PIECE = String.raw`(?:Kt|[KQRBNP])(?:\.?['’]s)?\.?`;
-const LINK = String.raw`[-–—]+|to|[xX×]|takes|tks\.?`;
+const [GOES, TAKES] = [String.raw`[-–—]+|to`, String.raw`[xX×]|takes|tks\.?`];
+const LINK = `${GOES}|${TAKES}`;
 const SQUARE = String.raw`(?:(?:his|her|adv\.?) )?(?:${PIECE} ?){0,3}(?:[1-8](?:st|nd|rd|th|d)?(?!\d)|sq(?:uare)?\b)`;
-const DESCRIPTIVE = String.raw`(?:${PIECE} ?){1,3}(?:\([^)\n]{1,6}\) ?)?(?:${LINK})\s{0,2}(?:${SQUARE}|(?:[KQ]\.? ?(?=[RBNP]|Kt)(?!\S* ?(?:${LINK})))?(?:Kt|[KQRBNP])+)`;
+const TAKEN = String.raw`(?:[KQ]\.? ?(?=[RBNP]|Kt)(?!\S* ?(?:${LINK})))?(?:Kt|[KQRBNP])+`;
+const DESCRIPTIVE = String.raw`(?:${PIECE} ?){1,3}(?:\([^)\n]{1,6}\) ?)?(?:(?:${GOES})\s{0,2}${SQUARE}|(?:${LINK})\s{0,2}${TAKEN})`;
 const ALGEBRAIC = String.raw`(?:Kt|[\p{Lu}♔-♟])?[a-h]?[1-8]?[-x:×]?[a-h][1-8](?:=?[QRBN])?`;
 const CASTLING = String.raw`[O0o][-–][O0o](?:[-–][O0o])?|Castles(?: \(?[KQ]\.? ?R\b\)?(?!\s?(?:${LINK})))?`;
 /** Spanish, Portuguese, French and Italian descriptive. */

@@ -79,7 +79,7 @@ view(
     await reads(page, ".state", "2 games saved");
     const games = server.run("export", "--format", "moves").trim().split("\n");
     assert.deepEqual(
-      games.map((moves) => moves.slice(0, 15)),
+      games.map((moves) => moves.replace(/^{.*?} /, "").slice(0, 15)),
       ["1. e4 e5 2. Nc3", "1. e4 e5 2. Nf3"],
     );
     server.run("undo", "--apply");

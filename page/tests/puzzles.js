@@ -17,8 +17,7 @@ view(
   async (page) => {
     await button(page, "Find puzzles").click();
     await reads(page, "h1", "White to movePuzzle 1");
-    await play(page, "e2e8");
-    await play(page, "e1e8");
+    await play(page, "e2e8", "e1e8");
     await reads(page, ".verdict", "Solved.");
     await reads(page, ".task .line", "1.Re8+Rxe82.Rxe8#");
     await page.getByRole("link", { name: "Open the game" }).click();
