@@ -3,7 +3,8 @@
 
     benches/compare.py GAMES.pgn [SECTION...]
 
-The sections are scid, convert and scale; the default is the first two. They need Debian's scid,
+The sections are scid, convert, scale, lichess and notes; the default is the first two.
+The last two generate their own games. They need Debian's scid,
 pgn-extract and time, and `cargo build --release --bins --examples`. `scale` ignores the file's
 games: it generates as many, and ten times as many, which takes about 15 kB of disk for each.
 Times are medians. Run it on an idle machine.
@@ -17,7 +18,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 
@@ -52,7 +53,8 @@ def timed(command: Command, output: Path | None = None) -> tuple[float, str]:
 
 def import_afresh(db: Path, pgn: Path) -> tuple[float, int, float]:
     """Seconds, games, and peak memory in MiB."""
-    db.unlink(missing_ok=True)
+    for file in db.parent.glob(db.name + "*"):
+        file.unlink()
     peak = db.with_suffix(".peak")
     seconds, report = timed([program("time"), "-f%M", "-o", peak, TABIYA, "import", db, pgn, "--format", "json"])
     return seconds, json.loads(report)["imported"], int(peak.read_text()) / 1024
@@ -122,13 +124,33 @@ def at_scale(pgn: Path, scratch: Path) -> None:
         subprocess.run([TABIYA, "import", pieces, "-"], input=some, capture_output=True, check=True)
     compare_queries("after 500 imports", one, pieces)
 
-    timed([GENERATE, str(games // 4), "--clocks"], text)
-    import_afresh(one, text)
-    print(f"clocks    the database is {one.stat().st_size / text.stat().st_size:.0%} of its PGN")
+
+def lichess_shape(_: Path, scratch: Path) -> None:
+    pgn = scratch / "lichess.pgn"
+    timed([GENERATE, "200000", "--lichess"], pgn)
+    beside_scid(pgn, scratch)
+
+
+def notes(_: Path, scratch: Path) -> None:
+    """Queries of side lines and comments, beside the same position in the mainlines."""
+    db, pgn = scratch / "notes.db", scratch / "notes.pgn"
+    timed([GENERATE, "100000", "--annotated"], pgn)
+    print(f"import    {import_afresh(db, pgn)[0]:7.2f} s   {db.stat().st_size / 100_000:.0f} bytes a game")
+    mainline = ["--moves", "e4 c5 Nf3"]
+    for options in ([*mainline, "--variations"], ["--comment", "outpost"], ["--comment", "word77"], ["--nag", "??"]):
+        runs = [[timed([TABIYA, "search", db, *one])[0] for one in (mainline, options)] for _ in range(21)]
+        first, second = (1e3 * median(times) for times in zip(*runs, strict=True))
+        print(f"{' '.join(options):32} {second:5.1f} ms, mainline {first:5.1f} ms  {second / first:4.1f}x")
 
 
 def main() -> None:
-    sections = {"scid": beside_scid, "convert": beside_pgn_extract, "scale": at_scale}
+    sections: dict[str, Callable[[Path, Path], None]] = {
+        "scid": beside_scid,
+        "convert": beside_pgn_extract,
+        "scale": at_scale,
+        "lichess": lichess_shape,
+        "notes": notes,
+    }
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(sections):
         sys.exit(__doc__)
     for name in sys.argv[2:] or ["scid", "convert"]:
