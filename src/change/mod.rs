@@ -92,6 +92,7 @@ impl WriteLock<'_> {
                 PlanStep::Replace(id, _, game) => writer.edit_game(id.0, &game)?,
                 PlanStep::Remove(id) => writer.delete_game(id.0)?,
                 PlanStep::Merge { copy, kept } => writer.merge_game(copy.0, kept.0)?,
+                PlanStep::FixReject(id, game) => added.push(writer.fix_reject(id, &game)?.into()),
                 PlanStep::RemoveReject(id) => writer.remove_reject(id)?,
             }
             done += 1;

@@ -148,3 +148,20 @@ fn duplicates_are_found_alike_among_few_new_games_and_among_many() {
     }
     scratch.assert_sound();
 }
+
+#[test]
+fn a_fixed_reject_takes_its_place_in_each_source() {
+    let mut scratch = Scratch::new();
+    for source in ["club", "copy"] {
+        assert_eq!(scratch.import_text(&game(1, "1. e4 e5 2. Ke3 *"), Some(source)).rejected, 1);
+    }
+    let mut plan = Plan::new(&scratch, "fix", "").unwrap();
+    plan.fix_reject(2, &Game::from_pgn(&game(1, "1. d4 *"), &()).unwrap()).unwrap();
+    scratch.apply(plan, &()).unwrap();
+    assert_eq!((count(&scratch, "source", "club"), count(&scratch, "source", "copy")), (1, 1));
+    assert_eq!(scratch.import_text(&game(1, "1. e4 e5 2. Ke3 *"), Some("club")).skipped, 1);
+    assert_eq!(scratch.rejects().count(), 0);
+    scratch.undo(&()).unwrap();
+    assert_eq!((scratch.rejects().count(), scratch.game_count().unwrap()), (2, 0));
+    scratch.assert_sound();
+}

@@ -49,6 +49,7 @@ pub(crate) enum PlanStep {
     Remove(GameId),
     Merge { copy: GameId, kept: GameId },
     RemoveReject(u64),
+    FixReject(u64, Game),
 }
 
 /// A change to a database, which [`Database::apply`] makes whole or not at all.
@@ -162,6 +163,11 @@ impl Plan {
         self.push(b's', [id, 0], None)
     }
 
+    /// Adds the fixed form of a game that was set aside. It takes that game's place in its source.
+    pub fn fix_reject(&mut self, id: u64, game: &Game) -> Result<()> {
+        self.push(b'f', [id, 0], Some(game))
+    }
+
     fn push(&mut self, kind: u8, [first, second]: [u64; 2], game: Option<&Game>) -> Result<()> {
         let blob = game.map(game::encode).unwrap_or_default();
         let numbers = [first, second, blob.len() as u64].map(u64::to_le_bytes);
@@ -198,6 +204,7 @@ fn read_step(spool: &mut impl BufRead) -> io::Result<PlanStep> {
         b"r" => PlanStep::Replace(first.into(), Revision(second), game()?),
         b"d" => PlanStep::Remove(first.into()),
         b"m" => PlanStep::Merge { copy: first.into(), kept: second.into() },
+        b"f" => PlanStep::FixReject(first, game()?),
         _ => PlanStep::RemoveReject(first),
     })
 }

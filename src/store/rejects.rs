@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use super::names::checksum;
 use super::undo::Table;
-use super::{Database, SourceId, Writer};
+use super::{Database, Id, Prepared, SourceId, Writer};
 use crate::diagnostics::{Diagnostic, Topic};
+use crate::game::Game;
 use crate::{Error, Result};
 
 /// A game that an import set aside.
@@ -124,6 +125,21 @@ impl Writer<'_> {
         let row =
             (source, fingerprint as i64, file, line as i64, first_line as i64, game, topic.as_str(), reason, text, sum);
         self.insert_row(Table::Rejects, "(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+    }
+
+    /// Stores the fixed form of a reject, for every source that has that text, and returns its id.
+    pub(crate) fn fix_reject(&mut self, id: u64, game: &Game) -> Result<Id> {
+        let sql = "SELECT min(other.id), other.source FROM rejects fixed JOIN rejects other
+            ON other.id = fixed.id OR other.fingerprint = fixed.fingerprint AND other.source <> fixed.source AND fixed.fingerprint <> 0
+            WHERE fixed.id = ? GROUP BY other.source";
+        let rejects = self.database().select(sql, [id as i64], |row| Ok((row.get::<_, i64>(0)?, row.get(1)?)))?;
+        let &(_, first_source) = rejects.first().ok_or(Error::Changed { game: None })?;
+        let added = self.add_games(first_source, Prepared::of(game))?;
+        for (reject, source) in rejects {
+            self.remove_reject(reject as u64)?;
+            self.share_game(added, source)?;
+        }
+        Ok(added)
     }
 
     pub(crate) fn remove_reject(&mut self, id: u64) -> Result<()> {

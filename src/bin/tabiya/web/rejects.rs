@@ -18,12 +18,10 @@ fn find(database: &Database, id: u64) -> Result<Reject, Failure> {
     database.reject(id)?.ok_or_else(missing)
 }
 
-/// A plan that removes a reject, which must still be there.
-fn removal(database: &Database, command: &str, id: u64) -> Result<Plan, Failure> {
+/// An empty plan about a reject, which must still be there.
+fn plan_for(database: &Database, command: &str, id: u64) -> Result<Plan, Failure> {
     let Reject { source, line, .. } = find(database, id)?;
-    let mut plan = Plan::new(database, command, &format!("the game set aside at {source}:{line}"))?;
-    plan.remove_reject(id)?;
-    Ok(plan)
+    Ok(Plan::new(database, command, &format!("the game set aside at {source}:{line}"))?)
 }
 
 pub(super) async fn list(State(app): State<App>, mut params: Params) -> Answer {
@@ -53,8 +51,8 @@ pub(super) async fn fix(State(app): State<App>, Id(id): Id<u64>, mut params: Par
     app.write(move |database, observer| {
         let game = read_game(&text)?;
         let lock = database.lock(observer)?;
-        let mut plan = removal(&lock, "fix", id)?;
-        plan.add(&game)?;
+        let mut plan = plan_for(&lock, "fix", id)?;
+        plan.fix_reject(id, &game)?;
         stored_game_reply(lock.apply(plan)?.added[0], &game, notation)
     })
     .await
@@ -64,7 +62,8 @@ pub(super) async fn discard(State(app): State<App>, Id(id): Id<u64>, params: Par
     params.finish()?;
     app.write(move |database, observer| {
         let lock = database.lock(observer)?;
-        let plan = removal(&lock, "discard", id)?;
+        let mut plan = plan_for(&lock, "discard", id)?;
+        plan.remove_reject(id)?;
         lock.apply(plan)?;
         Ok(StatusCode::NO_CONTENT.into_response())
     })
