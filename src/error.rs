@@ -63,6 +63,15 @@ pub enum Error {
         /// What is wrong with that.
         cause: String,
     },
+    /// The format has no use for one of the [`WriteOptions`](crate::WriteOptions) that is set.
+    #[error("{cause}")]
+    #[non_exhaustive]
+    UnusedOption {
+        /// The name of its field.
+        option: &'static str,
+        /// Which formats have it.
+        cause: &'static str,
+    },
     /// A name fits several of a database's sources, where it must mean one.
     #[error("{asked:?} fits several sources; give one in full: {}", candidates.join(" | "))]
     #[non_exhaustive]
@@ -123,6 +132,7 @@ impl Error {
             Error::Invalid(_)
                 | Error::AmbiguousName { .. }
                 | Error::Filter { .. }
+                | Error::UnusedOption { .. }
                 | Error::AmbiguousSource { .. }
                 | Error::Move { .. }
         )

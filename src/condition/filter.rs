@@ -132,6 +132,14 @@ impl Filter {
         Filter { is_certain: true, ..self }
     }
 
+    /// The filter that looks for its position in side lines too, if it has a position and does not do that yet.
+    pub fn in_side_lines(&self) -> Option<Filter> {
+        let has_position = self.given.iter().any(|name| matches!(*name, "fen" | "moves"));
+        let switches = [&self.switches[..], &["variations"]].concat();
+        (has_position && !self.is_on("variations") && !self.is_on("invert"))
+            .then(|| Filter { switches, ..self.clone() })
+    }
+
     /// Whether it has no condition, and so selects every game.
     pub fn is_empty(&self) -> bool {
         self.condition().is_ok_and(|condition| condition.is_empty())

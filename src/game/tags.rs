@@ -131,6 +131,18 @@ impl Tags {
         roster.chain(others.map(|(_, tag)| tag))
     }
 
+    /// Each name once, in export order, with its values joined by line breaks.
+    pub(crate) fn merged(&self) -> Vec<(&str, String)> {
+        let mut merged: Vec<(&str, String)> = Vec::with_capacity(self.len());
+        for (name, value) in self.in_export_order() {
+            match merged.iter_mut().find(|(other, _)| *other == name) {
+                Some((_, values)) => values.extend(["\n", value]),
+                None => merged.push((name, value.to_owned())),
+            }
+        }
+        merged
+    }
+
     /// A player's rating, where the tag holds one.
     pub(crate) fn rating(&self, color: Color) -> Option<u16> {
         parse_rating(self.get(color.fold_wb("WhiteElo", "BlackElo"))?)
@@ -176,13 +188,6 @@ impl fmt::Debug for Tags {
 /// An object in export order. The values of a repeated tag are joined by line breaks.
 impl Serialize for Tags {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut merged: Vec<(&str, String)> = Vec::with_capacity(self.len());
-        for (name, value) in self.in_export_order() {
-            match merged.iter_mut().find(|(other, _)| *other == name) {
-                Some((_, values)) => values.extend(["\n", value]),
-                None => merged.push((name, value.to_owned())),
-            }
-        }
-        serializer.collect_map(merged)
+        serializer.collect_map(self.merged())
     }
 }

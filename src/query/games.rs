@@ -1,17 +1,20 @@
 //! The selected games of any sources: files, pipes and databases.
 
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::order::Order;
+use super::spellings::Spellings;
 use super::stored::{self, StoredGames, Which};
-use super::{Filter, NameMatch, Selection};
+use super::{Filter, NameMatch, SearchOptions, Selection};
 use crate::condition::Condition;
 use crate::diagnostics::Observer;
 use crate::formats::read::{self, Batch, Driver, Entry, Faults, Input, Source, Step};
 use crate::game::{Game, GameId};
 use crate::notation::ReadOptions;
 use crate::pipeline::Pool;
-use crate::store::Database;
+use crate::store::{Database, Id};
 use crate::{Error, Result};
 
 /// The files, streams and databases that some inputs stand for.
@@ -49,16 +52,12 @@ impl Sources {
     /// # Errors
     /// As for [`Database::open`] and [`Database::search`].
     pub fn select<'a>(&'a mut self, filter: &Filter, observer: &'a dyn Observer) -> Result<Games<'a>> {
-        let origin = match self.database_path().map(|path| Database::open_with(path, observer)).transpose()? {
-            Some(database) => {
-                Origin::Owned(Box::new(Selection::new(self.database.insert(database), filter, observer)?))
-            }
-            None => {
-                self.list.iter_mut().for_each(|source| source.restrict(filter));
-                Origin::Read(std::mem::take(&mut self.list), Some(Box::new(filter.condition()?)))
-            }
-        };
-        Ok(Games { origin, options: self.options.clone(), observer })
+        if let Some(database) = self.database_path().map(|path| Database::open_with(path, observer)).transpose()? {
+            return Selection::new(self.database.insert(database), filter, observer).map(Games::from);
+        }
+        self.list.iter_mut().for_each(|source| source.restrict(filter));
+        let (origin, condition) = (Origin::Read(std::mem::take(&mut self.list)), filter.condition()?);
+        Ok(Games { origin, condition, order: None, options: self.options.clone(), observer })
     }
 }
 
@@ -79,6 +78,9 @@ impl Sources {
 /// ```
 pub struct Games<'a> {
     origin: Origin<'a>,
+    /// A database has applied it to its games by the time that they are read.
+    pub(super) condition: Condition,
+    pub(super) order: Option<SearchOptions>,
     options: ReadOptions,
     pub(super) observer: &'a dyn Observer,
 }
@@ -86,8 +88,7 @@ pub struct Games<'a> {
 enum Origin<'a> {
     Owned(Box<Selection<'a>>),
     Borrowed(&'a Selection<'a>),
-    /// With the condition that their games have still to meet.
-    Read(Vec<Box<dyn Source + 'a>>, Option<Box<Condition>>),
+    Read(Vec<Box<dyn Source + 'a>>),
 }
 
 /// A selected game, and where it is from.
@@ -111,6 +112,10 @@ pub struct Found {
 pub struct Summary {
     /// The games selected.
     pub games: u64,
+    /// Their number with no limit; `None` if the reading stopped at the limit.
+    pub total: Option<u64>,
+    /// What the players' names in the filter matched in files. For one database, see [`Games::names`].
+    pub names: Vec<NameMatch>,
     /// The games set aside.
     pub rejected: u64,
     /// The warnings given to the observer.
@@ -131,21 +136,32 @@ impl Summary {
 
 impl<'a> From<Selection<'a>> for Games<'a> {
     fn from(selection: Selection<'a>) -> Games<'a> {
+        let (condition, observer) = (selection.conditions.clone(), selection.observer);
         Games {
-            observer: selection.observer,
             origin: Origin::Owned(Box::new(selection)),
+            condition,
+            order: None,
             options: ReadOptions::default(),
+            observer,
         }
     }
 }
 
 impl<'a> From<&'a Selection<'a>> for Games<'a> {
     fn from(selection: &'a Selection<'a>) -> Games<'a> {
-        Games { observer: selection.observer, origin: Origin::Borrowed(selection), options: ReadOptions::default() }
+        let (condition, observer) = (selection.conditions.clone(), selection.observer);
+        Games { origin: Origin::Borrowed(selection), condition, order: None, options: ReadOptions::default(), observer }
     }
 }
 
 impl<'a> Games<'a> {
+    /// Puts the games in an order, and keeps a part of it. Otherwise they come as they are stored.
+    ///
+    /// The games of files wait for their turn in the system's temporary folder.
+    pub fn ordered(self, order: &SearchOptions) -> Games<'a> {
+        Games { order: Some(*order), ..self }
+    }
+
     /// The selection, if the games are those of one database, whose index may give a quicker answer.
     pub fn selection(&self) -> Option<&Selection<'a>> {
         match &self.origin {
@@ -164,10 +180,11 @@ impl<'a> Games<'a> {
     /// then read as it is when its turn comes. Also returns their number, where that is known.
     pub(crate) fn released(self, observer: &'a dyn Observer) -> Result<(Games<'a>, Option<u64>)> {
         let Some(selection) = self.selection() else { return Ok((Games { observer, ..self }, None)) };
-        let (database, ids) = (selection.database, selection.ids()?);
+        let ids = self.order.map_or_else(|| selection.ids(), |order| Ok(selection.page(&order, false)?.0))?;
+        let database = selection.database;
         let count = ids.len() as u64;
         let source = StoredGames::boxed(database.path().display().to_string(), Which::Current(database, ids));
-        Ok((Games { origin: Origin::Read(vec![source], None), options: self.options, observer }, Some(count)))
+        Ok((Games { origin: Origin::Read(vec![source]), order: None, observer, ..self }, Some(count)))
     }
 
     /// Reads the games. Each worker `add`s a run of them to a `T` of its own, and `consume` gets those in order.
@@ -183,27 +200,52 @@ impl<'a> Games<'a> {
         add: impl Fn(&mut T, Found) + Sync,
         mut consume: impl FnMut(T) -> Result<()>,
     ) -> Result<Summary> {
-        let (reports_bytes, mut owned, mut condition) = (self.selection().is_none(), None, None);
-        let Games { origin, options, observer } = self;
+        let condition = self.condition.clone();
+        let order = self.order.map(|options| Order::new(&options, &condition)).filter(|order| !order.is_plain());
+        let (ids, total) = match (&order, self.selection()) {
+            (None, _) => (None, None),
+            (Some(order), None) => return self.fold_through_spool(order, add, consume),
+            (Some(order), Some(selection)) => {
+                let (ids, count) = selection.page(&order.options, false)?;
+                (Some(ids), (!order.may_stop_at(count)).then_some(count))
+            }
+        };
+        let summary = self.read(ids, add, |sum| consume(sum).map(ControlFlow::Continue))?;
+        Ok(if order.is_some() { Summary { total, ..summary } } else { summary })
+    }
+
+    /// Reads the games as they come, until `consume` has enough. Of one database it reads only the `ids`, if given.
+    pub(super) fn read<T: Default + Send>(
+        self,
+        ids: Option<Vec<Id>>,
+        add: impl Fn(&mut T, Found) + Sync,
+        mut consume: impl FnMut(T) -> Result<ControlFlow<()>>,
+    ) -> Result<Summary> {
+        let (reports_bytes, mut owned, mut has_enough) = (self.selection().is_none(), None, false);
+        let Games { origin, condition, options, observer, .. } = self;
+        let condition = Some(condition).filter(|condition| !condition.is_empty());
+        let stored = |selection| {
+            let which = ids.map_or(Which::Selected(selection), |ids| Which::Listed(selection, ids));
+            vec![StoredGames::boxed(String::new(), which)]
+        };
         let sources = match origin {
-            Origin::Read(sources, wanted) => {
-                condition = wanted.filter(|wanted| !wanted.is_empty());
-                sources
-            }
-            Origin::Owned(selection) => {
-                vec![StoredGames::boxed(String::new(), Which::Selected(&**owned.insert(selection)))]
-            }
-            Origin::Borrowed(selection) => vec![StoredGames::boxed(String::new(), Which::Selected(selection))],
+            Origin::Read(sources) => sources,
+            Origin::Owned(selection) => stored(&**owned.insert(selection)),
+            Origin::Borrowed(selection) => stored(selection),
         };
         let driver = Driver::on(Pool::shared()?, &sources, &options, observer);
         let (mut summary, mut faults, mut seen) = (Summary::default(), Faults::new(sources.len()), 0);
+        let blank = Spellings::of(condition.as_ref().filter(|_| reports_bytes));
+        let mut spellings = blank.clone();
         let work = |batch: Batch| {
+            let mut spellings = blank.clone();
             let (mut sum, mut games, mut diagnostics) = (T::default(), 0, Vec::new());
             let (source, has_ids, records) = (Arc::<str>::from(&*batch.source), batch.has_ids, batch.len() as u64);
             let mut visit = |entry, number| match entry {
                 Entry::Game(game) => {
                     let source = Arc::clone(&source);
                     games += 1;
+                    spellings.add(game.tags());
                     add(&mut sum, Found { game, id: has_ids.then_some(GameId(number)), number, source });
                 }
                 Entry::Rejected(rejected) => diagnostics.push(rejected.diagnostic),
@@ -213,14 +255,15 @@ impl<'a> Games<'a> {
                 Some(condition) => batch.select(&options, condition, visit)?,
                 None => batch.read(&options, |entry, details| visit(entry, details.number))?,
             }
-            Ok((sum, games, records, diagnostics))
+            Ok((sum, games, records, diagnostics, spellings))
         };
         let outcome = driver.run(sources, (), work, |step, _| match step {
             Step::Fault(fault) => {
                 faults.add(fault, observer);
                 Ok(())
             }
-            Step::Batch((sum, games, records, diagnostics)) => {
+            Step::Batch((sum, games, records, diagnostics, more_spellings)) => {
+                spellings.join(more_spellings);
                 for diagnostic in &diagnostics {
                     *(if diagnostic.set_aside { &mut summary.rejected } else { &mut summary.warnings }) += 1;
                     observer.diagnostic(diagnostic);
@@ -230,12 +273,17 @@ impl<'a> Games<'a> {
                 if reports_bytes {
                     driver.report(seen);
                 }
-                consume(sum)
+                has_enough = consume(sum)?.is_break();
+                if has_enough { Err(Error::Cancelled) } else { Ok(()) }
             }
         });
-        outcome??;
+        if !has_enough {
+            outcome??;
+            summary.total = Some(summary.games);
+        }
+        summary.names = spellings.into_matches();
         match faults.into_result() {
-            Err(fault) if summary.games == 0 => Err(fault),
+            Err(fault) if summary.games == 0 && (seen == 0 || condition.is_none()) => Err(fault),
             outcome => Ok(Summary { fault: outcome.err(), ..summary }),
         }
     }

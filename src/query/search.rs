@@ -1,57 +1,24 @@
 //! Lists of games.
 
-use std::ops::ControlFlow;
-
 use serde::Serialize;
 
 use super::selection::CHUNK;
-use super::{Filter, MatchPlace, Selection};
-use crate::game::GameId;
-use crate::game::Outcome;
+use super::{Filter, Found, Games, MatchPlace, SearchOptions, Selection, Summary};
+use crate::condition::Condition;
+use crate::diagnostics::check_cancelled;
+use crate::formats::write::listed_date;
+use crate::game::{GameId, NodePath, Outcome, Tags};
+use crate::openings::Opening;
 use crate::rules::{Color, Variant};
-use crate::store::{Column, Database, Id, Row};
+use crate::store::{Database, Id, Row};
 use crate::{Result, pipeline};
-
-/// The order of a list. Ties are in import order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Sort {
-    /// Import order.
-    #[default]
-    Id,
-    /// Latest first.
-    Date,
-    /// By the sum of the two ratings, highest first.
-    Rating,
-    /// Longest first.
-    Length,
-}
-
-impl Sort {
-    pub const NAMES: [(&str, Sort); 4] =
-        [("id", Sort::Id), ("date", Sort::Date), ("rating", Sort::Rating), ("length", Sort::Length)];
-}
-
-/// Which part of a list to return.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct SearchOptions {
-    /// The order.
-    pub sort: Sort,
-    /// Turns the order round. Games with no date or no rating stay last.
-    pub reverse: bool,
-    /// How many games to pass over.
-    pub offset: usize,
-    /// How many games to return at most; `None` is all.
-    pub limit: Option<usize>,
-}
 
 /// A game in a list. Its tags are as written.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Hit {
-    /// For [`Database::game`].
+    /// For [`Database::game`]; or its number in its file, from 1.
     pub id: GameId,
     /// The `White` tag.
     pub white: String,
@@ -79,36 +46,88 @@ pub struct Hit {
     pub variant: Variant,
     /// The length of the mainline.
     pub plies: usize,
-    /// The ply at which the game first has the position, pattern or material asked for.
+    /// The ply of the first of the `matches`, if that is in the mainline.
     pub ply: Option<usize>,
+    /// The place of the first of the `matches`, in whichever line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<NodePath>,
     /// Where the game meets each filter that is about a place in it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub matches: Vec<MatchPlace>,
+    /// The name of its file, unless the list is of one database.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
 }
 
 impl Hit {
     pub(super) fn new(database: &Database, row: Row, ply: Option<usize>) -> Result<Hit> {
-        let tags = row.tags()?;
+        let (opening, variant) = (database.opening(row.opening())?, row.mainline()?.start().variant());
+        Ok(Hit { ply, ..Hit::of_tags(row.id().into(), &row.tags()?, opening, variant, row.plies() as usize) })
+    }
+
+    fn of_found(Found { game, number, source, .. }: Found, condition: &Condition) -> Result<Hit> {
+        let hit =
+            Hit::of_tags(number.into(), game.tags(), game.opening(), game.variant(), game.mainline().moves().len());
+        Ok(Hit { source: Some(source.to_string()), ..hit.with_matches(condition.places(&game)?) })
+    }
+
+    fn of_tags(id: GameId, tags: &Tags, opening: Option<Opening>, variant: Variant, plies: usize) -> Hit {
         let tag = |name| tags.get(name).unwrap_or("?").to_owned();
-        let (eco, opening) = database.opening(row.opening())?.map(|opening| (opening.eco, opening.name)).unzip();
-        Ok(Hit {
-            id: row.id().into(),
+        let (eco, opening) = opening.map(|opening| (opening.eco, opening.name)).unzip();
+        Hit {
+            id,
             white: tag("White"),
             black: tag("Black"),
             white_elo: tags.rating(Color::White),
             black_elo: tags.rating(Color::Black),
             result: tags.result(),
-            date: Some(tag("Date")).filter(|date| date != "????.??.??").unwrap_or_else(|| tags.date().to_string()),
+            date: listed_date(tags),
             event: tag("Event"),
             site: tag("Site"),
             round: tag("Round"),
             eco,
             opening,
-            variant: row.mainline()?.start().variant(),
-            plies: row.plies() as usize,
-            ply,
+            variant,
+            plies,
+            ply: None,
+            path: None,
             matches: Vec::new(),
-        })
+            source: None,
+        }
+    }
+
+    fn with_matches(self, matches: Vec<MatchPlace>) -> Hit {
+        let first = matches.first();
+        Hit { ply: first.and_then(|place| place.ply), path: first.map(|place| place.path.clone()), matches, ..self }
+    }
+}
+
+impl Games<'_> {
+    /// Describes the games, and hands them over in runs.
+    ///
+    /// # Errors
+    /// As for [`Games::fold`].
+    pub fn hits(self, mut consume: impl FnMut(Vec<Hit>) -> Result<()>) -> Result<Summary> {
+        if let Some(selection) = self.selection() {
+            let (ids, total) = selection.page(&self.order.unwrap_or_default(), true)?;
+            selection.hits(&ids, consume)?;
+            return Ok(Summary { games: ids.len() as u64, total: Some(total), ..Summary::default() });
+        }
+        let condition = self.condition.clone();
+        let add = |run: &mut Vec<_>, found| run.push(Hit::of_found(found, &condition));
+        self.fold(add, |run| consume(run.into_iter().collect::<Result<_>>()?))
+    }
+
+    /// Counts the games, whatever their order and limit.
+    ///
+    /// # Errors
+    /// As for [`Games::fold`].
+    pub fn count(mut self) -> Result<Summary> {
+        if let Some(games) = self.selection().map(Selection::count).transpose()? {
+            return Ok(Summary { games, total: Some(games), ..Summary::default() });
+        }
+        self.order = None;
+        self.fold(|(), _| {}, |()| Ok(()))
     }
 }
 
@@ -117,8 +136,8 @@ impl Database {
     ///
     /// # Errors
     /// [`Error::Move`](crate::Error::Move) if the filter's `moves` cannot be played, and
-    /// [`Error::Invalid`](crate::Error::Invalid) if its `fen` cannot be read or a condition needs
-    /// another that it lacks.
+    /// [`Error::Invalid`](crate::Error::Invalid) if its `fen` cannot be read; [`Error::Filter`](crate::Error::Filter) if a
+    /// condition needs another that it lacks.
     pub fn search(&self, filter: &Filter, options: &SearchOptions) -> Result<Vec<Hit>> {
         let selection = Selection::new(self, filter, &())?;
         let mut hits = Vec::new();
@@ -139,66 +158,20 @@ impl Database {
 }
 
 impl Selection<'_> {
-    /// The ids of one page of the list, and the number of games in all. Unless that `total` is
-    /// wanted, the search may stop when the page is full and count short.
-    pub fn page(&self, options: &SearchOptions, total: bool) -> Result<(Vec<Id>, u64)> {
-        let wanted = options.limit.map_or(usize::MAX, |limit| limit.saturating_add(options.offset));
-        let in_order = options.sort == Sort::Id && !options.reverse;
-        let sorted_by: &[Column] = match options.sort {
-            Sort::Id => &[],
-            Sort::Date => &[Column::Date],
-            Sort::Rating => &[Column::WhiteElo, Column::BlackElo],
-            Sort::Length => &[Column::Plies],
-        };
-        let (mut ranked, mut count) = (Vec::<(u64, Id)>::new(), 0);
-        self.each_segment(|segment, columns, offsets| {
-            count += offsets.len() as u64;
-            let values = sorted_by.iter().map(|&column| columns.get(column)).collect::<Result<Vec<_>>>()?;
-            let room = if in_order { wanted - ranked.len() } else { usize::MAX };
-            ranked.extend(offsets.iter().take(room).map(|&offset| {
-                let (id, value) =
-                    (segment.id_at(offset), values.iter().map(|values| u64::from(values.get(offset))).sum::<u64>());
-                let rank = match (options.sort, options.reverse) {
-                    (Sort::Id, reverse) => {
-                        if reverse {
-                            !id
-                        } else {
-                            id
-                        }
-                    }
-                    (_, false) => !value,
-                    (Sort::Length, true) => value,
-                    (_, true) => value.wrapping_sub(1),
-                };
-                (rank, id)
-            }));
-            if ranked.len() > wanted {
-                ranked.select_nth_unstable(wanted);
-                ranked.truncate(wanted);
-            }
-            Ok(if in_order && !total && ranked.len() == wanted {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            })
-        })?;
-        ranked.sort_unstable();
-        Ok((ranked.into_iter().skip(options.offset).map(|(_, id)| id).collect(), count))
-    }
-
     /// Describes selected games, and hands them over in runs, in the order given.
-    pub fn hits(&self, ids: &[Id], consume: impl FnMut(Vec<Hit>) -> Result<()>) -> Result<()> {
+    pub fn hits(&self, ids: &[Id], mut consume: impl FnMut(Vec<Hit>) -> Result<()>) -> Result<()> {
         let (database, conditions) = (self.database, &self.conditions);
         let describe = |ids: &[Id]| {
             let mut hits = Vec::with_capacity(ids.len());
             database.each_row(ids, |row| {
                 let matches = if conditions.has_places() { conditions.places(&row.game()?)? } else { Vec::new() };
-                let hit = Hit::new(database, row, matches.first().and_then(|place| place.ply))?;
-                hits.push(Hit { matches, ..hit });
+                hits.push(Hit::new(database, row, None)?.with_matches(matches));
                 Ok(())
             })?;
             Ok(hits)
         };
-        pipeline::map_ordered(ids.chunks(CHUNK).collect(), describe, consume)
+        pipeline::map_ordered(ids.chunks(CHUNK).collect(), describe, |hits| {
+            check_cancelled(self.observer).and_then(|()| consume(hits))
+        })
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Filter, Selection};
-use crate::diagnostics::{Diagnostic, check_cancelled};
+use crate::diagnostics::{Diagnostic, Progress, check_cancelled};
 use crate::formats::read::{Batch, Entry, Feed, Records, Rejected, Source, SourceInfo};
 use crate::notation::ReadOptions;
 use crate::rules::ReplayLog;
@@ -159,6 +159,8 @@ pub(super) struct StoredGames<'a> {
 pub(super) enum Which<'a> {
     /// All of a selection, in import order.
     Selected(&'a Selection<'a>),
+    /// Some of a selection, in this order.
+    Listed(&'a Selection<'a>, Vec<Id>),
     /// Each is read when its turn is near, and skipped if it has been deleted by then.
     Current(&'a Database, Vec<Id>),
 }
@@ -178,6 +180,14 @@ impl Source for StoredGames<'_> {
         match self.which {
             Which::Selected(selection) => selection
                 .each_run(|ids| send_rows(selection.database, ids, None, feed, |id, _| selection.report(id)))?,
+            Which::Listed(selection, ids) => {
+                let mut done = 0;
+                for run in ids.chunks(BATCH_GAMES) {
+                    send_rows(selection.database, run, None, feed, |_, _| {})?;
+                    done += run.len() as u64;
+                    selection.observer.progress(Progress::of_games(done, ids.len() as u64));
+                }
+            }
             Which::Current(database, ids) => ids.into_iter().try_for_each(|id| match database.game_at(id) {
                 Err(Error::NoSuchGame(_)) => Ok(()),
                 game => (feed.send)(Batch::of_stored_game(&self.info.name, game?, id)),

@@ -23,6 +23,7 @@ mod rejects;
 mod rows;
 mod segment;
 mod sources;
+mod spool;
 mod supplies;
 #[cfg(test)]
 mod tests;
@@ -50,6 +51,7 @@ pub use rejects::Reject;
 pub(crate) use rows::{Mainline, Row, Rows};
 pub(crate) use segment::Segment;
 pub(crate) use sources::{SourceId, WholeFile};
+pub(crate) use spool::{PackedGame, Spool};
 pub(crate) use supplies::{SeenFingerprints, SuppliedGames, Supply};
 pub use undo::{ChangeId, ChangeRecord};
 pub(crate) use writer::{DEFAULT_MEMORY, Writer};

@@ -72,6 +72,15 @@ impl Database {
             })
     }
 
+    /// Whether the database at `path` has imported a file. It is read as it is, and not upgraded.
+    ///
+    /// # Errors
+    /// As for [`Database::open`].
+    pub fn has_imported(path: &Path, file: &Path) -> Result<bool> {
+        let identity = file.canonicalize().ok().map(|file| crate::formats::read::identity_of(&file));
+        Ok(Database::connect(path, Access::Read)?.number("SELECT 1 FROM sources WHERE identity = ?", [identity])? == 1)
+    }
+
     /// Closes the database, and deletes its file if nothing has ever been stored in it.
     pub fn remove_if_unused(self) {
         let sql = "SELECT last_game = 0 AND NOT EXISTS (SELECT * FROM sources) AND NOT EXISTS (SELECT * FROM aliases) FROM counters";

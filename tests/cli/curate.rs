@@ -31,7 +31,7 @@ fn dedupe_reports_and_then_applies() {
 
     for removed in [20, 0] {
         assert_eq!(folder.json("dedupe t.db --apply -o removed.pgn")["removed"], removed);
-        assert_eq!(folder.read("removed.pgn"), copies.as_bytes());
+        assert_eq!(folder.ok("convert removed.pgn"), copies);
     }
     assert_eq!((folder.count(""), folder.count("--id 1-20")), (20, 20));
     assert_eq!(folder.json("import t.db again.pgn")["imported"], 0);
@@ -83,7 +83,7 @@ fn deleted_games_stay_away_unless_their_source_goes() {
     let folder = Folder::with_classics();
     let first = folder.ok("export t.db --id 1");
     folder.ok("delete t.db --source classics.pgn --id 1 --apply -o gone.pgn");
-    assert_eq!(folder.read("gone.pgn"), first.as_bytes());
+    assert_eq!(folder.ok("convert gone.pgn"), first);
     assert_eq!(folder.json("import t.db classics.pgn")["imported"], 0);
 
     folder.write("broken.pgn", BROKEN);

@@ -200,7 +200,7 @@ fn mistakes_are_refused_before_anything_is_touched() {
         (2, "import new.db classics.pgn --memory 1M", "at least 64 MiB"),
         (2, "import new.db classics.pgn --encoding klingon", "unknown encoding"),
         (1, "search new.db", "no such database"),
-        (1, "search classics.pgn", "not a tabiya database"),
+        (1, "rejects classics.pgn", "not a tabiya database"),
         (2, "convert classics.pgn -o ./classics.pgn", "is an input"),
         (2, "export t.db -o t.db", "is an input"),
         (2, "convert classics.pgn -o t.db", "is a database"),

@@ -19,3 +19,4 @@ mod people;
 mod query;
 mod serve;
 mod show;
+mod writing;

@@ -66,7 +66,7 @@ fn a_filter_that_makes_no_sense_is_wrong_usage() {
         ("search t.db --colour black", "needs a player"),
         ("explore t.db --opening Najdrof", "Najdorf"),
         ("explore t.db --depth 2 --by year", "cannot be used with"),
-        ("export t.db --plies 3", "limit on plies"),
+        ("export t.db --per-ply", "--per-ply: only Parquet"),
         ("export t.db --format epd --to uci", "own notations"),
         ("player t.db ''", "no word"),
     ] {

@@ -97,7 +97,11 @@ pub(crate) fn expand(
                 }
             }
             Given::Path(path) => {
-                path.symlink_metadata().map_err(|cause| Error::input(path.display().to_string(), cause))?;
+                let explained = |cause: io::Error| match cause.kind() {
+                    io::ErrorKind::NotFound => io::Error::new(cause.kind(), "there is no such database or file"),
+                    _ => cause,
+                };
+                path.symlink_metadata().map_err(|cause| Error::input(path.display().to_string(), explained(cause)))?;
                 sources.extend(file(&path, false));
             }
         }

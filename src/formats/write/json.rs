@@ -1,9 +1,10 @@
-//! A game as one line of JSON, with nothing left out.
+//! A game as one line of JSON.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
+use super::WriteOptions;
 use crate::game::{Event, Events, Game, Outcome, Tags};
-use crate::notation::{MoveWriter, Notation};
+use crate::notation::MoveWriter;
 use crate::openings::Opening;
 use crate::rules::Variant;
 
@@ -11,7 +12,7 @@ use crate::rules::Variant;
 struct JsonGame<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<u64>,
-    tags: &'a Tags,
+    tags: KeptTags<'a>,
     result: Outcome,
     variant: Variant,
     opening: Option<Opening>,
@@ -19,6 +20,14 @@ struct JsonGame<'a> {
     start: String,
     #[serde(flatten)]
     mainline: JsonLine<'a>,
+}
+
+struct KeptTags<'a>(&'a Tags, &'a WriteOptions);
+
+impl Serialize for KeptTags<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.merged().into_iter().filter(|(name, _)| self.1.keeps_tag(name)))
+    }
 }
 
 #[derive(Serialize)]
@@ -64,15 +73,15 @@ impl<'a> JsonLine<'a> {
     }
 }
 
-pub(super) fn write_game(out: &mut String, id: Option<u64>, game: &Game, notation: Notation) {
+pub(super) fn write_game(out: &mut String, id: Option<u64>, game: &Game, options: &WriteOptions) {
     let json = JsonGame {
         id,
-        tags: game.tags(),
+        tags: KeptTags(game.tags(), options),
         result: game.result(),
         variant: game.variant(),
         opening: game.opening(),
         start: game.start().to_fen(),
-        mainline: JsonLine::new(&mut game.mainline().events(MoveWriter::new(game.start(), notation))),
+        mainline: JsonLine::new(&mut game.mainline().events(MoveWriter::new(game.start(), options.notation))),
     };
     // Only a map with keys that are not strings can fail.
     out.extend([&serde_json::to_string(&json).unwrap_or_default(), "\n"]);

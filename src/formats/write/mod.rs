@@ -1,7 +1,9 @@
 //! Writers of games. Workers encode runs of games,
 //! and the calling thread writes the runs in order.
 
+mod csv;
 mod epd;
+mod file;
 pub(crate) mod html;
 mod json;
 #[cfg(feature = "parquet")]
@@ -9,14 +11,19 @@ mod parquet;
 mod polyglot;
 #[cfg(test)]
 mod tests;
+mod trim;
 
 pub(crate) use epd::epd_string;
+pub use file::{OutputFile, content_extension};
 pub use html::Diagrams;
+pub use trim::{ParseTagListError, TagList};
+
+pub use self::csv::spreadsheet_text;
 
 use std::io::Write;
 
 use crate::diagnostics::{Diagnostic, Observer, Topic};
-use crate::game::Game;
+use crate::game::{Game, NodePath, Tags};
 use crate::notation::{Notation, pgn};
 use crate::rules::Variant;
 use crate::{Error, Result};
@@ -32,6 +39,8 @@ pub enum Format {
     Moves,
     /// An object on a line for each game, with all its tags and notes.
     Json,
+    /// A row of headers for each game.
+    Csv,
     /// A line of EPD for each position of each mainline.
     Epd,
     /// One self-contained page to print, with diagrams.
@@ -44,11 +53,12 @@ pub enum Format {
 }
 
 impl Format {
-    /// Each format under the name that `--format` takes.
+    /// Each format under the name that front ends give it.
     pub const NAMES: &[(&str, Format)] = &[
         ("pgn", Format::Pgn),
         ("moves", Format::Moves),
         ("json", Format::Json),
+        ("csv", Format::Csv),
         ("epd", Format::Epd),
         ("html", Format::Html),
         ("polyglot", Format::Polyglot),
@@ -56,8 +66,18 @@ impl Format {
         ("parquet", Format::Parquet),
     ];
 
+    /// Whether it can be shown on a terminal.
     pub fn is_text(self) -> bool {
-        matches!(self, Format::Pgn | Format::Moves | Format::Json | Format::Epd | Format::Html)
+        matches!(self, Format::Pgn | Format::Moves | Format::Json | Format::Csv | Format::Epd | Format::Html)
+    }
+
+    /// The usual extension of its files.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Format::Moves => "txt",
+            Format::Polyglot => "bin",
+            _ => Format::NAMES.iter().find(|(_, format)| *format == self).map_or("", |(name, _)| name),
+        }
     }
 }
 
@@ -69,8 +89,16 @@ pub struct WriteOptions {
     pub format: Format,
     /// The notation of the moves.
     pub notation: Notation,
-    /// EPD, Polyglot and rows for each ply: how far into each game to go. `None` is to the end.
+    /// How far into each game to go, in every line. `None` is to the end.
     pub plies: Option<usize>,
+    /// Leaves out the comments, with their `[%commands]`.
+    pub no_comments: bool,
+    /// Leaves out the glyphs.
+    pub no_nags: bool,
+    /// Leaves out the side lines.
+    pub no_variations: bool,
+    /// The tags to write, which in CSV are the columns. `None` is all.
+    pub tags: Option<TagList>,
     /// Polyglot: the games that a move needs.
     pub min_games: u32,
     /// Parquet: a row for each ply, in place of one for each game.
@@ -84,22 +112,49 @@ impl WriteOptions {
         self.plies.unwrap_or(usize::MAX)
     }
 
-    /// Refuses an option that the format would pass over.
+    /// Refuses an option that the format would ignore.
     pub(crate) fn check(&self) -> Result<()> {
         let (is_book, is_text) = (self.format == Format::Polyglot, self.format.is_text());
-        let has_moves = !is_book && self.format != Format::Epd;
+        let (is_csv, has_notation) = (self.format == Format::Csv, self.notation != Notation::San);
         let faults = [
-            (self.per_ply && (is_book || is_text), "only Parquet has a row for each ply"),
-            (self.diagrams != Diagrams::Marked && self.format != Format::Html, "only HTML has diagrams"),
-            (self.min_games > 1 && !is_book, "only a Polyglot book has a least number of games"),
+            (self.per_ply && (is_book || is_text), "per_ply", "only Parquet has a row for each ply"),
+            (self.diagrams != Diagrams::Marked && self.format != Format::Html, "diagrams", "only HTML has diagrams"),
+            (self.min_games > 1 && !is_book, "min_games", "only a Polyglot book has a least number of games"),
+            (self.plies.is_some() && is_csv, "plies", "CSV has no moves"),
+            (has_notation && is_csv, "notation", "CSV has no moves"),
             (
-                self.plies.is_some() && has_moves && !self.per_ply,
-                "only EPD, Polyglot and rows for each ply have a limit on plies",
+                has_notation && (is_book || self.format == Format::Epd),
+                "notation",
+                "EPD and Polyglot have their own notations",
             ),
-            (self.notation != Notation::San && !has_moves, "EPD and Polyglot have their own notations"),
         ];
-        faults.iter().find(|(found, _)| *found).map_or(Ok(()), |(_, fault)| Err(Error::Invalid((*fault).to_owned())))
+        let fault = faults.into_iter().find(|(found, ..)| *found);
+        fault.map_or(Ok(()), |(_, option, cause)| Err(Error::UnusedOption { option, cause }))
     }
+}
+
+/// Writes games that are at hand, and returns their number. [`Games::write`](crate::query::Games::write) writes those
+/// of files and databases.
+///
+/// # Errors
+/// [`Error::Output`] if `out` fails, and [`Error::UnusedOption`] for an option that the format does not have.
+pub fn write_games(
+    games: impl IntoIterator<Item = Game>,
+    options: &WriteOptions,
+    out: &mut (dyn Write + Send),
+) -> Result<u64> {
+    let mut sink = Sink::new(out, options)?;
+    for (number, game) in (1..).zip(games) {
+        let mut encoded = Encoded::default();
+        encoded.add(Label { id: None, number, matched: None }, game, options);
+        sink.take(encoded)?;
+    }
+    sink.finish(&())
+}
+
+/// The `Date` tag as written, or `UTCDate` where only that is known.
+pub(crate) fn listed_date(tags: &Tags) -> String {
+    tags.get("Date").filter(|&date| date != "????.??.??").map_or_else(|| tags.date().to_string(), str::to_owned)
 }
 
 impl Game {
@@ -123,19 +178,32 @@ pub(crate) struct Encoded {
     rows: parquet::Rows,
 }
 
+/// What a format may say of a game besides its contents.
+pub(crate) struct Label {
+    /// In its database.
+    pub id: Option<u64>,
+    /// Its id, or its number in its file.
+    pub number: u64,
+    /// The place that a filter found.
+    pub matched: Option<NodePath>,
+}
+
 impl Encoded {
-    pub(crate) fn add(&mut self, id: Option<u64>, game: &Game, options: &WriteOptions) {
+    pub(crate) fn add(&mut self, Label { id, number, matched }: Label, mut game: Game, options: &WriteOptions) {
+        options.trim(&mut game);
+        let (game, text, notation) = (&game, &mut self.text, options.notation);
         if options.format == Format::Polyglot && game.variant() == Variant::Shatranj {
             self.left_out += 1;
             return;
         }
         self.games += 1;
         match options.format {
-            Format::Pgn => pgn::write_game(&mut self.text, game, options.notation),
-            Format::Moves => pgn::write_moves(&mut self.text, game, options.notation),
-            Format::Json => json::write_game(&mut self.text, id, game, options.notation),
-            Format::Epd => epd::write_game(&mut self.text, id, game, options.ply_limit()),
-            Format::Html => html::write_game(&mut self.text, game, options.notation, options.diagrams, None),
+            Format::Pgn => pgn::write_game_with_tags(text, game, notation, |name| options.keeps_tag(name)),
+            Format::Moves => pgn::write_moves(text, game, notation),
+            Format::Json => json::write_game(text, id, game, options),
+            Format::Csv => csv::write_game(text, number, game, options.tags.as_ref()),
+            Format::Epd => epd::write_game(text, id, game, options.ply_limit()),
+            Format::Html => html::write_game(text, game, notation, options.diagrams, matched.as_ref()),
             Format::Polyglot => polyglot::add_game(&mut self.entries, game, options.ply_limit()),
             #[cfg(feature = "parquet")]
             Format::Parquet => self.rows.add(id, self.games, game, options),
@@ -168,6 +236,10 @@ impl<'a> Sink<'a> {
             Format::Html => {
                 out.write_all(html::start("Games").as_bytes()).map_err(Error::Output)?;
                 Target::Text(out, html::END)
+            }
+            Format::Csv => {
+                out.write_all(csv::heading(options.tags.as_ref()).as_bytes()).map_err(Error::Output)?;
+                Target::Text(out, "")
             }
             _ => Target::Text(out, ""),
         };

@@ -136,7 +136,8 @@ impl Book {
 /// Writes one position's moves, the heaviest first, and leaves the list empty.
 fn write_position(out: &mut impl Write, moves: &mut Vec<Entry>, min_games: u32) -> io::Result<()> {
     const HEAVIEST: u64 = u16::MAX as u64;
-    moves.retain(|entry| entry.games >= min_games);
+    // An engine would play any move of the book, so one that only ever lost is left out.
+    moves.retain(|entry| entry.games >= min_games && entry.half_points > 0);
     moves.sort_by_key(|entry| Reverse((entry.half_points, entry.games)));
     let scale = moves.first().map_or(0, |first| u64::from(first.half_points)).max(HEAVIEST);
     moves.drain(..).try_for_each(|entry| {

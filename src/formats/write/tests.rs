@@ -62,14 +62,12 @@ fn epd_has_each_position_and_no_tag_can_add_an_operation() {
 
 /// The keys are those that the format's description gives as examples.
 #[test]
-fn a_book_has_polyglots_keys_and_weights() {
+fn a_book_has_polyglots_keys_and_weights_and_no_move_that_only_lost() {
     let pgn = "1. e4 d5 2. e5 f5 3. Ke2 1-0\n\n1. e4 d5 1/2-1/2\n\n1. d4 0-1\n\n[Variant \"shatranj\"]\n\n1. e3 1-0";
     let expected = [
         (0x0756_b944_61c5_0fb0, code(28, 36), 2),
         (0x22a4_8b5a_8e47_ff78, code(4, 12), 2),
         (0x463b_9618_1691_fc9c, code(12, 28), 3),
-        (0x463b_9618_1691_fc9c, code(11, 27), 1),
-        (0x662f_afb9_65db_29d4, code(53, 37), 1),
         (0x823c_9b50_fd11_4196, code(51, 35), 1),
     ];
     assert_eq!(entries(&exported(pgn, format(Format::Polyglot))), expected);

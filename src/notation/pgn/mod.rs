@@ -28,7 +28,7 @@ pub(crate) use glyph::glyph;
 pub(super) use historic::{arrays, read_query};
 pub(crate) use preview::Header;
 pub(crate) use start::start_position;
-pub(crate) use write::{write_game, write_moves};
+pub(crate) use write::{write_game, write_game_with_tags, write_moves};
 
 use super::{ParseWarning, ReadOptions, Reading, SetAside, Spelling};
 use crate::diagnostics::Topic;

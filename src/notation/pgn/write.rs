@@ -12,9 +12,14 @@ const MIN_RUN: usize = 4;
 
 /// Appends a game and the empty line after it.
 pub(crate) fn write_game(out: &mut String, game: &Game, notation: Notation) {
+    write_game_with_tags(out, game, notation, |_| true);
+}
+
+/// The same with only some tags, and those that the starting position needs.
+pub(crate) fn write_game_with_tags(out: &mut String, game: &Game, notation: Notation, is_kept: impl Fn(&str) -> bool) {
     let needs_fen = !game.start.is_start() || game.variant() != Variant::Chess;
-    let mut written = [false; 3];
-    for (name, value) in game.tags.in_export_order() {
+    let (mut written, start) = ([false; 3], out.len());
+    for (name, value) in game.tags.in_export_order().filter(|(name, _)| is_kept(name)) {
         match name {
             "Variant" => written[0] = true,
             "SetUp" => written[1] = true,
@@ -39,7 +44,7 @@ pub(crate) fn write_game(out: &mut String, game: &Game, notation: Notation) {
     if !written[0] && game.variant() == Variant::Chess && Spelling::of(notation).is_some() {
         write_tag(out, "Variant", "Standard");
     }
-    out.push('\n');
+    out.extend((out.len() > start).then_some('\n'));
     write_movetext(out, game, notation, WIDTH);
     out.push('\n');
 }

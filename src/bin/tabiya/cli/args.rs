@@ -12,7 +12,7 @@ use super::usage;
 use tabiya::Database;
 use tabiya::formats::read::Input;
 use tabiya::notation::{Notation, ReadOptions};
-use tabiya::query::{FILTERS, Filter, FilterSpec, NameMatch, Selection};
+use tabiya::query::{FILTERS, Filter, FilterSpec, NameMatch, SearchOptions, Selection, Sort, Summary};
 
 /// Parses one of some names, which `--help` and the shell's completion then list.
 pub(super) fn named<T: Copy + Send + Sync + 'static>(
@@ -59,6 +59,33 @@ impl ReadArgs {
     pub(super) fn judge(&self, rejected: u64) -> anyhow::Result<()> {
         anyhow::ensure!(!self.strict || rejected == 0, "{} set aside, and --strict was given", count(rejected, "game"));
         Ok(())
+    }
+
+    /// Fails if a source did, or as `judge` does. Call it once the output is finished.
+    pub(super) fn conclude(&self, summary: Summary) -> anyhow::Result<()> {
+        let rejected = summary.rejected;
+        summary.check()?;
+        self.judge(rejected)
+    }
+}
+
+/// `--sort` and `--reverse`.
+#[derive(clap::Args)]
+pub(super) struct OrderArgs {
+    /// The order: as stored or as --id lists them, or the latest, strongest or longest first
+    #[arg(long, value_name = "ORDER", default_value = "id", value_parser = named(&Sort::NAMES))]
+    sort: Sort,
+    /// Turn the order round
+    #[arg(long)]
+    reverse: bool,
+}
+
+impl OrderArgs {
+    /// A limit of 0 is none.
+    pub(super) fn options(&self, limit: Option<usize>) -> SearchOptions {
+        let mut options = SearchOptions::default();
+        (options.sort, options.reverse, options.limit) = (self.sort, self.reverse, limit.filter(|&limit| limit > 0));
+        options
     }
 }
 

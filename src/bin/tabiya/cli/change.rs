@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use tabiya::{Database, Plan, WriteLock};
 
+use super::args::FilterArgs;
 use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
-use super::usage;
+use super::table::count;
+use super::{Usage, usage};
 
 /// A database to plan a change on. With `--apply` it is locked from the start.
 pub(super) enum Target<'a> {
@@ -69,8 +71,11 @@ pub(super) struct Summary<T> {
 #[derive(clap::Args)]
 pub(super) struct SaveArg {
     /// Save the games that go as PGN, before anything is changed
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[arg(long = "output", short = 'o', value_name = "FILE")]
+    saved: Option<PathBuf>,
+    /// Let -o replace a file that is there
+    #[arg(long, requires = "saved")]
+    force: bool,
 }
 
 /// The file that `-o` names.
@@ -78,11 +83,15 @@ pub(super) struct SavedGames<'a>(Option<(Output, &'a Path)>);
 
 impl SaveArg {
     pub(super) fn open(&self, database: &Path) -> anyhow::Result<SavedGames<'_>> {
-        let Some(path) = self.output.as_deref() else { return Ok(SavedGames(None)) };
+        let Some(path) = self.saved.as_deref() else { return Ok(SavedGames(None)) };
         if path == Path::new("-") {
             return Err(usage("the report goes to stdout; name a file to save the games in"));
         }
-        Ok(SavedGames(Some((OutputArg { output: self.output.clone() }.open([database])?, path))))
+        let out = OutputArg { output: self.saved.clone(), force: self.force }.open_to_save(database)?;
+        if super::parse::named_format(path).is_some_and(|format| format != "pgn") {
+            return Err(usage(format!("the games are saved as PGN, which {} does not say", path.display())));
+        }
+        Ok(SavedGames(Some((out, path))))
     }
 }
 
@@ -94,8 +103,28 @@ impl SavedGames<'_> {
         // The same command run twice must not empty what the first run saved.
         let finished = saved.and_then(|games| if games > 0 || !path.exists() { out.finish() } else { Ok(()) });
         // A closed pipe would otherwise end the command quietly, as though it had succeeded.
-        finished.map_err(|error| anyhow::anyhow!("nothing was changed: {error:#}"))
+        finished.map_err(|error| {
+            let message = format!("nothing was changed: {error:#}");
+            if error.is::<Usage>() { usage(message) } else { anyhow::anyhow!(message) }
+        })
     }
+}
+
+/// Says how many games a search would list besides those that match for `certain`.
+pub(super) fn note_uncertain(
+    database: &Database,
+    filters: &FilterArgs,
+    certain: u64,
+    reporter: &Reporter,
+) -> tabiya::Result<()> {
+    let may_be_uncertain = ["player", "white", "black", "opponent", "since", "until"];
+    if filters.given().iter().any(|(name, _)| may_be_uncertain.contains(name))
+        && let left @ 1.. = database.count(&filters.filter()?)?.saturating_sub(certain)
+    {
+        let games = count(left, "game");
+        reporter.note(&format!("left alone: {games} whose name or date only may match; --id or =NAME selects those"));
+    }
+    Ok(())
 }
 
 /// Some filters as they were typed, for the history.

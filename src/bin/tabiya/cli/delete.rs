@@ -12,7 +12,8 @@ use super::table::{self, Listing, count, number};
 
 /// Delete the games that meet some filters, or take back a source
 ///
-/// Only reports, unless --apply is given; `undo` takes it back. The other games keep their ids. A deleted game does not
+/// Only reports, unless --apply is given; `undo` takes it back. A name or a date must match for certain, and a name that
+/// fits several people or sources is refused. The other games keep their ids. A deleted game does not
 /// come back when its file is imported again, unless --source alone took back that whole file. That leaves the games
 /// which another source has too.
 #[derive(clap::Args)]
@@ -48,12 +49,13 @@ fn scope(args: &Args) -> anyhow::Result<Scope<'_>> {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let (filter, scope, saved) = (args.filters.filter()?, scope(&args)?, args.save.open(&args.db)?);
+    let (filter, scope, saved) = (args.filters.filter()?.certain(), scope(&args)?, args.save.open(&args.db)?);
     let reporter = Reporter::new().catching_interrupts();
     let mut database = Database::open_with(&args.db, &reporter)?;
     let target = Target::new(&mut database, args.apply, &reporter)?;
     let description = if args.all { "--all".to_owned() } else { change::describe(args.filters.given()) };
     let (mut plan, deleted) = curate::delete(&args::select(&target, &filter, &reporter)?, scope, &description)?;
+    change::note_uncertain(&target, &args.filters, deleted.removed + deleted.shared, &reporter)?;
     if let (true, Scope::Sources(name)) = (plan.is_empty(), scope) {
         reporter.note(&format!("no source is named {name:?}; `tabiya info` lists them"));
     }

@@ -99,7 +99,7 @@ fn retag(args: &Args, changes: &[TagChange], reporter: &Reporter) -> anyhow::Res
     let (filter, aim) = match args.game {
         Some(id) => (Filter::default().with("id", &id.to_string())?, format!("game {id}")),
         None if change::narrowing(args.filters.given(), args.all)? == 0 => (Filter::default(), "--all".to_owned()),
-        None => (args.filters.filter()?, change::describe(args.filters.given())),
+        None => (args.filters.filter()?.certain(), change::describe(args.filters.given())),
     };
     let mut database = Database::open_with(&args.db, reporter)?;
     let target = Target::new(&mut database, args.apply, reporter)?;
@@ -110,6 +110,7 @@ fn retag(args: &Args, changes: &[TagChange], reporter: &Reporter) -> anyhow::Res
     });
     let description = format!("{aim}: {}", described.collect::<Vec<_>>().join(", "));
     let (plan, counts) = curate::retag(&args::select(&target, &filter, reporter)?, changes, &description)?;
+    change::note_uncertain(&target, &args.filters, counts.games, reporter)?;
     let edited = Edited { games: counts.games, changed: counts.changed, differences: Vec::new() };
     Ok((edited, target.finish(plan, reporter)?))
 }

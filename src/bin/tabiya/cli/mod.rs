@@ -23,6 +23,8 @@ mod indexed;
 mod info;
 mod manual;
 mod output;
+mod overwrite;
+mod parse;
 mod partial;
 mod puzzles;
 mod rejects;
@@ -89,9 +91,9 @@ enum Command {
 /// Runs the `tabiya` command.
 pub(crate) fn run_command_line() -> ExitCode {
     keep_freed_memory();
-    let cli = Cli::parse();
-    let is_check = matches!(cli.command, Command::Check(_));
-    let Err(error) = run(cli) else {
+    let cli = parse::parse();
+    let is_check = matches!(cli, Ok(Cli { command: Command::Check(_), .. }));
+    let Err(error) = cli.and_then(run) else {
         return ExitCode::SUCCESS;
     };
     let io_error = match error.downcast_ref() {
@@ -109,8 +111,15 @@ pub(crate) fn run_command_line() -> ExitCode {
         Some(Error::AmbiguousName { .. }) => "\nGive one of them in full, or as =NAME for exactly that spelling",
         _ => "",
     };
-    reporter::say("error", &format!("{error:#}{advice}"));
+    let flag = match error.downcast_ref() {
+        Some(Error::UnusedOption { option: "notation", .. }) => "--to: ".to_owned(),
+        Some(Error::UnusedOption { option, .. }) => format!("--{}: ", option.replace('_', "-")),
+        Some(Error::Filter { .. }) => "--".to_owned(),
+        _ => String::new(),
+    };
+    reporter::say("error", &format!("{flag}{error:#}{advice}"));
     ExitCode::from(match error.downcast_ref() {
+        _ if error.is::<Usage>() => 2,
         Some(error) if Error::is_bad_request(error) => 2,
         Some(Error::Cancelled) => 130,
         _ => 1,
@@ -154,6 +163,10 @@ fn run(cli: Cli) -> anyhow::Result<()> {
 }
 
 /// An error that is the user's, and exits with status 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
 fn usage(message: impl Into<String>) -> anyhow::Error {
-    Error::Invalid(message.into()).into()
+    Usage(message.into()).into()
 }

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde::Serialize;
-use tempfile::TempPath;
+use tabiya::formats::write::OutputFile;
 
-use super::usage;
+use super::overwrite::{self, Inputs, SAVED_MARK};
 
 fn is_unsafe(c: char) -> bool {
     // The overrides of writing direction can make a line read as something else.
@@ -29,70 +29,112 @@ pub(super) fn printable(text: &str) -> Cow<'_, str> {
 /// `-o`.
 #[derive(clap::Args)]
 pub(super) struct OutputArg {
-    /// Write to this file, which is replaced only once the output is whole
+    /// Write to this file, which appears once it is whole; its extension gives the format and compression, as in x.pgn.gz
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Let -o replace a source of the database, a read-only file, or saved games
+    #[arg(long, requires = "output")]
+    pub force: bool,
 }
 
 impl OutputArg {
+    /// `None` for stdout.
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| *path != Path::new("-"))
+    }
+
     /// Opens the file, or stdout. The file must be none of the command's `inputs`, nor a database.
     /// Call this before opening a database: looking at its file would drop SQLite's locks.
     pub(super) fn open<P: AsRef<Path>>(&self, inputs: impl IntoIterator<Item = P>) -> anyhow::Result<Output> {
-        let Some(path) = self.output.as_deref().filter(|path| *path != Path::new("-")) else {
-            return Ok(Output::stdout());
-        };
-        let cannot_write = || format!("cannot write {}", path.display());
-        let Ok(existing) = path.metadata() else {
-            return Output::beside(path, None).with_context(cannot_write);
-        };
-        if !existing.is_file() {
-            // A device or a pipe cannot be replaced.
-            return Ok(Output::new(File::options().write(true).open(path).with_context(cannot_write)?, false));
+        let Some(path) = self.path() else { return Ok(Output::stdout()) };
+        if path.is_file() {
+            let inputs = Inputs::new(inputs);
+            inputs.refuse_vital(path)?;
+            if !self.force
+                && let Some(why) = inputs.protection(path)?
+            {
+                return Err(overwrite::refusal(path, &why));
+            }
         }
-        let handle = same_file::Handle::from_path(path).ok();
-        let is_stdin = handle.is_some() && same_file::Handle::stdin().ok() == handle;
-        let is_input = |input: P| input.as_ref().is_file() && same_file::is_same_file(input, path).unwrap_or(false);
-        if is_stdin || inputs.into_iter().any(is_input) {
-            return Err(usage(format!("{} is an input of this command; write to another file", path.display())));
+        Output::create(path)
+    }
+
+    /// As `open`, for games that may have no other copy. The file is marked as such. It takes the place of an earlier
+    /// one only if the two are the same, as they are after a dry run.
+    pub(super) fn open_to_save(&self, database: &Path) -> anyhow::Result<Output> {
+        let Some(path) = self.path() else { return Ok(Output::stdout()) };
+        let mut guard = None;
+        if path.is_file() {
+            let inputs = Inputs::new([database]);
+            inputs.refuse_vital(path)?;
+            if !self.force && overwrite::is_read_only(path)? {
+                return Err(overwrite::refusal(path, "is read-only"));
+            } else if !self.force && path.metadata()?.len() > 0 {
+                guard = Some(inputs.protection(path)?.unwrap_or_else(|| "is there already".to_owned()));
+            }
         }
-        if tabiya::Database::is_database(path) {
-            return Err(usage(format!("{} is a database, and will not be overwritten", path.display())));
-        }
-        Output::beside(&path.canonicalize()?, Some(existing.permissions())).with_context(cannot_write)
+        Ok(Output { mark: Some(SAVED_MARK), guard, ..Output::create(path)? })
     }
 }
 
 /// Buffered output. To a terminal it makes control characters [`printable`]; a file or a pipe gets
 /// the text as it is.
 pub(super) struct Output {
-    writer: BufWriter<Box<dyn Write + Send>>,
+    writer: BufWriter<Target>,
     is_terminal: bool,
-    /// The temporary file, and the name that it is to get.
-    rename: Option<(File, TempPath, PathBuf)>,
+    /// What is to come before the first byte, if there is one.
+    mark: Option<&'static str>,
+    /// Why the file that is there must not change.
+    guard: Option<String>,
+}
+
+enum Target {
+    Stream(Box<dyn Write + Send>),
+    File(OutputFile, PathBuf),
+}
+
+impl Write for Target {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Target::Stream(stream) => stream.write(bytes),
+            Target::File(file, _) => file.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        match self {
+            Target::Stream(stream) => stream.flush(),
+            Target::File(file, _) => file.flush(),
+        }
+    }
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }
 
 impl Output {
-    fn new(writer: impl Write + Send + 'static, is_terminal: bool) -> Output {
-        Output { writer: BufWriter::with_capacity(1 << 16, Box::new(writer)), is_terminal, rename: None }
+    fn new(target: Target, is_terminal: bool) -> Output {
+        Output { writer: BufWriter::with_capacity(1 << 16, target), is_terminal, mark: None, guard: None }
     }
 
     pub(super) fn stdout() -> Output {
-        Output::new(io::stdout(), io::stdout().is_terminal())
+        Output::new(Target::Stream(Box::new(io::stdout())), io::stdout().is_terminal())
     }
 
     /// For a summary that goes with results on stdout.
     pub(super) fn stderr() -> Output {
-        Output::new(io::stderr(), io::stderr().is_terminal())
+        Output::new(Target::Stream(Box::new(io::stderr())), io::stderr().is_terminal())
     }
 
-    fn beside(path: &Path, permissions: Option<std::fs::Permissions>) -> io::Result<Output> {
-        let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // An ordinary file, since a temporary one would be private to its owner.
-        let (file, temporary) =
-            tempfile::Builder::new().prefix(".tabiya").make_in(folder, |path| File::create_new(path))?.into_parts();
-        permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
-        let writer = file.try_clone()?;
-        Ok(Output { rename: Some((file, temporary, path.to_owned())), ..Output::new(writer, false) })
+    fn create(path: &Path) -> anyhow::Result<Output> {
+        let target = if path.exists() && !path.is_file() {
+            // A device or a pipe cannot be replaced.
+            File::options().write(true).open(path).map(|device| Target::Stream(Box::new(device)))
+        } else {
+            OutputFile::create(path).map(|file| Target::File(file, path.to_owned()))
+        };
+        Ok(Output::new(target.with_context(|| cannot_write(path))?, false))
     }
 
     pub(super) fn is_terminal(&self) -> bool {
@@ -117,18 +159,22 @@ impl Output {
     /// Flushes, and gives a file its name. Without this call the file never appears.
     pub(super) fn finish(mut self) -> anyhow::Result<()> {
         self.flush().map_err(tabiya::Error::Output)?;
-        if let Some((file, temporary, path)) = self.rename {
-            // Some file systems report a full disk only now.
-            file.sync_data()
-                .and_then(|()| Ok(temporary.persist(&path)?))
-                .with_context(|| format!("cannot write {}", path.display()))?;
+        let Target::File(file, path) = self.writer.into_parts().0 else { return Ok(()) };
+        match self.guard {
+            None => file.finish().with_context(|| cannot_write(&path)),
+            // Nothing was saved, as when a command is run twice.
+            Some(_) if self.mark.is_some() => Ok(()),
+            Some(why) => {
+                let is_same = file.finish_if_same().with_context(|| cannot_write(&path))?;
+                if is_same { Ok(()) } else { Err(overwrite::refusal(&path, &why)) }
+            }
         }
-        Ok(())
     }
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.mark.take().map_or(Ok(()), |mark| self.writer.write_all(mark.as_bytes()))?;
         if !self.is_terminal {
             return self.writer.write(bytes);
         }

@@ -8,7 +8,7 @@ use tabiya::{Database, Reject};
 /// List the games that imports have set aside
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  tabiya rejects games.db --format pgn -o fix.pgn\n  tabiya import games.db fix.pgn    # after fixing it"
+    after_help = "Example:\n  tabiya rejects games.db -o fix.pgn\n  tabiya import games.db fix.pgn    # after fixing it"
 )]
 pub(super) struct Args {
     /// The database
@@ -31,14 +31,16 @@ enum Format {
 const FIELDS: &[&str] = &["source", "line", "firstLine", "game", "topic", "reason", "text"];
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let mut out = args.output.open([&args.db])?;
+    let mut out =
+        if args.format == Format::Pgn { args.output.open_to_save(&args.db) } else { args.output.open([&args.db]) }?;
     let database = Database::open(&args.db)?;
     let mut table = Table::new(&["Place", "Game", "Reason"]);
     if args.format == Format::Csv {
         table::csv_heading(&mut out, FIELDS)?;
     }
     let mut print = |reject: Reject| -> anyhow::Result<()> {
-        let place = format!("{}:{}", reject.source, reject.line);
+        // A record of a binary file has no line.
+        let place = if reject.line == 0 { reject.source.clone() } else { format!("{}:{}", reject.source, reject.line) };
         let reason = reject.reason.lines().next().unwrap_or_default();
         match args.format {
             Format::Table => {

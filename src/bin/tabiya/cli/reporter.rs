@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use console::Style;
 use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::output::printable;
 use super::table::number;
@@ -58,13 +59,16 @@ impl Reporter {
 
     /// Makes Ctrl-C ask the job to stop, so that it can clean up. A second one ends the program.
     pub(super) fn catching_interrupts(self) -> Reporter {
-        let interrupted = Arc::clone(&self.interrupted);
-        // Without the handler Ctrl-C kills, which the database survives too.
-        let _ = ctrlc::set_handler(move || {
-            if interrupted.swap(true, Ordering::Relaxed) {
-                std::process::exit(130);
-            }
-        });
+        // `nohup` leaves no output on the terminal, and its wish to ignore a hang-up must stand.
+        #[cfg(unix)]
+        let hang_up = std::io::stderr().is_terminal().then_some(signal_hook::consts::SIGHUP);
+        #[cfg(not(unix))]
+        let hang_up = None;
+        for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up) {
+            // Without the handlers the signal kills, which the database survives too.
+            let _ = signal_hook::flag::register_conditional_shutdown(signal, 130, Arc::clone(&self.interrupted))
+                .and_then(|_| signal_hook::flag::register(signal, Arc::clone(&self.interrupted)));
+        }
         self
     }
 

@@ -5,6 +5,7 @@ use std::io::Write;
 use comfy_table::{CellAlignment, presets};
 use serde::Serialize;
 use serde_json::Value;
+use tabiya::formats::write::spreadsheet_text;
 
 use super::output::{Output, printable};
 
@@ -80,6 +81,11 @@ impl Table {
 
     /// Prints nothing if there are no rows. On a terminal, lines are cut at its edge.
     pub(super) fn print(&self, out: &mut Output) -> std::io::Result<()> {
+        self.print_with_notes(out, &[])
+    }
+
+    /// The same, with a line of text under each row.
+    pub(super) fn print_with_notes(&self, out: &mut Output, notes: &[String]) -> std::io::Result<()> {
         let width = console::Term::stdout()
             .size_checked()
             .filter(|_| out.is_terminal())
@@ -90,6 +96,9 @@ impl Table {
                 0 if line.is_empty() => {}
                 0 if out.has_colour() => out.styled(&format!("{}\n", console::style(line).bold()))?,
                 _ => writeln!(out, "{line}")?,
+            }
+            if let Some(note) = index.checked_sub(1).and_then(|row| notes.get(row)) {
+                writeln!(out, "{}", clipped(&format!("      {note}"), width))?;
             }
         }
         Ok(())
@@ -116,14 +125,7 @@ pub(super) fn csv_rows(
         let object = serde_json::to_value(item)?;
         let cell = |field: &&str| match heading_and_path(field).1.split('.').fold(&object, |value, name| &value[name]) {
             Value::Null => String::new(),
-            // A spreadsheet runs such a cell as a formula, unless an apostrophe comes first.
-            Value::String(text)
-                if text.len() > 1
-                    && text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r', '\n']) =>
-            {
-                format!("'{text}")
-            }
-            Value::String(text) => text.clone(),
+            Value::String(text) => spreadsheet_text(text).into_owned(),
             other => other.to_string(),
         };
         csv_line(out, fields.iter().map(cell))?;

@@ -1,0 +1,62 @@
+//! Reads the command line, and fills in what clap cannot.
+
+use std::path::{Path, PathBuf};
+
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Command, CommandFactory, FromArgMatches};
+use tabiya::formats::write::content_extension;
+
+use super::{Cli, usage};
+
+/// Exits if the arguments make no sense, or ask for help.
+pub(super) fn parse() -> anyhow::Result<Cli> {
+    let mut command = Cli::command();
+    let mut matches = command.get_matches_mut();
+    if let Some((name, given)) = matches.subcommand()
+        && let Some(format) = command.find_subcommand(name).map_or(Ok(None), |own| implied_format(own, given))?
+    {
+        let with_format = |own: Command| own.mut_arg("format", |arg| arg.default_value(format));
+        matches = Cli::command().mut_subcommand(name, with_format).get_matches();
+    }
+    Ok(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
+}
+
+/// The format that a file's name promises.
+pub(super) fn named_format(path: &Path) -> Option<&'static str> {
+    Some(match &*content_extension(path)? {
+        "pgn" => "pgn",
+        "json" | "jsonl" | "ndjson" => "json",
+        "csv" => "csv",
+        "epd" => "epd",
+        "html" | "htm" => "html",
+        "svg" => "svg",
+        "bin" => "polyglot",
+        "parquet" => "parquet",
+        // No command writes these, and one that wrote PGN under such a name would mislead.
+        "7z" | "rar" | "tar" | "tgz" => "such an archive",
+        "db" | "sqlite" | "cbh" | "cbv" | "2cbh" | "si4" | "si5" => "a database",
+        "pdf" | "png" | "jpg" | "gif" | "xls" | "xlsx" | "tsv" => "that kind of file",
+        _ => return None,
+    })
+}
+
+/// The `--format` that a command's `-o` stands for, if none is given.
+fn implied_format(command: &Command, given: &ArgMatches) -> anyhow::Result<Option<&'static str>> {
+    let arg = |id: &str| command.get_arguments().find(|arg| arg.get_id() == id);
+    let (Some(formats), Some(_)) = (arg("format").map(clap::Arg::get_possible_values), arg("output")) else {
+        return Ok(None);
+    };
+    let is_chosen = given.value_source("format") == Some(ValueSource::CommandLine);
+    // A database is refused as such, later.
+    let is_file = |path: &&PathBuf| !is_chosen && !path.is_dir() && !tabiya::Database::is_database(path);
+    let Some(path) = given.get_one::<PathBuf>("output").filter(is_file) else { return Ok(None) };
+    match named_format(path) {
+        Some(wanted) if !formats.iter().any(|format| format.get_name() == wanted) => Err(usage(format!(
+            "{}: `{}` cannot write {wanted}; change the name, or choose a --format from {}",
+            path.display(),
+            command.get_name(),
+            formats.iter().map(|format| format.get_name()).collect::<Vec<_>>().join(", "),
+        ))),
+        wanted => Ok(wanted),
+    }
+}

@@ -1,0 +1,205 @@
+//! The order of selected games, and which part of it is wanted. A database sorts ids by its columns; the games of files
+//! wait in a spool.
+
+use std::collections::BinaryHeap;
+use std::ops::{ControlFlow, RangeInclusive};
+
+use super::{Found, Games, Selection, Summary};
+use crate::condition::Condition;
+use crate::diagnostics::{Observer, check_cancelled};
+use crate::game::Game;
+use crate::rules::Color;
+use crate::store::{Column, Id, PackedGame, Spool};
+use crate::{Result, pipeline};
+
+/// With a limit up to this, the best ranks so far are kept in memory, and games that cannot be wanted are not spooled.
+const RANKS_IN_MEMORY: usize = 1 << 20;
+
+/// The order of a list. Ties are in import order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sort {
+    /// The order of the filter's `id`, if it has one, and otherwise that of the import or the files.
+    #[default]
+    Id,
+    /// Latest first.
+    Date,
+    /// By the sum of the two ratings, highest first.
+    Rating,
+    /// Longest first.
+    Length,
+}
+
+impl Sort {
+    /// Each order under the name that front ends give it.
+    pub const NAMES: [(&str, Sort); 4] =
+        [("id", Sort::Id), ("date", Sort::Date), ("rating", Sort::Rating), ("length", Sort::Length)];
+
+    /// The columns whose sum is a stored game's [value](Sort::value).
+    fn columns(self) -> &'static [Column] {
+        match self {
+            Sort::Id => &[],
+            Sort::Date => &[Column::Date],
+            Sort::Rating => &[Column::WhiteElo, Column::BlackElo],
+            Sort::Length => &[Column::Plies],
+        }
+    }
+
+    /// What a game is sorted by, the greatest first.
+    fn value(self, game: &Game) -> u64 {
+        match self {
+            Sort::Id => 0,
+            Sort::Date => game.date().bits().into(),
+            Sort::Rating => Color::ALL.iter().filter_map(|&side| game.tags().rating(side)).map(u64::from).sum(),
+            Sort::Length => game.mainline().moves().len() as u64,
+        }
+    }
+}
+
+/// Which part of a list to return.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct SearchOptions {
+    /// The order.
+    pub sort: Sort,
+    /// Turns the order round. Games with no date or no rating stay last.
+    pub reverse: bool,
+    /// How many games to skip.
+    pub offset: usize,
+    /// How many games to return at most; `None` is all.
+    pub limit: Option<usize>,
+}
+
+/// [`SearchOptions`] as they apply to one condition.
+pub(super) struct Order<'a> {
+    pub options: SearchOptions,
+    /// The ids asked for, unless they rise.
+    listed: Option<&'a [RangeInclusive<u64>]>,
+}
+
+impl<'a> Order<'a> {
+    pub(super) fn new(options: &SearchOptions, condition: &'a Condition) -> Order<'a> {
+        let rises = |ranges: &&[RangeInclusive<u64>]| ranges.is_sorted_by(|a, b| a.end() < b.start());
+        Order { options: *options, listed: condition.listed_ids().filter(|ranges| !rises(ranges)) }
+    }
+
+    fn is_as_read(&self) -> bool {
+        self.options.sort == Sort::Id && !self.options.reverse && self.listed.is_none()
+    }
+
+    /// Whether it wants every game, as it comes.
+    pub(super) fn is_plain(&self) -> bool {
+        self.is_as_read() && self.options.offset == 0 && self.options.limit.is_none()
+    }
+
+    /// How many of the first games it takes to fill the page.
+    fn wanted(&self) -> usize {
+        self.options.limit.map_or(usize::MAX, |limit| limit.saturating_add(self.options.offset))
+    }
+
+    /// Whether the page is full once this many games have been read.
+    pub(super) fn may_stop_at(&self, games: u64) -> bool {
+        self.is_as_read() && games >= self.wanted() as u64
+    }
+
+    /// The least comes first. `place` rises from game to game as they are read, and is below 2^44.
+    fn rank(&self, value: u64, number: u64, place: u64) -> u64 {
+        match (self.options.sort, self.options.reverse) {
+            (Sort::Id, reverse) => {
+                let asked = self.listed.and_then(|ranges| ranges.iter().position(|range| range.contains(&number)));
+                let rank = (asked.unwrap_or(0) as u64) << 44 | place;
+                if reverse { !rank } else { rank }
+            }
+            (_, false) => !value,
+            (Sort::Length, true) => value,
+            // An unknown value is 0.
+            (_, true) => value.wrapping_sub(1),
+        }
+    }
+}
+
+impl Selection<'_> {
+    /// The ids of one page of the list, and the number of games in all. Unless that `total` is
+    /// wanted, the search may stop when the page is full and count short.
+    pub fn page(&self, options: &SearchOptions, total: bool) -> Result<(Vec<Id>, u64)> {
+        let order = Order::new(options, &self.conditions);
+        let (wanted, in_order) = (order.wanted(), order.is_as_read());
+        let (mut ranked, mut count) = (Vec::<(u64, Id)>::new(), 0);
+        self.each_segment(|segment, columns, offsets| {
+            count += offsets.len() as u64;
+            let values = options.sort.columns().iter().map(|&one| columns.get(one)).collect::<Result<Vec<_>>>()?;
+            let room = if in_order { wanted - ranked.len() } else { usize::MAX };
+            ranked.extend(offsets.iter().take(room).map(|&offset| {
+                let id = segment.id_at(offset);
+                (order.rank(values.iter().map(|values| u64::from(values.get(offset))).sum(), id, id), id)
+            }));
+            if ranked.len() > wanted {
+                ranked.select_nth_unstable(wanted);
+                ranked.truncate(wanted);
+            }
+            let is_full = !total && order.may_stop_at(count);
+            Ok(if is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
+        ranked.sort_unstable();
+        Ok((ranked.into_iter().skip(options.offset).map(|(_, id)| id).collect(), count))
+    }
+}
+
+impl Games<'_> {
+    /// [`Games::fold`] over a page of the games of files. In their own order, they are read no further than it needs.
+    pub(super) fn fold_through_spool<T: Default + Send>(
+        self,
+        order: &Order,
+        add: impl Fn(&mut T, Found) + Sync,
+        consume: impl FnMut(T) -> Result<()>,
+    ) -> Result<Summary> {
+        let (observer, wanted, SearchOptions { sort, offset, limit, .. }) =
+            (self.observer, order.wanted(), order.options);
+        let (mut spool, mut best, mut place) = (Spool::new()?, BinaryHeap::new(), 0);
+        let pack = |run: &mut Vec<_>, found: Found| run.push((sort.value(&found.game), found.pack()));
+        let summary = self.read(None, pack, |run| {
+            for (value, game) in run {
+                let rank = order.rank(value, game.number, place);
+                place += 1;
+                if wanted <= RANKS_IN_MEMORY {
+                    best.push((rank, place));
+                    if best.len() > wanted && best.pop() == Some((rank, place)) {
+                        continue;
+                    }
+                }
+                spool.push(rank, &game)?;
+            }
+            // One game more tells whether the limit has left any out.
+            let is_full = place > 0 && order.may_stop_at(place - 1);
+            Ok(if is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
+        let limit = limit.unwrap_or(usize::MAX);
+        fold_packed(|send| spool.read(0..=u64::MAX, offset, limit, send), observer, add, consume)?;
+        Ok(Summary { games: place.saturating_sub(offset as u64).min(limit as u64), ..summary })
+    }
+}
+
+impl Found {
+    pub(super) fn pack(self) -> PackedGame {
+        PackedGame::new(&self.game, self.id, self.number, self.source)
+    }
+}
+
+/// [`Games::fold`] over the games that come out of a spool.
+pub(super) fn fold_packed<T: Default + Send>(
+    read: impl FnOnce(&mut dyn FnMut(Vec<PackedGame>) -> Result<()>) -> Result<()> + Send,
+    observer: &dyn Observer,
+    add: impl Fn(&mut T, Found) + Sync,
+    mut consume: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    let work = |run: Vec<PackedGame>| -> Result<T> {
+        let mut sum = T::default();
+        for packed in run {
+            add(&mut sum, Found { game: packed.game()?, id: packed.id, number: packed.number, source: packed.source });
+        }
+        Ok(sum)
+    };
+    pipeline::ordered(pipeline::default_depth(), read, work, |sum| {
+        check_cancelled(observer).and(sum).and_then(&mut consume)
+    })
+}
