@@ -2,8 +2,10 @@
 //!
 //! [`Diagnostic`]: crate::Diagnostic
 
+mod cql;
 mod engine;
 
+pub use cql::{CqlError, CqlProblem};
 pub use engine::EngineError;
 
 use std::io;
@@ -72,6 +74,9 @@ pub enum Error {
         /// Which formats have it.
         cause: &'static str,
     },
+    /// A CQL query cannot be read, or is past a limit.
+    #[error(transparent)]
+    Cql(#[from] CqlError),
     /// A name fits several of a database's sources, where it must mean one.
     #[error("{asked:?} fits several sources; give one in full: {}", candidates.join(" | "))]
     #[non_exhaustive]
@@ -133,6 +138,7 @@ impl Error {
                 | Error::AmbiguousName { .. }
                 | Error::Filter { .. }
                 | Error::UnusedOption { .. }
+                | Error::Cql(_)
                 | Error::AmbiguousSource { .. }
                 | Error::Move { .. }
         )

@@ -89,6 +89,7 @@ mod store;
 mod testing;
 
 pub use change::{Applied, WriteLock};
+pub use condition::cql;
 pub use diagnostics::{Diagnostic, Observer, Progress, Topic, check_cancelled};
 pub use dimension::{Dimension, Group, UnknownDimension};
 pub use error::{Error, Result};

@@ -1,6 +1,7 @@
 //! The parser of conditions, from names and values as the command line has them.
 
 use super::board::{BoardTest, Sought, Symmetry};
+use super::cql::{Cql, Motif};
 use super::notes::NoteTest;
 use super::pattern::{self, Pattern};
 use super::test::{DateRange, OpeningTest, Pairing, Test};
@@ -52,6 +53,8 @@ use crate::{Error, Result};
 /// | `mirror` | `true` | also with the position, pattern or pawns reversed from left to right |
 /// | `together` | `true` | in which the position, material, patterns and pawns hold at one point |
 /// | `variations` | `true` | also with the position, material, pattern or pawns in a side line |
+/// | `cql` | `flipcolor {mate Nf7 kh8}` | that this [CQL query](crate::cql) matches |
+/// | `motif` | `greek-gift` | with this [`Motif`] |
 /// | `comment` | `zugzwang` | with these whole words in their comments, outside `[%commands]` |
 /// | `nag` | `??` | with this glyph on some move |
 /// | `marked` | `doubt` | with a move marked `[%doubt]`, or `[%repair]` |
@@ -60,8 +63,8 @@ use crate::{Error, Result};
 /// | `variant` | `shatranj` | under these rules, by which `fen` and `moves` are read too |
 /// | `invert` | `true` | that fail the other conditions |
 ///
-/// `player`, `tag`, `pattern`, `pawns`, `comment` and `nag` may be repeated, and the others may not. `colour` may be
-/// spelt `color`.
+/// `player`, `tag`, `pattern`, `pawns`, `cql`, `motif`, `comment` and `nag` may be repeated, and the others may not.
+/// `colour` may be spelt `color`.
 ///
 /// A filter has one position. `moves` are played from `fen` if both are given, in either order,
 /// and otherwise from the start.
@@ -96,11 +99,24 @@ impl Filter {
     /// # Errors
     /// [`Error::Filter`] for an unknown name, a repeat of one that may not be repeated, or a value
     /// that makes no sense. `fen` and `moves` depend on other conditions, so the query judges those.
+    /// [`Error::Cql`] for a `cql` that cannot be compiled.
     pub fn with(mut self, name: &str, value: &str) -> Result<Filter> {
-        match self.set(name, value.trim()) {
-            Ok(()) => Ok(self),
-            Err(cause) => Err(Error::filter(name, value, cause)),
+        match name {
+            "cql" => Ok(self.with_query(Cql::parse(value)?)),
+            "motif" => Ok(self.with_query(Cql::parse(Motif::named(value)?.query())?)),
+            _ => self.set(name, value.trim()).map(|()| self).map_err(|cause| Error::filter(name, value, cause)),
         }
+    }
+
+    /// Asks that a CQL query match.
+    pub fn with_query(mut self, query: Cql) -> Filter {
+        self.tests.push(Test::Cql(query));
+        self
+    }
+
+    /// Its CQL queries, those of motifs among them.
+    pub fn queries(&self) -> impl Iterator<Item = &Cql> {
+        self.tests.iter().filter_map(|test| if let Test::Cql(query) = test { Some(query) } else { None })
     }
 
     /// Asks that the mainline reach a position. It replaces the filter's position, whether `fen`,
@@ -343,7 +359,7 @@ mod tests {
                 Err(error) => assert!(error.to_string().contains("only once"), "{error}"),
             }
         }
-        assert_eq!(repeated, ["player", "tag", "pattern", "pawns", "comment", "nag"]);
+        assert_eq!(repeated, ["player", "tag", "pattern", "pawns", "cql", "motif", "comment", "nag"]);
         assert!(Filter::default().with("color", "white").unwrap().with("colour", "black").is_err());
     }
 

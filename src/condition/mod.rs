@@ -5,6 +5,7 @@
 //! of `Test`; it is then decided on whole games, until the planner learns a quicker way.
 
 mod board;
+pub mod cql;
 mod filter;
 mod link_keys;
 mod note_keys;
@@ -104,7 +105,7 @@ impl Condition {
         if self.is_inverted {
             self.tests.iter().all(Test::is_about_tags)
         } else {
-            self.tests.iter().any(Test::is_about_tags)
+            self.tests.iter().any(Test::can_fail_on_tags)
         }
     }
 

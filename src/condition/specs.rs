@@ -15,7 +15,7 @@ pub struct FilterSpec {
 impl FilterSpec {
     /// Whether it may be given again, to add a further condition.
     pub fn repeats(&self) -> bool {
-        matches!(self.name, "player" | "tag" | "pattern" | "pawns" | "comment" | "nag")
+        matches!(self.name, "player" | "tag" | "pattern" | "pawns" | "comment" | "nag" | "cql" | "motif")
     }
 
     /// Its American spelling.
@@ -64,6 +64,8 @@ pub const FILTERS: &[FilterSpec] = &[
     spec("mirror", "", "Also match the position, pattern or pawns with left and right reversed"),
     spec("together", "", "The position, material, patterns and pawns must all hold at the same point"),
     spec("variations", "", "Look for the position, material, patterns and pawns in side lines too"),
+    spec("cql", "QUERY", "A query in the Chess Query Language, such as \"flipcolor {mate Nf7 kh8}\"; may be repeated"),
+    spec("motif", "NAME", "A theme, such as greek-gift, lucena or smothered-mate; may be repeated"),
     spec("comment", "WORDS", "Whole words of the comments, with * as a wildcard; may be repeated"),
     spec("nag", "GLYPH", "Some move has this glyph, such as ??, +- or $146; may be repeated"),
     spec("marked", "MARK", "doubt or repair: some move was marked so when a book was read"),

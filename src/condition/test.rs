@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::board::BoardTest;
+use super::cql::Cql;
 use super::notes::NoteTest;
 use super::{MatchPlace, Origin, Strictness};
 use crate::Result;
@@ -40,6 +41,7 @@ pub(crate) enum Test {
     Odds(WantedOdds),
     Board(BoardTest),
     Note(NoteTest),
+    Cql(Cql),
 }
 
 impl Test {
@@ -58,6 +60,10 @@ impl Test {
                 | Source(_)
                 | Ids(_)
         )
+    }
+
+    pub(crate) fn can_fail_on_tags(&self) -> bool {
+        self.is_about_tags() || matches!(self, Test::Cql(query) if query.prerequisite().concerns_tags())
     }
 
     /// `None` if it takes the moves to tell, or a tag that is not settled.
@@ -100,6 +106,7 @@ impl Test {
             }
             Test::Source(wanted) => Path::new(origin.source).starts_with(wanted) || source_fits(wanted, origin.source),
             Test::Ids(ranges) => ranges.iter().any(|range| range.contains(&origin.number)),
+            Test::Cql(query) if query.prerequisite().excludes(tags, is_settled) => false,
             _ => return None,
         })
     }
@@ -112,6 +119,7 @@ impl Test {
             Test::Opening(wanted) => game.opening().is_some_and(|opening| wanted.fits(&opening)),
             Test::Ending(ending) => game.ending() == Some(*ending),
             Test::Odds(odds) => odds.fits(game.start(), moves),
+            Test::Cql(query) => query.search_game(game, false)?.is_some(),
             _ if self.has_place() => self.place(game)?.is_some(),
             _ => self.on_tags(game.tags(), &|_| true, origin, strictness) == Some(true),
         })
@@ -119,13 +127,14 @@ impl Test {
 
     /// Whether it holds at some place in a game, and not of the game as a whole.
     pub(super) fn has_place(&self) -> bool {
-        matches!(self, Test::Board(_) | Test::Note(_))
+        matches!(self, Test::Board(_) | Test::Note(_) | Test::Cql(_))
     }
 
     pub(super) fn place(&self, game: &Game) -> Result<Option<MatchPlace>> {
         Ok(match self {
             Test::Board(board) => board.find(game),
             Test::Note(note) => note.find(game),
+            Test::Cql(query) => query.first_place(game)?,
             _ => None,
         })
     }

@@ -11,6 +11,7 @@ mod games;
 mod header_filter;
 mod name;
 mod order;
+mod prerequisite;
 mod reach;
 mod reader;
 mod scan;

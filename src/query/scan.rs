@@ -1,7 +1,10 @@
 //! The tests that take a game's row, each of which decodes no more of it than it needs.
 
 use crate::Result;
+use crate::condition::cql::Cql;
 use crate::condition::{Origin, Strictness, Test};
+use crate::game::Tags;
+use crate::rules::Position;
 use crate::store::{Database, Id, Row};
 
 /// The size of the rows that a worker holds at a time, unless one is larger.
@@ -19,6 +22,7 @@ fn need(test: &Test) -> Need {
     match test {
         _ if test.is_about_tags() => Need::Tags,
         Test::Board(board) if !board.in_variations => Need::Mainline,
+        Test::Cql(query) if !query.reads_tags() => Need::Mainline,
         _ => Need::Game,
     }
 }
@@ -52,6 +56,7 @@ impl RowTests {
                 (Need::Mainline, Test::Board(board)) => {
                     row.mainline()?.replay(|ply, position, _| board.step(ply, position))?.flatten().is_some()
                 }
+                (_, Test::Cql(query)) => matches(query, row)?,
                 _ => {
                     let decoded = game.take().map_or_else(|| row.game(), Ok)?;
                     test.holds(game.insert(decoded), origin, Strictness::Likely)?
@@ -63,6 +68,17 @@ impl RowTests {
         }
         Ok(true)
     }
+}
+
+/// Decodes the moves only as far as the query looks.
+fn matches(query: &Cql, row: Row) -> Result<bool> {
+    let tags = if query.reads_tags() { row.tags()? } else { Tags::default() };
+    let (mut mainline, mut damage) = (row.mainline()?, None);
+    let start = *mainline.start();
+    let mut next_move =
+        |position: &Position| mainline.take_move(position).map_err(|error| damage = Some(error)).ok()?;
+    let found = query.search(&tags, &start, &mut next_move, false)?;
+    damage.map_or(Ok(found.is_some()), Err)
 }
 
 impl Database {

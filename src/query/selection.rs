@@ -7,6 +7,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use fixedbitset::FixedBitSet;
 
 use super::header_filter::HeaderFilter;
+use super::prerequisite::BoundPrerequisite;
 use super::scan::RowTests;
 use super::{Filter, NameMatch, reach};
 use crate::condition::{Condition, IndexKeys, NoteKey, Test, link_key};
@@ -36,6 +37,8 @@ pub struct Selection<'a> {
 /// A dear test, with what it has learnt of each segment, for queries that ask about many positions.
 enum Stage {
     Index(Lookup, Vec<OnceLock<FixedBitSet>>),
+    /// Leaves fewer games for the scan that runs a CQL query.
+    Prerequisite(BoundPrerequisite, Vec<OnceLock<FixedBitSet>>),
     /// With the games that have been tested, and those that passed.
     Scan(RowTests, Vec<Mutex<[FixedBitSet; 2]>>),
 }
@@ -121,6 +124,13 @@ impl<'a> Selection<'a> {
                 {
                     stages.push(Stage::index(Lookup { mainline: None, listed: vec![key] }, &segments));
                 }
+                Test::Cql(query) => {
+                    if !query.prerequisite().is_none() {
+                        let memo = segments.iter().map(|_| OnceLock::new()).collect();
+                        stages.push(Stage::Prerequisite(BoundPrerequisite::new(database, query.prerequisite())?, memo));
+                    }
+                    scanned.push(test.clone());
+                }
                 _ if header_filter.add(database, test, conditions.strictness)? => {}
                 _ => scanned.push(test.clone()),
             }
@@ -172,6 +182,14 @@ impl<'a> Selection<'a> {
             _ if offsets.is_empty() => return Ok(()),
             Stage::Index(keys, memo) => {
                 return self.reaching(index, keys, memo).map(|games| offsets.retain(|&at| games.contains(at as usize)));
+            }
+            Stage::Prerequisite(lookup, memo) => {
+                if memo[index].get().is_none() {
+                    let columns = Columns::new(self.database, &self.segments[index]);
+                    _ = memo[index].set(lookup.passing(self.database, &columns)?);
+                }
+                offsets.retain(|&at| memo[index].get().is_some_and(|games| games.contains(at as usize)));
+                return Ok(());
             }
             Stage::Scan(tests, memo) => (tests, &memo[index]),
         };

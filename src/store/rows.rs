@@ -238,6 +238,18 @@ impl Mainline<'_> {
         Ok(None)
     }
 
+    /// Takes off the first move that is left, which must be the one that was played in `position`.
+    #[inline]
+    pub(crate) fn take_move(&mut self, position: &Position) -> Result<Option<Move>> {
+        if self.moves.is_empty() {
+            return Ok(None);
+        }
+        let mut blob = Cursor(self.moves);
+        let next = moves::get_move(&mut blob, position).ok_or_else(|| damaged(self.id))?;
+        self.moves = blob.0;
+        Ok(Some(next))
+    }
+
     pub(crate) fn moves(&self) -> Result<Vec<Move>> {
         let mut moves = Vec::with_capacity(self.moves.len());
         self.replay(|_, _, next| {

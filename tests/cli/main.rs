@@ -4,6 +4,7 @@
 
 mod analyse;
 mod common;
+mod cql;
 mod curate;
 mod descriptive;
 mod edit;

@@ -62,7 +62,8 @@ fn sample(seed: u64, spare_bits: i32) -> (Scratch, Vec<Known>) {
 
 /// Shows `check` each filter alone, and then random combinations. It says whether any game matched.
 fn each_question(seed: u64, mut check: impl FnMut(&Scratch, &[Known], &Question, &mut Rng) -> bool) {
-    let names: Vec<_> = FILTERS.iter().map(|spec| spec.name).filter(|name| !notes::FILTERS.contains(name)).collect();
+    let has_own_test = |name| notes::FILTERS.contains(&name) || ["cql", "motif"].contains(&name);
+    let names: Vec<_> = FILTERS.iter().map(|spec| spec.name).filter(|&name| !has_own_test(name)).collect();
     for spare_bits in [3, -6] {
         let seed = seed + spare_bits.max(0) as u64;
         let ((scratch, games), mut rng) = (sample(seed, spare_bits), Rng::with_seed(seed));

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use super::reporter::Reporter;
+use super::reporter::{Reporter, say};
 use super::table::count;
 use super::usage;
 use tabiya::Database;
+use tabiya::cql::Cql;
 use tabiya::formats::read::Input;
 use tabiya::notation::{Notation, ReadOptions};
 use tabiya::query::{FILTERS, Filter, FilterSpec, NameMatch, SearchOptions, Selection, Sort, Summary};
@@ -110,6 +111,9 @@ pub(super) fn inputs(paths: &[PathBuf], stdin_name: Option<&str>) -> anyhow::Res
 /// The filters, made from the library's own list of them.
 pub(super) struct FilterArgs(Vec<(&'static str, String)>);
 
+/// No filter of the library's opens a file, since those also come from a URL.
+const CQL_FILE: &str = "cql-file";
+
 /// A filter's id among a command's arguments must not be that of one of the command's own.
 fn id(spec: &FilterSpec) -> &'static str {
     spec.help
@@ -117,7 +121,12 @@ fn id(spec: &FilterSpec) -> &'static str {
 
 impl FilterArgs {
     pub(super) fn filter(&self) -> tabiya::Result<Filter> {
-        self.0.iter().try_fold(Filter::default(), |filter, (name, value)| filter.with(name, value))
+        let filter = self.0.iter().try_fold(Filter::default(), |filter, (name, value)| match *name {
+            CQL_FILE => Ok(filter.with_query(Cql::from_file(Path::new(value))?)),
+            _ => filter.with(name, value),
+        })?;
+        filter.queries().flat_map(Cql::warnings).for_each(|warning| say("warning", &warning.to_string()));
+        Ok(filter)
     }
 
     /// Each filter that was given, and its value.
@@ -128,14 +137,29 @@ impl FilterArgs {
 
 impl clap::Args for FilterArgs {
     fn augment_args(command: Command) -> Command {
-        command.args(FILTERS.iter().map(|spec| {
+        FILTERS.iter().fold(command, |command, spec| {
             let arg = Arg::new(id(spec)).long(spec.name).aliases(spec.alias()).help(spec.help).help_heading("Filters");
-            match spec.value {
+            let arg = match spec.value {
                 None => arg.action(ArgAction::SetTrue),
                 Some(value) if spec.repeats() => arg.value_name(value).action(ArgAction::Append),
                 Some(value) => arg.value_name(value),
+            };
+            match spec.name {
+                // A query may start with the move filter `--`.
+                "cql" => command.arg(arg.allow_hyphen_values(true)).arg(
+                    Arg::new(CQL_FILE)
+                        .long(CQL_FILE)
+                        .value_name("FILE")
+                        .action(ArgAction::Append)
+                        .help("A CQL query in a file; may be repeated")
+                        .help_heading("Filters"),
+                ),
+                "motif" => command.arg(
+                    arg.value_parser(super::motifs::name_or_list).help(format!("{}; `list` lists them", spec.help)),
+                ),
+                _ => command.arg(arg),
             }
-        }))
+        })
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -152,7 +176,8 @@ impl clap::FromArgMatches for FilterArgs {
             };
             values.into_iter().map(|value| (spec.name, value))
         });
-        Ok(FilterArgs(given.collect()))
+        let files = matches.get_many::<String>(CQL_FILE).into_iter().flatten().map(|path| (CQL_FILE, path.clone()));
+        Ok(FilterArgs(given.chain(files).collect()))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

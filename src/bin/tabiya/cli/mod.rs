@@ -22,6 +22,7 @@ mod import;
 mod indexed;
 mod info;
 mod manual;
+mod motifs;
 mod output;
 mod overwrite;
 mod parse;
@@ -67,6 +68,7 @@ enum Command {
     Import(import::Args),
     Rejects(rejects::Args),
     Search(search::Args),
+    Motifs(motifs::Args),
     Explore(explore::Args),
     Show(show::Args),
     Export(export::Args),
@@ -140,6 +142,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Import(args) => import::run(args),
         Command::Rejects(args) => rejects::run(args),
         Command::Search(args) => search::run(args),
+        Command::Motifs(args) => motifs::run(args),
         Command::Explore(args) => explore::run(args),
         Command::Show(args) => show::run(args),
         Command::Export(args) => export::run(args),

@@ -1,0 +1,7 @@
+// An ending with bishops of opposite colours and no other pieces, for ten moves
+cql()
+line --> {
+  not [QRNqrn]
+  B == 1  b == 1
+  light [Bb] == 1
+}{20}

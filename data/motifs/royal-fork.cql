@@ -1,0 +1,7 @@
+// A knight forks king and queen, and takes the queen with its next move
+cql()
+flipcolor {
+  btm
+  (N attacks k) attacks q
+  path k-- N[x]q
+}

@@ -1,0 +1,7 @@
+// A rook or bishop checks the king, and takes the queen that stood behind it
+cql()
+flipcolor {
+  btm
+  [RB]->k->q
+  path k-- [RB][x]q
+}

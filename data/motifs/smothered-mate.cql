@@ -1,0 +1,8 @@
+// A knight mates a king that its own pieces hem in
+cql()
+mate
+flipcolor {
+  btm
+  N attacks k
+  not [_A] attackedby k
+}

@@ -1,0 +1,7 @@
+// A side gives up its last piece to be stalemated
+cql()
+stalemate
+flipcolor {
+  btm
+  move previous capture [qr]
+}

@@ -1,0 +1,101 @@
+//! What a query found in one game: the positions, the comments, and the game's place in the query's order.
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use foldhash::HashSet;
+
+use super::Compiled;
+use super::run::Note;
+use crate::game::{self, Game};
+
+/// The comment at a matching position, as in CQL itself.
+const MATCH_STRING: &str = "CQL";
+
+/// One `sort` of a query.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct SortOrder {
+    pub label: String,
+    pub least_first: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum SortValue {
+    Number(i64),
+    Text(String),
+}
+
+impl fmt::Display for SortValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            SortValue::Number(number) => number.fmt(f),
+            SortValue::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+/// A game's value for one `sort`. The best is the least.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Ascending(SortValue),
+    Descending(Reverse<SortValue>),
+    Missing,
+}
+
+/// A game's place in the order that a query's `sort` filters ask for. The least comes first.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SortKey(Vec<Standing>);
+
+/// What a query found in a game that it matches.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Matches {
+    /// The matching positions, as the number of moves before each. It is empty only with `matchcount 0`.
+    pub plies: Vec<usize>,
+    /// What [`Matches::mark`] writes, in order of ply: the sort values, a mark at each matching position, and the
+    /// query's own comments.
+    pub comments: Vec<(usize, String)>,
+    /// The game's place in the query's order.
+    pub sort_key: SortKey,
+}
+
+impl Matches {
+    pub(super) fn new(query: &Compiled, plies: Vec<usize>, notes: Vec<Note>) -> Matches {
+        let (header, mut own) = (&query.header, Vec::new());
+        let mut standings = vec![Standing::Missing; query.sorts.len()];
+        for note in notes {
+            match note {
+                Note::Comment { ply, text } => own.push((ply, text)),
+                Note::Sort { key, value } => {
+                    let least_first = query.sorts[key].least_first;
+                    let standing =
+                        if least_first { Standing::Ascending(value) } else { Standing::Descending(Reverse(value)) };
+                    standings[key] = standing.min(standings[key].clone());
+                }
+            }
+        }
+        let values = query.sorts.iter().zip(&standings).filter_map(|(order, standing)| match standing {
+            Standing::Ascending(value) | Standing::Descending(Reverse(value)) => {
+                Some((0, format!("{}: {value}", if order.label.is_empty() { "sort" } else { &order.label })))
+            }
+            Standing::Missing => None,
+        });
+        let mark = if header.quiet { "" } else { header.match_string.as_deref().unwrap_or(MATCH_STRING) };
+        let mut comments = Vec::from_iter(values.chain(plies.iter().map(|&ply| (ply, mark.to_owned()))).chain(own));
+        let mut seen = HashSet::default();
+        comments.retain(|comment| !header.silent && !comment.1.is_empty() && seen.insert(comment.clone()));
+        comments.sort_by_key(|(ply, _)| *ply);
+        if header.sorts_by_count {
+            standings.insert(0, Standing::Descending(Reverse(SortValue::Number(plies.len() as i64))));
+        }
+        Matches { plies, comments, sort_key: SortKey(standings) }
+    }
+
+    /// Writes the comments into the game that they were found in.
+    pub fn mark(&self, game: &mut Game) {
+        let last = game.mainline.moves.len();
+        for (ply, text) in self.comments.iter().filter(|(ply, _)| *ply <= last) {
+            game.mainline.annotate(*ply, game::Note::Comment(text.clone()));
+        }
+    }
+}

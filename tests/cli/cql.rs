@@ -1,0 +1,43 @@
+//! `--cql`, `--cql-file`, `--motif` and `motifs`.
+
+use crate::common::Folder;
+
+#[test]
+fn a_query_is_one_more_filter() {
+    let folder = Folder::with_classics();
+    let hits = folder.json_lines("search t.db --cql 'mate Rd8 attacks k' --white Morphy");
+    assert_eq!((hits.len(), &hits[0]["id"], &hits[0]["ply"]), (1, &6.into(), &33.into()));
+    assert_eq!(folder.count("--cql 'mate Rd8 attacks k' --invert"), 19);
+    assert_eq!(folder.count("--cql '--(mate)'"), folder.count("--ending checkmate"));
+    assert_eq!(
+        folder.json("explore t.db --cql mate --cql 'result 1-0'")["games"],
+        folder.count("--ending checkmate --result 1-0")
+    );
+}
+
+#[test]
+fn a_motif_can_be_listed_printed_and_adapted() {
+    let folder = Folder::with_classics();
+    assert!(folder.ok("search --motif list").contains("greek-gift"));
+    assert_eq!(folder.json("search t.db --motif 'Double bishop sacrifice'")["white"], "Lasker, Emanuel");
+    assert!(folder.fails(2, "search t.db --motif lucina").contains("did you mean lucena?"));
+
+    let query = folder.ok("motifs double-bishop-sacrifice").replace('\n', "\r\n") + "// Réti";
+    let utf_16 = Vec::from_iter("\u{feff}".encode_utf16().chain(query.encode_utf16()).flat_map(u16::to_le_bytes));
+    let latin_1 = Vec::from_iter(query.chars().map(|letter| letter as u8));
+    for saved in [query.as_bytes(), &utf_16, &latin_1] {
+        folder.write("mine.cql", saved);
+        assert_eq!(folder.json("search t.db --cql-file mine.cql")["id"], 9);
+    }
+}
+
+#[test]
+fn faults_in_a_query_are_shown_in_place() {
+    let folder = Folder::with_classics();
+    folder.write("mine.cql", "cql()\nchekc");
+    let error = folder.fails(2, "search t.db --cql-file mine.cql");
+    assert!(error.contains("mine.cql:2:1") && error.contains("^^^^^ did you mean `check`?"), "{error}");
+    assert!(folder.fails(1, "search t.db --cql-file none.cql").contains("none.cql"));
+    let ran = folder.run("search t.db --cql 'line --> {move from Q move from k}'");
+    assert!(ran.status == Some(0) && ran.stderr.contains("warning: the moves in this step"), "{ran:?}");
+}
