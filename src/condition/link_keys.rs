@@ -11,6 +11,7 @@ use crate::rules::Key;
 const LINK_TAGS: [(&str, u64); 2] = [("Site", 5), ("Link", 6)];
 
 /// The key of a tag, if it is a link. Like `--tag`, it ignores case.
+#[inline]
 pub(crate) fn link_key(name: &str, value: &str) -> Option<Key> {
     let (_, seed) = LINK_TAGS.into_iter().find(|(tag, _)| tag.eq_ignore_ascii_case(name))?;
     let start = value.as_bytes().get(..4)?;

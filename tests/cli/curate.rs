@@ -12,7 +12,7 @@ fn with_fixture(name: &str) -> Folder {
 fn with_classics_twice() -> Folder {
     let folder = Folder::with_classics();
     // Other spacing, since the same text would be skipped.
-    folder.write("again.pgn", String::from_utf8(folder.read("classics.pgn")).unwrap().replace("\n1.", "\n 1."));
+    folder.write("again.pgn", String::from_utf8(folder.read("classics.pgn")).unwrap().replace("\n[Site", "\n [Site"));
     folder.ok("import t.db again.pgn");
     folder
 }

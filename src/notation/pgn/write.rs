@@ -70,10 +70,7 @@ fn write_tag(out: &mut String, name: &str, value: &str) {
 
 fn write_movetext(out: &mut String, game: &Game, notation: Notation, width: usize) {
     let is_list = notation == Notation::Murray && width == usize::MAX;
-    let shuns_braces =
-        game.mainline.events(()).any(|event| matches!(event, Event::Comment(text) if text.contains('}')));
-    let mut page =
-        Page { line_start: out.len(), word_start: out.len(), out, width, glued: true, is_list, shuns_braces };
+    let mut page = Page { line_start: out.len(), word_start: out.len(), out, width, glued: true, is_list };
     page.line(&game.mainline, MoveWriter::new(&game.start, notation));
     page.word(|out| out.push_str(game.result().as_str()));
     page.out.push('\n');
@@ -87,8 +84,6 @@ struct Page<'a> {
     word_start: usize,
     /// Whether the next word follows with no space.
     glued: bool,
-    /// Whether a comment of the game has a `}`, which would also pair with a `{` in any other.
-    shuns_braces: bool,
     /// Whether moves are numbered and separated as in `(1) Pe3, Pe6; (2) Kte2`.
     is_list: bool,
 }
@@ -213,15 +208,28 @@ impl Page<'_> {
         let has_swallowed = |(before, _)| {
             ends_with_numbered_move(before) || ["[", "1-0", "0-1", "1/2", "*"].iter().any(|sign| text.contains(sign))
         };
-        let has_brace = text.bytes().any(|b| b == b'{' || b == b'}');
-        if has_brace && (self.shuns_braces || text.split_once('{').is_some_and(has_swallowed)) {
-            // In braces it would close early, or look like a comment that has swallowed moves or games.
-            for line in text.lines() {
-                self.word(|out| out.extend(["; ", line]));
-                self.line_break();
-            }
-            return;
+        if !text.contains('}') && !text.split_once('{').is_some_and(has_swallowed) {
+            return self.in_braces(text);
         }
+        // In braces it would close early, or look like a comment that has swallowed moves or games. Many programs drop
+        // a `;` comment, so only the words with a brace go into one.
+        let mut rest = text;
+        while let Some(brace) = rest.find(['{', '}']) {
+            let start = rest[..brace].trim_end_matches(|c: char| !c.is_whitespace()).len();
+            let end = rest[brace..].find(char::is_whitespace).map_or(rest.len(), |length| brace + length);
+            if start > 0 {
+                self.in_braces(rest[..start].trim_end());
+            }
+            self.word(|out| out.extend(["; ", &rest[start..end]]));
+            self.line_break();
+            rest = rest[end..].trim_start();
+        }
+        if !rest.is_empty() {
+            self.in_braces(rest);
+        }
+    }
+
+    fn in_braces(&mut self, text: &str) {
         self.open('{');
         if text.starts_with("[%") && text.len() <= 40 && !text.contains('\n') {
             self.word(|out| out.push_str(text));

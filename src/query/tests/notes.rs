@@ -65,6 +65,9 @@ fn annotate(rng: &mut Rng, game: &mut Game) {
 
 /// Holds the index against the games themselves, and returns how many questions had an answer.
 fn assert_notes_agree(scratch: &Scratch, games: &[Game]) -> usize {
+    for (id, game) in (1..).zip(games) {
+        assert_eq!(scratch.game_at(id).unwrap().to_pgn(crate::Notation::San), game.to_pgn(crate::Notation::San));
+    }
     let mut filters: Vec<_> =
         ["reti", "retis", "kelly", "defense", "king-side", "side king", "huebner", "hub*", "b", "clk"]
             .map(|words| filter(&[("comment", words)]))

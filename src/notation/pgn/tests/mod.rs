@@ -243,8 +243,8 @@ fn the_export_format() {
          Nc6 {A comment that is long enough to be wrapped at a space, as it must be} 3.Bb5 1-0",
     );
     let expected = "[Event \"?\"]\n[Site \"?\"]\n[Date \"????.??.??\"]\n[Round \"?\"]\n[White \"?\"]\n[Black \"B\"]\n[Result \"1-0\"]\n\
-        [Extra \"a\\\\b\"]\n\n1. e4 $1 {First\nsecond} 1... e5 (1... c5 2. Nf3) 2. Nf3 ; a } brace\n\
-        2... Nc6 {A comment that is long enough to be wrapped at a space, as it must\nbe} 3. Bb5 1-0\n\n";
+        [Extra \"a\\\\b\"]\n\n1. e4 $1 {First\nsecond} 1... e5 (1... c5 2. Nf3) 2. Nf3 {a} ; }\n\
+        {brace} 2... Nc6 {A comment that is long enough to be wrapped at a space, as it\nmust be} 3. Bb5 1-0\n\n";
     assert_eq!(pgn(&game), expected);
     assert_eq!(pgn(&read_one(expected)), expected);
 }
@@ -284,7 +284,11 @@ fn games_are_never_merged() {
 fn comments_with_braces_are_written_so_that_they_read_back() {
     for text in ["1. e4 ; see [Event \"A\"] { and more\ne5 *", "1. e4 ; a { b\ne5 ; c } d\n*"] {
         let game = read_one(text);
-        assert_eq!(read_one(&pgn(&game)), game);
+        let words = |game: &Game| -> Vec<Vec<String>> {
+            let at = |node: crate::game::Node| node.notes.comments().map(|comment| comment.prose()).collect::<Vec<_>>();
+            game.walk().map(|node| at(node).join(" ").split(' ').map(str::to_owned).collect()).collect()
+        };
+        assert_eq!(words(&read_one(&pgn(&game))), words(&game));
     }
 }
 
