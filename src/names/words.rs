@@ -5,7 +5,11 @@ const NEAR: f64 = 0.66;
 
 /// Lower-case ASCII, with accents dropped and other alphabets transliterated.
 pub(crate) fn fold(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_lowercase() } else { deunicode::deunicode(text).to_ascii_lowercase() }
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    // `deunicode` drops a line break, which would join the words around it.
+    deunicode::deunicode(&text.replace(char::is_whitespace, " ")).to_ascii_lowercase()
 }
 
 pub(super) fn words(folded: &str) -> impl Iterator<Item = &str> {

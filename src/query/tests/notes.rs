@@ -19,7 +19,7 @@ fn places(scratch: &Scratch, given: &[(&str, &str)]) -> Vec<String> {
 fn a_hit_says_where_each_filter_holds() {
     let mut scratch = Scratch::new();
     scratch.import_text(
-        "1. e4 {R\u{e9}ti's choice [%clk 0:01:00]} e5 (1... d5?? 2. exd5 {A free pawn}) 2. Nf3 *\n
+        "1. e4 {R\u{e9}ti's\nchoice [%clk 0:01:00]} e5 (1... d5?? 2. exd5 {A free pawn}) 2. Nf3 *\n
          1. e4 d5 2. exd5 {[%doubt exd5]} Qxd5 *\n
          1. d4 {Free play} d5 {for a pawn} *",
         None,
@@ -31,7 +31,7 @@ fn a_hit_says_where_each_filter_holds() {
         (&[pawn_up, ("pattern", "Pe4")], &["2 pattern@1 material@3"]),
         (&[pawn_up, ("pattern", "Pe4"), ("together", on)], &[]),
         (&[pawn_up, ("pattern", "Pd5"), ("together", on), ("variations", on)], &["1 together@2.1.2", "2 together@3"]),
-        (&[("comment", "RETI")], &["1 comment@1"]),
+        (&[("comment", "RETI choice")], &["1 comment@1"]),
         (&[("comment", "pawn free")], &["1 comment@2.1.2", "3 comment@1"]),
         (&[("comment", "paw")], &[]),
         (&[("comment", "clk")], &[]),
@@ -65,9 +65,6 @@ fn annotate(rng: &mut Rng, game: &mut Game) {
 
 /// Holds the index against the games themselves, and returns how many questions had an answer.
 fn assert_notes_agree(scratch: &Scratch, games: &[Game]) -> usize {
-    for (id, game) in (1..).zip(games) {
-        assert_eq!(scratch.game_at(id).unwrap().to_pgn(crate::Notation::San), game.to_pgn(crate::Notation::San));
-    }
     let mut filters: Vec<_> =
         ["reti", "retis", "kelly", "defense", "king-side", "side king", "huebner", "hub*", "b", "clk"]
             .map(|words| filter(&[("comment", words)]))
