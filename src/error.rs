@@ -121,6 +121,9 @@ pub enum Error {
     /// No game has this id.
     #[error("there is no game {0}")]
     NoSuchGame(GameId),
+    /// Games are too many or too long to be folded into one.
+    #[error(transparent)]
+    Merge(#[from] crate::game::MergeError),
     /// A chess engine could not be started, or misbehaved.
     #[error(transparent)]
     Engine(#[from] EngineError),

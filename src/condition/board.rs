@@ -124,14 +124,25 @@ impl BoardTest {
         Some(IndexKeys { keys: keys.into_iter().map(Key).collect(), key_of })
     }
 
+    /// Whether it asks for a pattern or for pawns.
+    pub(crate) fn has_pattern(&self) -> bool {
+        self.views[0].iter().any(|term| matches!(term, Term::Pattern(_)))
+    }
+
     #[inline]
     fn fits(&self, position: &Position) -> bool {
+        (0..self.views.len()).any(|view| self.fits_in(view, position))
+    }
+
+    /// Whether a position fits in one of the condition's views.
+    #[inline]
+    pub(crate) fn fits_in(&self, view: usize, position: &Position) -> bool {
         let holds = |term: &Term| match term {
             Term::Position(key) => position.key() == *key,
             Term::Material(keys) => keys.binary_search(&material_key(position).0).is_ok(),
             Term::Pattern(pattern) => pattern.fits(position),
         };
-        self.views.iter().any(|terms| terms.iter().all(holds))
+        self.views[view].iter().all(holds)
     }
 
     /// One step of a replay, which breaks with the matching ply, or with `None` once no later position can match.

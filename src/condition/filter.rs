@@ -172,6 +172,32 @@ impl Filter {
         }
     }
 
+    /// The colour that `player` is asked to have.
+    pub(crate) fn colour(&self) -> Option<Color> {
+        self.colour
+    }
+
+    /// Gives `player` this colour and `opponent` the other, unless the filter settles their colours. Also returns the
+    /// colour of the first one named.
+    pub(crate) fn seated(mut self, side: Color) -> (Filter, Option<Color>) {
+        let mut fixed = Color::ALL.into_iter().zip(&self.sides).filter(|(_, who)| who.is_some()).map(|(c, _)| c);
+        let first = match (self.players.is_empty(), fixed.next()) {
+            _ if self.is_on("invert") => None,
+            (false, other) => Some(*self.colour.get_or_insert(other.map_or(side, |other| !other))),
+            (true, Some(colour)) => Some(colour),
+            (true, None) => self.opponent.take().map(|opponent| {
+                self.sides[usize::from(side.is_white())] = Some(opponent);
+                self.result = self.result.map(|result| match result {
+                    WantedResult::Win => WantedResult::Loss,
+                    WantedResult::Loss => WantedResult::Win,
+                    other => other,
+                });
+                !side
+            }),
+        };
+        (self, first)
+    }
+
     fn is_on(&self, switch: &str) -> bool {
         self.switches.contains(&switch)
     }

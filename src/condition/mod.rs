@@ -18,7 +18,7 @@ mod values;
 
 use serde::Serialize;
 
-pub(crate) use board::{IndexKeys, Symmetry, position_key};
+pub(crate) use board::{BoardTest, IndexKeys, Symmetry, position_key};
 pub use filter::Filter;
 pub(crate) use link_keys::{link_key, link_keys};
 pub(crate) use note_keys::{NoteKey, note_keys};

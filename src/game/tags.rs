@@ -163,6 +163,17 @@ impl Tags {
             .is_some_and(|list| list.split([',', ';']).any(|rule| rule.trim().eq_ignore_ascii_case(option)))
     }
 
+    /// `Tal - Botvinnik, World Championship 1960, 1-0`, as a book names a game; `None` if no player is known.
+    pub(crate) fn citation(&self) -> Option<String> {
+        let known = |name| self.get(name).filter(|&value| !matches!(value, "" | "?" | "*"));
+        let event = known("Event").or(known("Site"));
+        let year =
+            self.date().year().map(|year| year.to_string()).filter(|year| !event.is_some_and(|it| it.contains(year)));
+        let occasion = event.into_iter().chain(year.as_deref()).collect::<Vec<_>>().join(" ");
+        let parts = [&self.title()?, &occasion, known("Result").unwrap_or_default()];
+        Some(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", "))
+    }
+
     /// "White - Black", to name the game in a message.
     pub fn title(&self) -> Option<String> {
         let [white, black] = ["White", "Black"].map(|name| self.get(name).filter(|&value| value != "?"));

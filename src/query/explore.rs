@@ -1,7 +1,7 @@
 //! The moves played from a position, and how they scored.
 
 use std::collections::BTreeMap;
-use std::ops::Deref;
+use std::ops::{ControlFlow, Deref};
 
 use serde::Serialize;
 
@@ -9,11 +9,15 @@ use super::reach;
 use super::selection::every_game;
 use super::{Figures, Filter, Hit, Selection};
 use crate::condition::position_key;
-use crate::game::Date;
+use crate::diagnostics::check_cancelled;
+use crate::game::{Date, GameId};
 use crate::openings::{Opening, OpeningId};
 use crate::rules::{Move, Position};
 use crate::store::{Column, Columns, Database, Found, Id, Posting, Rated, Score, Segment, TOP_GAMES, Tally, Totals};
-use crate::{Error, Result};
+use crate::{Error, Result, pipeline};
+
+/// The positions that one worker looks up at a time.
+const POSITIONS: usize = 32;
 
 /// The games that reach a position. Each counts once, under the move of its first visit; one that
 /// ends there counts under no move, and an unfinished one under no result.
@@ -196,6 +200,34 @@ impl Selection<'_> {
         let (totals, _) = self.totals_and_parts(position)?;
         let figures = |tally| Figures::new(tally, totals.games(), position.turn());
         Ok(totals.moves.iter().filter_map(|(next, tally)| Some(((*next)?, figures(tally)))).collect())
+    }
+
+    /// [`Selection::moves_at`] for each of many positions, on all cores.
+    pub(crate) fn moves_at_each(&self, positions: &[Position]) -> Result<Vec<Vec<(Move, Figures)>>> {
+        let look_up =
+            |some: &[Position]| some.iter().map(|position| self.moves_at(position)).collect::<Result<Vec<_>>>();
+        let mut found = Vec::with_capacity(positions.len());
+        pipeline::map_ordered(positions.chunks(POSITIONS).collect(), look_up, |more| {
+            found.extend(more);
+            check_cancelled(self.observer)
+        })?;
+        Ok(found)
+    }
+
+    /// The games with the highest sum of ratings that reach a position, the strongest first.
+    pub(crate) fn strongest_at(&self, position: &Position) -> Result<Vec<GameId>> {
+        Ok(self.totals_and_parts(position)?.0.top.iter().map(|rated| GameId(rated.game)).collect())
+    }
+
+    /// The selected games in import order, and what each adds to a total.
+    pub(crate) fn scored_games(&self) -> Result<(Vec<GameId>, Vec<Score>)> {
+        let mut games = (Vec::new(), Vec::new());
+        self.each_segment(|segment, columns, offsets| {
+            let score_of = columns.scores()?;
+            games.extend(offsets.iter().map(|&offset| (GameId(segment.id_at(offset)), score_of(offset))));
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(games)
     }
 
     /// With no other conditions, also each segment's own totals.

@@ -7,6 +7,7 @@ mod opponents;
 mod player;
 mod problems;
 mod record;
+mod repertoire;
 mod sequence;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,11 @@ pub use opponents::Opponent;
 pub use player::{PlayerOptions, PlayerReport, SpeedRecord, Spelling, Year};
 pub use problems::{Doubtful, Problems};
 pub use record::Record;
+pub use repertoire::{
+    Choice, Contradiction, Exit, GameExit, Gap, Left, LeftBy, ListLengths, ReachedMove, ReachedTree, Repertoire,
+    RepertoireOptions, RepertoireReport, Study, Subject, WrittenMove,
+};
 pub use sequence::Sequence;
 pub use tree::{Branch, Shape, walk};
+pub use variations::tree_to_game;
 pub use written::ExplorationView;

@@ -1,8 +1,30 @@
-//! A repertoire as games with variations.
+//! Trees of moves as games with variations.
+
+use std::borrow::Borrow;
 
 use super::{Branch, OpeningSummary, PlayerReport, Record};
 use crate::game::{Edit, Game, NodePath};
-use crate::rules::Move;
+use crate::query::{Figures, Selection};
+use crate::rules::{Color, Move};
+
+/// The [main lines](super::main_lines) of a selection as one game, after the moves that lead to its position. The most
+/// played moves are the mainline. Every score in the comments is that of the side to move in the position.
+pub fn tree_to_game(selection: &Selection, tree: &[Branch<Figures>]) -> Game {
+    let ((start, moves), side) = (selection.line(), selection.position().turn());
+    let mut game = Game::new(start);
+    game.tags.push("Event", "Main lines");
+    annotate(&mut game, moves, String::new());
+    add_tree(&mut game, moves, tree, 0, &|figures| scored(figures, side));
+    game
+}
+
+/// `12 games (40%), White scores 58%`
+pub(super) fn scored(figures: &Figures, side: Color) -> String {
+    let (games, name) = (figures.games, side.fold_wb("White", "Black"));
+    let score =
+        figures.score_of(side).map(|score| format!(", {name} scores {:.0}%", 100.0 * score)).unwrap_or_default();
+    format!("{games} game{} ({:.0}%){score}", if games == 1 { "" } else { "s" }, 100.0 * figures.share)
+}
 
 impl PlayerReport {
     /// A game for each colour that has a tree. The most played moves are its mainline, and the weak
@@ -13,7 +35,7 @@ impl PlayerReport {
             game.tags.push("Event", &format!("Repertoire as {colour}"));
             game.tags.push(colour, &self.name);
             annotate(&mut game, &[], format!("As {colour}: {}", summary(&side.record)));
-            add_tree(&mut game, &self.root.moves, &side.tree, 0);
+            add_tree(&mut game, &self.root.moves, &side.tree, 0, &summary);
             for line in &side.weak_lines {
                 let text = format!("Weak: {}; {:.0}% expected", summary(&line.record), 100.0 * line.expected);
                 annotate(&mut game, &line.sequence.moves, text);
@@ -40,16 +62,23 @@ fn summary(record: &Record) -> String {
 
 /// Adds the branches that follow `moves`, the first as the main line. A move has its figures unless
 /// they are those of the move before, which had `games`.
-fn add_tree(game: &mut Game, moves: &[Move], tree: &[Branch<Record>], games: u64) {
+fn add_tree<T: Borrow<Figures>>(
+    game: &mut Game,
+    moves: &[Move],
+    tree: &[Branch<T>],
+    games: u64,
+    summary: &dyn Fn(&T) -> String,
+) {
     for branch in tree {
+        let figures: &Figures = branch.stats.borrow();
         let words = [
-            (branch.stats.games != games || tree.len() > 1).then(|| summary(&branch.stats)),
+            (figures.games != games || tree.len() > 1).then(|| summary(&branch.stats)),
             branch.opening.as_ref().map(|opening| format!("{} {}", opening.eco, opening.name)),
             branch.transposes.then(|| "Transposes".to_owned()),
         ];
         let moves = [moves, &[branch.played]].concat();
         annotate(game, &moves, words.into_iter().flatten().collect::<Vec<_>>().join(". "));
-        add_tree(game, &moves, &branch.replies, branch.stats.games);
+        add_tree(game, &moves, &branch.replies, figures.games, summary);
     }
 }
 

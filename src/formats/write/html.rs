@@ -72,7 +72,7 @@ pub(crate) fn occasion(game: &Game) -> String {
 }
 
 /// The sign that books print for a glyph (the PGN standard, section 10), with its space if it stands apart.
-fn sign(nag: u8) -> Option<&'static str> {
+pub fn nag_sign(nag: u8) -> Option<&'static str> {
     Some(match nag {
         0 | DIAGRAM_NAG => "",
         1..=6 => ["!", "?", "!!", "??", "!?", "?!"][usize::from(nag) - 1],
@@ -120,7 +120,7 @@ impl Movetext<'_> {
     fn play(&mut self, place: &mut Place) {
         let Some(m) = place.node.played else { return };
         let (label, mut text) = (move_label(&place.node.previous), place.writer.play(m));
-        text.extend(place.node.notes.nags().map(|nag| sign(nag).map_or(format!(" ${nag}"), str::to_owned)));
+        text.extend(place.node.notes.nags().map(|nag| nag_sign(nag).map_or(format!(" ${nag}"), str::to_owned)));
         place.last_move = format!("{label} {text}");
         let numbered = std::mem::take(&mut self.needs_number) || place.node.previous.white_to_move();
         self.word(html! { b { (if numbered { &place.last_move } else { &text }) } });

@@ -15,7 +15,7 @@ mod trim;
 
 pub(crate) use epd::epd_string;
 pub use file::{OutputFile, content_extension};
-pub use html::Diagrams;
+pub use html::{Diagrams, nag_sign};
 pub use trim::{ParseTagListError, TagList};
 
 pub use self::csv::spreadsheet_text;

@@ -1,20 +1,24 @@
+mod plans;
 pub(super) mod tree;
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::args::{self, FilterArgs, NotationArg};
 use super::indexed::Indexed;
 use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
-use super::search;
-use super::table::{self, Listing, Table, count, number, optional, percent, result_bar};
+use super::table::{self, Table, count, number, optional, percent, result_bar};
+use super::{search, usage};
 use tabiya::TOP_GAMES;
+use tabiya::formats::write::nag_sign;
 use tabiya::notation::MoveWriter;
+use tabiya::query::{Selection, SideLines};
 use tabiya::stats::{self, Branch, ExplorationView, Shape, Trend};
-use tabiya::{Exploration, Figures};
+use tabiya::{Exploration, Figures, Hit};
 
 /// Show the moves played from a position, and how they scored
 ///
@@ -22,10 +26,16 @@ use tabiya::{Exploration, Figures};
 /// Score, Elo and Perf are those of the player who makes the move. Reached counts the games that come to
 /// the position after it by any route. In a tree, a row's figures are those of its whole line, and every
 /// score is that of the side to move at the start.
+///
+/// With --variations, the moves that notes give in the position are listed too, apart from those played.
+/// With --pawns or --pattern and no position, it shows typical plans: what each side plays, piece by piece,
+/// from the positions that match.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tabiya explore games.db --moves \"e4 c5\" --min-elo 2600
   tabiya explore games.db --opening Najdorf --depth 6
+  tabiya explore games.db --opening Najdorf --depth 10 --format pgn -o najdorf.pgn
+  tabiya explore games.db --pawns \"a2 b2 d4 e3 f2 g2 h2 / a7 b7 c6 d5 f7 g7 h7\"
   tabiya explore games.db --opening \"Berlin Defense\" --by year")]
 pub(super) struct Args {
     /// A database, or a file of games
@@ -33,18 +43,18 @@ pub(super) struct Args {
     /// Show a tree of the main lines, this many plies deep
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=Shape::MAX_DEPTH as i64))]
     depth: Option<u8>,
-    /// How many lines the tree has at most
-    #[arg(long, value_name = "N", default_value_t = 16, requires = "depth", value_parser = clap::value_parser!(u16).range(1..))]
-    lines: u16,
+    /// How many lines the tree has at most, or how many plans each side has [default: 16, and 60 in PGN]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    lines: Option<u16>,
     /// Show how often the position and its moves were played in each year
     #[arg(long, value_enum, value_name = "PERIOD", conflicts_with = "depth")]
     by: Option<Period>,
     /// How many of the strongest games to list
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(..=TOP_GAMES as i64))]
     top: u8,
-    /// The form of the result
-    #[arg(long, value_enum, default_value_t)]
-    format: Listing,
+    /// The form of the result; pgn is the tree as variations
+    #[arg(long, value_enum, default_value = "table")]
+    format: Format,
     #[command(flatten)]
     notation: NotationArg,
     #[command(flatten)]
@@ -58,6 +68,14 @@ enum Period {
     Year,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+    Csv,
+    Pgn,
+}
+
 #[derive(Serialize)]
 struct Report<'a> {
     #[serde(skip)]
@@ -68,6 +86,8 @@ struct Report<'a> {
     tree: Option<Vec<Branch<Figures>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     years: Option<Vec<Trend>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    variations: Option<SideLines>,
 }
 
 /// An item with its moves in the notation asked for.
@@ -78,34 +98,94 @@ struct Written<T> {
     item: T,
 }
 
+/// A move, and the games whose side lines give it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Noted<T> {
+    line: String,
+    in_notes: u64,
+    #[serde(flatten)]
+    item: T,
+}
+
 const FIGURES: &[&str] = &["games", "white", "draws", "black", "share", "score", "averageRating", "performance"];
 const NAME: &[&str] = &["opening.eco", "opening=opening.name"];
 /// The moves that have a column in the table of years.
 const TREND_MOVES: usize = 5;
 
+const LINES: u16 = 16;
+const PGN_LINES: u16 = 60;
+
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let (filter, mut out) = (args.filters.filter()?.opening_as_position()?, args.output.open([&args.source])?);
+    let filter = args.filters.filter()?;
+    let shows_plans = args.depth.is_none() && args.by.is_none() && filter.is_about_structure();
+    if args.depth.is_none() && args.format == Format::Pgn {
+        return Err(usage("PGN is for a tree; say how many plies deep with --depth"));
+    } else if args.depth.is_none() && args.lines.is_some() && !shows_plans {
+        return Err(usage("--lines is for a tree or for plans; give --depth, --pawns or --pattern"));
+    }
+    let filter = if shows_plans { filter } else { filter.opening_as_position()? };
+    let mut out = args.output.open([&args.source])?;
     let (database, reporter) = (Indexed::open(&args.source)?, Reporter::new());
     let selection = args::select(&database, &filter, &reporter)?;
-    let shape = args.depth.map(|depth| Shape { depth: depth.into(), lines: args.lines.into(), min_games: 1 });
+    if shows_plans {
+        explore_plans(&args, selection, &reporter, &mut out)?;
+    } else {
+        explore_position(&args, selection, &reporter, &mut out)?;
+    }
+    out.finish()
+}
+
+fn explore_plans(args: &Args, selection: Selection, reporter: &Reporter, out: &mut Output) -> anyhow::Result<()> {
+    let found = selection.plans(args.top.into())?;
+    drop(selection);
+    reporter.finish();
+    match args.format {
+        Format::Json => out.json(&found),
+        Format::Csv => table::csv(out, &[&["side", "piece", "text"], FIGURES].concat(), &found.plans),
+        Format::Table | Format::Pgn => {
+            let Figures { games, white, draws, black, .. } = found.figures;
+            print_results(out, games, [white, draws, black])?;
+            plans::print(out, &found, args.lines.unwrap_or(LINES).into())?;
+            print_games(out, &found.top_games)
+        }
+    }
+}
+
+fn explore_position(args: &Args, selection: Selection, reporter: &Reporter, out: &mut Output) -> anyhow::Result<()> {
+    let lines = args.lines.unwrap_or(if args.format == Format::Pgn { PGN_LINES } else { LINES }).into();
+    let shape = args.depth.map(|depth| Shape { depth: depth.into(), lines, min_games: 1 });
     let (found, to) = (selection.explore(args.top.into())?, args.notation.to);
     let writer = selection.writer(to);
+    let wants_side_lines = args.filters.given().iter().any(|(name, _)| *name == "variations");
+    let side_lines = (wants_side_lines || found.games == 0).then(|| selection.side_lines_at(writer.position()));
+    let side_lines = side_lines.transpose()?;
+    let only_in_side_lines = side_lines.as_ref().map(|lines| lines.games).filter(|&n| n > 0 && !wants_side_lines);
     let report = Report {
         found: &found,
         view: ExplorationView::new(&found, writer),
         tree: shape.map(|shape| stats::main_lines(&selection, shape, to)).transpose()?,
         years: args.by.map(|Period::Year| stats::trend(&selection, to)).transpose()?,
+        variations: side_lines.filter(|_| wants_side_lines),
     };
+    let tree = report.tree.as_ref().filter(|_| args.format == Format::Pgn);
+    let game = tree.map(|tree| stats::tree_to_game(&selection, tree));
     let (start, moves) = selection.line();
     let line = MoveWriter::new(&start, to).numbered(moves);
     drop(selection);
     reporter.finish();
     match args.format {
-        Listing::Json => out.json(&report)?,
-        Listing::Csv => csv(&mut out, &report, writer)?,
-        Listing::Table => print(&mut out, &report, &line, writer)?,
+        Format::Json => out.json(&report)?,
+        Format::Csv => csv(out, &report, writer)?,
+        Format::Table => print(out, &report, &line, writer)?,
+        Format::Pgn => game.iter().try_for_each(|game| write!(out, "{}", game.to_pgn(to)))?,
     }
-    out.finish()
+    if let Some(games) = only_in_side_lines {
+        out.flush()?;
+        let games = count(games, "game");
+        reporter.note(&format!("no mainline has the position, but side lines of {games} do; --variations shows them"));
+    }
+    Ok(())
 }
 
 fn csv(out: &mut Output, report: &Report, writer: MoveWriter) -> anyhow::Result<()> {
@@ -124,9 +204,21 @@ fn csv(out: &mut Output, report: &Report, writer: MoveWriter) -> anyhow::Result<
             table::csv(out, &fields("fen"), lines)
         }
         None => {
-            let moves =
-                report.found.moves.iter().map(|item| Written { line: { writer }.numbered(&[item.played]), item });
-            table::csv(out, &fields("reached"), moves)
+            let line = |m| { writer }.numbered(&[m]);
+            let given = report.variations.as_ref().map(|lines| &lines.moves[..]);
+            let fields = [fields("reached"), Vec::from_iter(given.map(|_| "inNotes"))].concat();
+            let (played, given) = (&report.found.moves, given.unwrap_or_default());
+            let in_notes = |m| given.iter().find(|given| given.played == m).map_or(0, |given| given.games);
+            let rows =
+                played.iter().map(|item| Noted { line: line(item.played), in_notes: in_notes(item.played), item });
+            table::csv(out, &fields, rows)?;
+            let unplayed = given.iter().filter(|given| played.iter().all(|stats| stats.played != given.played));
+            let rows = unplayed.map(|given| Noted {
+                line: line(given.played),
+                in_notes: given.games,
+                item: json!({"san": given.san, "uci": given.uci, "games": 0}),
+            });
+            table::csv_rows(out, &fields, rows)
         }
     }
 }
@@ -137,28 +229,54 @@ fn print(out: &mut Output, report: &Report, line: &str, writer: MoveWriter) -> a
     for heading in [line, name.as_deref().unwrap_or_default()].into_iter().filter(|heading| !heading.is_empty()) {
         writeln!(out, "{heading}")?;
     }
-    let results = [found.white, found.draws, found.black];
-    let [white, draws, black] = results.map(|games| percent(games as f64 / results.iter().sum::<u64>() as f64));
-    match results {
-        [0, 0, 0] => writeln!(out, "{}", count(found.games, "game"))?,
-        _ => {
-            writeln!(out, "{}: █ White won {white}, ▒ drawn {draws}, ░ Black won {black}", count(found.games, "game"))?
-        }
-    }
+    print_results(out, found.games, [found.white, found.draws, found.black])?;
     if !found.moves.is_empty() {
         writeln!(out)?;
     }
-    match (&report.tree, &report.years) {
-        (Some(branches), _) => return Ok(tree_table(found, branches, writer).print(out)?),
-        (_, Some(years)) => return Ok(year_table(found, years, writer).print(out)?),
-        _ => move_table(found, writer).print(out)?,
+    let (table, top_games) = match (&report.tree, &report.years) {
+        (Some(branches), _) => (tree_table(found, branches, writer), &[][..]),
+        (_, Some(years)) => (year_table(found, years, writer), &[][..]),
+        _ => (move_table(found, writer), &found.top_games[..]),
+    };
+    table.print(out)?;
+    if let Some(side_lines) = &report.variations {
+        writeln!(out, "\nIn side lines: {}", count(side_lines.games, "game"))?;
+        side_line_table(found, side_lines, writer).print(out)?;
     }
-    let mut games = Table::new(&search::HEADINGS);
-    found.top_games.iter().for_each(|top| games.row(search::cells(&top.game)));
-    if !found.top_games.is_empty() {
+    print_games(out, top_games.iter().map(|top| &top.game))
+}
+
+fn print_results(out: &mut Output, games: u64, results: [u64; 3]) -> std::io::Result<()> {
+    let [white, draws, black] = results.map(|games| percent(games as f64 / results.iter().sum::<u64>() as f64));
+    match results {
+        [0, 0, 0] => writeln!(out, "{}", count(games, "game")),
+        _ => writeln!(out, "{}: █ White won {white}, ▒ drawn {draws}, ░ Black won {black}", count(games, "game")),
+    }
+}
+
+fn print_games<'a>(out: &mut Output, hits: impl IntoIterator<Item = &'a Hit>) -> anyhow::Result<()> {
+    let (mut table, mut hits) = (Table::new(&search::HEADINGS), hits.into_iter().peekable());
+    if hits.peek().is_some() {
         writeln!(out)?;
     }
-    Ok(games.print(out)?)
+    hits.for_each(|hit| table.row(search::cells(hit)));
+    Ok(table.print(out)?)
+}
+
+fn side_line_table(found: &Exploration, side_lines: &SideLines, writer: MoveWriter) -> Table {
+    let mut table = Table::new(&["Move", ">In notes", ">Played", "Glyphs", ">Id", "Path"]);
+    let glyph = |&nag: &u8| nag_sign(nag).map_or(format!("${nag}"), |sign| sign.trim().to_owned());
+    for given in &side_lines.moves {
+        table.row([
+            { writer }.numbered(&[given.played]),
+            number(given.games),
+            number(found.moves.iter().find(|stats| stats.played == given.played).map_or(0, |stats| stats.games)),
+            given.nags.iter().map(glyph).collect::<Vec<_>>().join(" "),
+            given.id.to_string(),
+            given.path.to_string(),
+        ]);
+    }
+    table
 }
 
 fn move_table(found: &Exploration, writer: MoveWriter) -> Table {

@@ -29,6 +29,7 @@ mod parse;
 mod partial;
 mod puzzles;
 mod rejects;
+mod repertoire;
 mod reporter;
 mod search;
 mod show;
@@ -74,6 +75,7 @@ enum Command {
     Export(export::Args),
     Convert(convert::Args),
     Player(player::Args),
+    Repertoire(repertoire::Args),
     Analyse(analyse::Args),
     Puzzles(puzzles::Args),
     Edit(edit::Args),
@@ -110,6 +112,7 @@ pub(crate) fn run_command_line() -> ExitCode {
             "; it is beyond repair, so restore it from a copy or import its sources again"
         }
         Some(Error::Damaged(_)) => "; run `tabiya check` on it",
+        Some(Error::Merge(_)) => "; select fewer games, or cut them with --plies",
         Some(Error::AmbiguousName { .. }) => "\nGive one of them in full, or as =NAME for exactly that spelling",
         _ => "",
     };
@@ -148,6 +151,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Export(args) => export::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Player(args) => player::run(args),
+        Command::Repertoire(args) => repertoire::run(args),
         Command::Analyse(args) => analyse::run(args).map_err(engine::explain),
         Command::Puzzles(args) => puzzles::run(args).map_err(engine::explain),
         Command::Edit(args) => edit::run(args),
