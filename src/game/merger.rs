@@ -10,6 +10,9 @@ use crate::rules::{Key, Move, Position};
 /// These are of one game's clocks, and would mislead in a tree of many.
 const CLOCK_COMMANDS: [&str; 3] = ["clk", "emt", "timestamp"];
 
+/// The games that are named in one place. Many end together if they were cut short.
+const CITED: u64 = 3;
+
 /// Folds games into one tree of variations for each starting position.
 ///
 /// The move of most games is the main line, and each move at a fork has its results. A game is named where it ends.
@@ -54,6 +57,9 @@ struct TreeNode {
     introduction: Vec<String>,
     nags: Vec<u8>,
     comments: Vec<String>,
+    /// The games with a known player that end here, and the first few.
+    cited_games: u64,
+    citations: Vec<String>,
 }
 
 /// Why games could not be folded into one.
@@ -86,7 +92,10 @@ impl TreeNode {
 
     fn notes(&self, has_figures: bool) -> impl Iterator<Item = Note> {
         let nags = self.nags.iter().copied().map(Note::Nag);
-        nags.chain(self.figures().filter(|_| has_figures)).chain(self.comments.iter().cloned().map(Note::Comment))
+        let more = (self.cited_games > CITED).then(|| format!("and {} more", self.cited_games - CITED));
+        let citations = self.citations.iter().cloned().chain(more).collect::<Vec<_>>().join("; ");
+        let comments = self.comments.iter().cloned().chain(Some(citations).filter(|text| !text.is_empty()));
+        nags.chain(self.figures().filter(|_| has_figures)).chain(comments.map(Note::Comment))
     }
 }
 
@@ -130,7 +139,12 @@ impl Merger {
             node = self.child(node, m, &mut size);
             self.nodes[node].results[game.result() as usize] += 1;
         }
-        self.nodes[node].comments.extend(game.tags.citation().inspect(|_| size += 1));
+        if let Some(citation) = game.tags.citation() {
+            let end = &mut self.nodes[node];
+            size += usize::from(end.cited_games == 0);
+            end.cited_games += 1;
+            end.citations.extend((end.cited_games <= CITED).then_some(citation));
+        }
         self.roots[root].size = size;
         if size > limits::MOVES_AND_NOTES { Err(MergeError::TooLarge) } else { Ok(()) }
     }
@@ -204,4 +218,28 @@ impl Merger {
         }
         Ok(())
     }
+}
+
+#[test]
+fn a_merged_game_has_every_line_and_can_be_read_again() {
+    let (games, mut merger) = (crate::testing::random_games(5, 60), Merger::default());
+    games.iter().for_each(|game| merger.add(game).unwrap());
+    let read_back = |tree: &Game| Game::from_pgn(&tree.to_pgn(crate::Notation::San), &()).unwrap();
+    let trees: Vec<_> = merger.finish().unwrap().iter().map(read_back).collect();
+    let steps = |games: &[Game]| -> HashSet<_> {
+        games.iter().flat_map(Game::walk).filter_map(|node| Some((node.previous.key(), node.played?))).collect()
+    };
+    assert_eq!(steps(&trees), steps(&games));
+    assert_eq!(trees.len(), games.iter().map(|game| game.start.key()).collect::<HashSet<_>>().len());
+}
+
+#[test]
+fn a_tree_too_large_to_read_again_is_refused() {
+    let (mut game, mut merger) = (Game::new(Position::start(crate::Variant::Chess)), Merger::default());
+    // The merger plays no moves, so any will do.
+    let outcomes = (1..=26).map(|bits| {
+        game.mainline = Line::from_moves(vec![Move::from_bits(bits); limits::PLIES - 10]);
+        merger.add(&game)
+    });
+    assert_eq!({ outcomes }.position(|outcome| outcome == Err(MergeError::TooLarge)), Some(25));
 }

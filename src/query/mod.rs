@@ -9,6 +9,7 @@ mod explore;
 mod export;
 mod games;
 mod header_filter;
+mod merge;
 mod name;
 mod order;
 mod plans;

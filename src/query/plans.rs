@@ -37,7 +37,7 @@ pub struct TypicalMove {
     /// The piece that moves, which for castling is the king.
     #[serde(serialize_with = "role_name")]
     pub piece: Role,
-    /// `Ne5` from any square, with or without a capture; `b4-b5` or `c4xd5` for a pawn; `O-O`; or the route `Nd2-f1-g3`.
+    /// `Ne5` or `Bxf6`, from any square; `b4-b5` or `c4xd5` for a pawn; `O-O`; or the route `Nd2-f1-g3`.
     pub text: String,
     /// Each game counts once. The score is that of `side`, and the share is of all the matching games.
     #[serde(flatten)]
@@ -57,6 +57,7 @@ fn role_name<S: Serializer>(role: &Role, serializer: S) -> Result<S::Ok, S::Erro
 enum Action {
     Pawn(Square, Square),
     Piece(Role, Square),
+    Capture(Role, Square),
     Castling { is_king_side: bool },
     Route(Role, [Square; 3]),
 }
@@ -66,7 +67,7 @@ impl Action {
         match self {
             Action::Pawn(..) => Role::Pawn,
             Action::Castling { .. } => Role::King,
-            Action::Piece(role, _) | Action::Route(role, _) => role,
+            Action::Piece(role, _) | Action::Capture(role, _) | Action::Route(role, _) => role,
         }
     }
 
@@ -74,6 +75,7 @@ impl Action {
         match self {
             Action::Pawn(from, to) => format!("{from}{}{to}", if from.file() == to.file() { '-' } else { 'x' }),
             Action::Piece(role, to) => format!("{}{to}", role.upper_char()),
+            Action::Capture(role, to) => format!("{}x{to}", role.upper_char()),
             Action::Castling { is_king_side } => if is_king_side { "O-O" } else { "O-O-O" }.to_owned(),
             Action::Route(role, [from, by, to]) => format!("{}{from}-{by}-{to}", role.upper_char()),
         }
@@ -176,12 +178,14 @@ fn add_actions(
     actions: &mut Vec<(bool, Action)>,
 ) {
     let Some(Piece { color, role }) = position.piece_at(m.from()) else { return };
+    let is_capture = position.victim(m).is_some();
     let (m, is_white) = (view.turn(m), color.is_white() != view.colours_swapped);
     let (from, to, origin) = (m.from(), m.to(), origins[m.from() as usize].take());
     origins[to as usize] = None;
     match m.castling_side() {
         Some(side) => actions.push((is_white, Action::Castling { is_king_side: side == CastlingSide::KingSide })),
         None if role == Role::Pawn => actions.push((is_white, Action::Pawn(from, to))),
+        None if is_capture => actions.push((is_white, Action::Capture(role, to))),
         None => {
             actions.push((is_white, Action::Piece(role, to)));
             // A step back to where it stood is no route.

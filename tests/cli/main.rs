@@ -18,6 +18,7 @@ mod native;
 mod peer;
 mod people;
 mod query;
+mod repertoire;
 mod serve;
 mod show;
 mod writing;

@@ -47,7 +47,7 @@ impl WriteOptions {
         self.tags.as_ref().is_none_or(is_listed) || name == RULES_TAG
     }
 
-    pub(super) fn trim(&self, game: &mut Game) {
+    pub(crate) fn trim(&self, game: &mut Game) {
         if self.tags.is_some() {
             // Every format gives the result apart from the tags.
             let unwanted = game.tags.iter().filter(|(name, _)| *name != "Result" && !self.keeps_tag(name));

@@ -83,14 +83,13 @@ impl Annotator<'_> {
     fn figures(&self, index: usize, m: Move) -> [Option<String>; 2] {
         let Survey { repertoire, chances, side, .. } = self.survey;
         let text = |figures: Figures| (figures.games > 0).then(|| scored(&figures, *side));
-        let is_reply = repertoire.entries[index].position.turn() != *side;
-        let known =
-            chances.continuations[index].iter().find(|next| next.played == m).and_then(|next| text(next.figures));
+        let (continuations, is_own) =
+            (&chances.continuations[index], repertoire.entries[index].position.turn() == *side);
+        let known = continuations.iter().find(|next| next.played == m).and_then(|next| text(next.figures));
+        // Said once, where the games part from the line.
+        let has_games = !is_own && continuations.iter().any(|next| next.figures.games > 0);
         let selected = self.selected_name.zip(text(self.survey.selected_figures(index, m)));
-        [
-            is_reply.then(|| known.unwrap_or_else(|| "No games".to_owned())),
-            selected.map(|(name, text)| format!("{name}: {text}")),
-        ]
+        [known.or(has_games.then(|| "No games".to_owned())), selected.map(|(name, text)| format!("{name}: {text}"))]
     }
 
     fn comment_on_given_moves(&mut self) {

@@ -142,7 +142,7 @@ fn explore_plans(args: &Args, selection: Selection, reporter: &Reporter, out: &m
     reporter.finish();
     match args.format {
         Format::Json => out.json(&found),
-        Format::Csv => table::csv(out, &[&["side", "piece", "text"], FIGURES].concat(), &found.plans),
+        Format::Csv => figures_csv(out, &[&["side", "piece", "text"], FIGURES].concat(), &found.plans),
         Format::Table | Format::Pgn => {
             let Figures { games, white, draws, black, .. } = found.figures;
             print_results(out, games, [white, draws, black])?;
@@ -183,14 +183,28 @@ fn explore_position(args: &Args, selection: Selection, reporter: &Reporter, out:
     if let Some(games) = only_in_side_lines {
         out.flush()?;
         let games = count(games, "game");
-        reporter.note(&format!("no mainline has the position, but side lines of {games} do; --variations shows them"));
+        reporter
+            .note(&format!("no mainline has this position, but side lines do, in {games}; --variations shows those"));
     }
     Ok(())
 }
 
+/// CSV does not say how many games a performance rests on, so it leaves out one that rests on a handful.
+fn figures_csv(
+    out: &mut Output,
+    fields: &[&str],
+    items: impl IntoIterator<Item = impl Serialize>,
+) -> anyhow::Result<()> {
+    let mut rows: Vec<_> = items.into_iter().map(serde_json::to_value).collect::<Result<_, _>>()?;
+    for row in rows.iter_mut().filter(|row| row["performanceGames"].as_u64() < Some(Figures::RELIABLE_GAMES)) {
+        row["performance"].take();
+    }
+    table::csv(out, fields, rows)
+}
+
 fn csv(out: &mut Output, report: &Report, writer: MoveWriter) -> anyhow::Result<()> {
     if let Some(years) = &report.years {
-        return table::csv(out, &[&["year", "allGames"], FIGURES].concat(), years);
+        return figures_csv(out, &[&["year", "allGames"], FIGURES].concat(), years);
     }
     let fields = |more| [&["san", "uci"], FIGURES, &["lastYear", more], NAME, &["line"]].concat();
     match &report.tree {
@@ -201,7 +215,7 @@ fn csv(out: &mut Output, report: &Report, writer: MoveWriter) -> anyhow::Result<
                 item.stats.score = item.stats.score_of(side);
                 Written { line, item }
             });
-            table::csv(out, &fields("fen"), lines)
+            figures_csv(out, &fields("fen"), lines)
         }
         None => {
             let line = |m| { writer }.numbered(&[m]);
@@ -211,7 +225,7 @@ fn csv(out: &mut Output, report: &Report, writer: MoveWriter) -> anyhow::Result<
             let in_notes = |m| given.iter().find(|given| given.played == m).map_or(0, |given| given.games);
             let rows =
                 played.iter().map(|item| Noted { line: line(item.played), in_notes: in_notes(item.played), item });
-            table::csv(out, &fields, rows)?;
+            figures_csv(out, &fields, rows)?;
             let unplayed = given.iter().filter(|given| played.iter().all(|stats| stats.played != given.played));
             let rows = unplayed.map(|given| Noted {
                 line: line(given.played),

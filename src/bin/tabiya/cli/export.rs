@@ -41,6 +41,9 @@ pub(super) struct WriteArgs {
     /// the folder that -o names
     #[arg(long, value_name = "GROUP|N", requires = "output")]
     split_by: Option<Split>,
+    /// Fold the games into one tree of variations, with the most played moves as its main line
+    #[arg(long, conflicts_with = "split_by")]
+    merge: bool,
     #[command(flatten)]
     order: OrderArgs,
     /// Write only the first N games; 0 is all
@@ -96,7 +99,7 @@ impl WriteArgs {
             reporter = reporter.catching_interrupts();
         }
         let (summary, files) = match &self.split_by {
-            None => (self.write(sources, &filter, &reporter)?, String::new()),
+            None => (self.write(sources, &filter, &reporter)?, if self.merge { ", merged" } else { "" }.to_owned()),
             Some(split) => self.write_split(sources, split, &filter, &reporter)?,
         };
         reporter.finish();
@@ -129,7 +132,8 @@ impl WriteArgs {
             // A bar would mingle with the games.
             reporter.finish();
         }
-        let summary = self.select(&mut sources, filter, reporter)?.write(&self.options(), &mut out)?;
+        let write = if self.merge { Games::write_merged } else { Games::write };
+        let summary = write(self.select(&mut sources, filter, reporter)?, &self.options(), &mut out)?;
         out.finish().map(|()| summary)
     }
 
