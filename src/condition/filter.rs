@@ -180,6 +180,8 @@ impl Filter {
     /// Gives `player` this colour and `opponent` the other, unless the filter settles their colours. Also returns the
     /// colour of the first one named.
     pub(crate) fn seated(mut self, side: Color) -> (Filter, Option<Color>) {
+        // With no player, a colour can only be that of the side itself.
+        self.colour = self.colour.filter(|_| !self.players.is_empty());
         let mut fixed = Color::ALL.into_iter().zip(&self.sides).filter(|(_, who)| who.is_some()).map(|(c, _)| c);
         let first = match (self.players.is_empty(), fixed.next()) {
             _ if self.is_on("invert") => None,

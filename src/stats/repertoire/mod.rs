@@ -4,6 +4,7 @@ mod chances;
 mod followed;
 mod report;
 mod study;
+mod survey;
 #[cfg(test)]
 mod tests;
 

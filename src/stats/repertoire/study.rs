@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::followed::Left;
-use super::report::{RepertoireOptions, RepertoireReport, Subject, Survey};
+use super::report::{RepertoireOptions, RepertoireReport, Subject};
+use super::survey::Survey;
 use super::{Place, Repertoire};
 use crate::Result;
 use crate::diagnostics::{Observer, check_cancelled};
@@ -38,7 +39,7 @@ impl Database {
     ) -> Result<Study> {
         let survey = Survey::new(self, repertoire, filter, options, observer)?;
         let report = survey.report()?;
-        let is_everyone = filter.is_empty() && options.reference.is_none();
+        let is_everyone = options.reference.is_none() && survey.followed.selected == survey.everyone.count()?;
         let name = report.names.first().map_or("Selected", |name| &name.asked);
         let mut annotator = Annotator {
             survey: &survey,

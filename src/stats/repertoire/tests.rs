@@ -141,7 +141,8 @@ fn an_opponents_own_habits_rank_the_gaps() {
     let replies = report.trees[0].tree[0].replies.iter();
     let replies: Vec<_> = replies.map(|it| (&*it.san, it.stats.figures.score, it.stats.in_repertoire)).collect();
     assert_eq!(replies, [("c6", Some(1.0), false), ("e5", Some(0.0), true)]);
-    let wins = self::report(&database, "1. e4 e5 2. Nf3 *", &[("opponent", "Karpov"), ("result", "win")]);
+    let wins =
+        self::report(&database, "1. e4 e5 2. Nf3 *", &[("opponent", "Karpov"), ("colour", "white"), ("result", "win")]);
     assert_eq!(wins.selected, 7);
 }
 
