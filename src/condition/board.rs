@@ -48,7 +48,8 @@ fn material_key(position: &Position) -> Key {
 /// What one filter asks of a position.
 #[derive(Clone, Debug)]
 pub(super) enum Sought {
-    Position(Position),
+    /// Either of two readings of a FEN, which are nearly always the same.
+    Position(Box<[Position; 2]>),
     /// Any of these.
     Material(Vec<Material>),
     Pattern(Pattern),
@@ -57,7 +58,7 @@ pub(super) enum Sought {
 /// A [`Sought`] in one view.
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Term {
-    Position(Key),
+    Position([Key; 2]),
     /// Sorted.
     Material(Vec<u64>),
     Pattern(Pattern),
@@ -89,7 +90,7 @@ impl BoardTest {
     ) -> BoardTest {
         let variants = variant.map_or(vec![Variant::Chess, Variant::Shatranj], |variant| vec![variant]);
         let term = |sought: &Sought, view: &Symmetry| match sought {
-            Sought::Position(position) => Term::Position(view.key(position)),
+            Sought::Position(readings) => Term::Position(readings.each_ref().map(|position| view.key(position))),
             Sought::Pattern(pattern) => Term::Pattern(pattern.turned(view.colours_swapped, view.mirrored)),
             Sought::Material(balances) => {
                 let turned = balances.iter().map(|&one| if view.colours_swapped { one.colours_swapped() } else { one });
@@ -113,7 +114,7 @@ impl BoardTest {
         let mut keys = Vec::new();
         for view in &self.views {
             match &view[..] {
-                [Term::Position(key)] => keys.push(key.0),
+                [Term::Position(readings)] => keys.extend(readings.map(|key| key.0)),
                 [Term::Material(some)] => keys.extend(some),
                 _ => return None,
             }
@@ -138,7 +139,7 @@ impl BoardTest {
     #[inline]
     pub(crate) fn fits_in(&self, view: usize, position: &Position) -> bool {
         let holds = |term: &Term| match term {
-            Term::Position(key) => position.key() == *key,
+            Term::Position(readings) => readings.contains(&position.key()),
             Term::Material(keys) => keys.binary_search(&material_key(position).0).is_ok(),
             Term::Pattern(pattern) => pattern.fits(position),
         };

@@ -244,11 +244,12 @@ impl Filter {
         }
         tests.extend(self.opening.clone().map(|words| Test::Opening(OpeningTest::Name(words))));
 
-        let end = line.as_ref().map(|(start, moves)| moves.iter().copied().fold(*start, Position::after));
+        let end = self.end()?;
         let variant = self.variant.or(end.map(|end| end.variant()));
         let mut board = self.board.clone();
         board.sort_by_key(|(_, sought)| matches!(sought, Sought::Material(_)));
-        board.splice(0..0, end.map(|end| ("position", Sought::Position(end))));
+        let other_end = self.as_chess960().and_then(|other| other.end().ok()?);
+        board.splice(0..0, end.map(|end| ("position", Sought::Position(Box::new([end, other_end.unwrap_or(end)])))));
         let test = |name, all: &[(_, Sought)]| {
             let all = all.iter().map(|(_, sought)| sought);
             Test::Board(BoardTest::new(name, all, &views, variant, self.is_on("variations")))
@@ -316,6 +317,18 @@ impl Filter {
         };
         let moves = self.moves.as_ref().map(|text| read_moves(&start, text)).transpose()?;
         Ok(Some((start, moves.map(|line| line.moves).unwrap_or_default())))
+    }
+
+    pub(crate) fn end(&self) -> Result<Option<Position>> {
+        Ok(self.line()?.map(|(start, moves)| moves.into_iter().fold(start, Position::after)))
+    }
+
+    /// The filter with its FEN read as Chess960, where that is another position. `KQkq` beside a king that has moved
+    /// may be stale, but it is also how Lichess writes that game's rights.
+    pub(crate) fn as_chess960(&self) -> Option<Filter> {
+        let text = self.fen.as_ref().filter(|_| self.position.is_none() && self.variant.is_none())?;
+        let [plain, shuffled] = [None, Some(Variant::Chess960)].map(|variant| fen::read_query(text, variant).ok());
+        (plain?.key() != shuffled?.key()).then(|| Filter { position: shuffled, ..self.clone() })
     }
 
     /// The filter as `explore` reads it: an opening given without a position names the position.

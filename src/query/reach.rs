@@ -69,3 +69,14 @@ pub(super) fn listed_under(database: &Database, segment: &Segment, key: Key) -> 
     })?;
     Ok(offsets)
 }
+
+/// Whether any game reaches a position.
+pub(super) fn is_reached(database: &Database, segments: &[Segment], position: Option<Position>) -> Result<bool> {
+    let Some(position) = position else { return Ok(false) };
+    for segment in segments {
+        if !postings(database, segment, position.key(), Position::key)?.is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

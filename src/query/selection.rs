@@ -95,9 +95,13 @@ impl<'a> Selection<'a> {
     /// # Errors
     /// As for [`Database::search`].
     pub fn new(database: &'a Database, filter: &Filter, observer: &'a dyn Observer) -> Result<Selection<'a>> {
-        let conditions = filter.condition()?;
-        let snapshot = database.snapshot()?;
-        let segments = database.segments()?;
+        let (snapshot, segments) = (database.snapshot()?, database.segments()?);
+        let is_reached = |filter: &Filter| reach::is_reached(database, &segments, filter.end().ok().flatten());
+        // The explorer has room for one reading of a FEN.
+        let conditions = match filter.as_chess960() {
+            Some(other) if !is_reached(filter)? && is_reached(&other)? => other.condition()?,
+            _ => filter.condition()?,
+        };
         let (mut header_filter, mut ids) = (HeaderFilter::default(), None);
         let (mut position, mut stages, mut scanned) = (None, Vec::new(), Vec::new());
         for test in &conditions.tests {

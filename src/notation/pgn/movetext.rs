@@ -70,6 +70,7 @@ pub(super) fn read_movetext(
     if let Some(dialect) = descriptive() {
         match read(dialect, options.repair) {
             Ok(movetext) => return Ok(movetext),
+            Err(fault) if fault.topic == Topic::Limit => return Err(fault),
             Err(fault) if fault.offset >= furthest.offset || !is_well_formed => furthest = fault,
             Err(_) => {}
         }

@@ -110,3 +110,15 @@ fn a_certain_filter_takes_no_game_that_only_may_match() {
         matches!(refusal("source", "games.pgn"), Error::AmbiguousSource { candidates, .. } if candidates.len() == 2)
     );
 }
+
+#[test]
+fn the_fen_that_lichess_writes_finds_a_game_of_chess960() {
+    let mut scratch = Scratch::new();
+    let start = "bbrnknqr/pppppppp/8/8/8/8/PPPPPPPP/BNNBRKQR w KQkq - 0 1";
+    let text = format!("[Variant \"Chess960\"]\n[FEN \"{start}\"]\n\n1. Nc3 c5 2. b3 *");
+    scratch.import_text(&text, None);
+    let filter = filter(&[("fen", "bbrnknqr/pp1ppppp/8/2p5/8/2N5/PPPPPPPP/B1NBRKQR w KQkq -")]);
+    assert_eq!(scratch.explore(&filter).unwrap().moves[0].san, "b3");
+    let origin = crate::condition::Origin { source: "", number: 1 };
+    assert!(filter.condition().unwrap().holds(&scratch.game_at(1).unwrap(), origin).unwrap());
+}

@@ -106,6 +106,13 @@ impl<'a> Lexer<'a> {
                     format!("the game has more than the limit of {limit} moves, comments, glyphs and variations");
                 return Err(ParseWarning::new(Topic::Limit, self.at, message));
             }
+            // The game has failed. The usual dialect goes on, to see whether a later fault of structure is the cause.
+            if self.lexed.script.unreadable.is_some()
+                && self.outer.is_empty()
+                && self.dialect.name() != Dialect::USUAL.name()
+            {
+                break;
+            }
         }
         Ok(())
     }

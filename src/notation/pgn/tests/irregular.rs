@@ -120,3 +120,9 @@ fn a_game_with_no_marker_is_reported_unless_it_is_shown_to_be_whole() {
         assert_eq!(outcome(format!("{tags}\n\n{movetext}{NEXT}")).2 == [Topic::Truncated], warns, "{tags}");
     }
 }
+
+#[test]
+fn a_descriptive_line_past_the_limit_is_refused_as_that() {
+    let (_, diagnostics) = read_all(format!("[Event \"One\"]\n\n{}", "PxP ".repeat(20_001)));
+    assert_eq!(diagnostics.iter().map(|found| found.topic).collect::<Vec<_>>(), [Topic::Limit]);
+}
