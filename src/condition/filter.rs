@@ -6,7 +6,7 @@ use super::notes::NoteTest;
 use super::pattern::{self, Pattern};
 use super::test::{DateRange, OpeningTest, Pairing, Test};
 use super::values::{self, WantedResult, one_of};
-use super::{Condition, FILTERS, Strictness};
+use super::{Condition, FILTERS, IdList, Strictness};
 use crate::game::{Speed, Tags};
 use crate::names::{NameQuery, Words, fold};
 use crate::notation::{fen, read_moves, read_opening};
@@ -356,7 +356,7 @@ fn parse_test(name: &str, value: &str) -> Result<Test, String> {
             Test::Tag { name: name.trim().to_owned(), pattern: fold(wanted.trim()) }
         }
         "source" => Test::Source(value.to_owned()),
-        "id" => Test::Ids(list().map(values::id_range).collect::<Result<_, _>>()?),
+        "id" => Test::Ids(IdList::new(&list().map(values::id_range).collect::<Result<Vec<_>, _>>()?)),
         "since" => Test::Date(DateRange::since(values::date(value)?)),
         "until" => Test::Date(DateRange::until(values::date(value)?)),
         "min-elo" => Test::Ratings(number()?.max(1)..=u32::MAX),

@@ -7,6 +7,7 @@
 mod board;
 pub mod cql;
 mod filter;
+mod ids;
 mod link_keys;
 mod note_keys;
 mod notes;
@@ -20,6 +21,7 @@ use serde::Serialize;
 
 pub(crate) use board::{BoardTest, IndexKeys, Symmetry, position_key};
 pub use filter::Filter;
+pub(crate) use ids::IdList;
 pub(crate) use link_keys::{link_key, link_keys};
 pub(crate) use note_keys::{NoteKey, note_keys};
 pub use specs::{FILTERS, FilterSpec};
@@ -138,8 +140,8 @@ impl Condition {
     }
 
     /// The ids or numbers asked for, in the order asked.
-    pub(crate) fn listed_ids(&self) -> Option<&[std::ops::RangeInclusive<u64>]> {
+    pub(crate) fn listed_ids(&self) -> Option<&IdList> {
         let mut tests = self.tests.iter().filter(|_| !self.is_inverted);
-        tests.find_map(|test| if let Test::Ids(ranges) = test { Some(&ranges[..]) } else { None })
+        tests.find_map(|test| if let Test::Ids(ids) = test { Some(ids) } else { None })
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::board::BoardTest;
 use super::cql::Cql;
 use super::notes::NoteTest;
-use super::{MatchPlace, Origin, Strictness};
+use super::{IdList, MatchPlace, Origin, Strictness};
 use crate::Result;
 use crate::game::{Date, Game, Outcome, Speed, Tags};
 use crate::historical::WantedOdds;
@@ -31,7 +31,7 @@ pub(crate) enum Test {
     Ratings(RangeInclusive<u32>),
     Speed(Vec<Speed>),
     Source(String),
-    Ids(Vec<RangeInclusive<u64>>),
+    Ids(IdList),
 
     // These need the game.
     Variant(Variant),
@@ -105,7 +105,7 @@ impl Test {
                 tag("TimeControl").map(|_| Speed::of(tags))?.is_some_and(|speed| speeds.contains(&speed))
             }
             Test::Source(wanted) => Path::new(origin.source).starts_with(wanted) || source_fits(wanted, origin.source),
-            Test::Ids(ranges) => ranges.iter().any(|range| range.contains(&origin.number)),
+            Test::Ids(ids) => ids.contains(origin.number),
             Test::Cql(query) if query.prerequisite().excludes(tags, is_settled) => false,
             _ => return None,
         })

@@ -205,10 +205,7 @@ impl<'a> Games<'a> {
         let (ids, total) = match (&order, self.selection()) {
             (None, _) => (None, None),
             (Some(order), None) => return self.fold_through_spool(order, add, consume),
-            (Some(order), Some(selection)) => {
-                let (ids, count) = selection.page(&order.options, false)?;
-                (Some(ids), (!order.may_stop_at(count)).then_some(count))
-            }
+            (Some(order), Some(selection)) => selection.quick_page(order).map(|(ids, total)| (Some(ids), total))?,
         };
         let summary = self.read(ids, add, |sum| consume(sum).map(ControlFlow::Continue))?;
         Ok(if order.is_some() { Summary { total, ..summary } } else { summary })

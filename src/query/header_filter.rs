@@ -39,11 +39,9 @@ fn plays(pairing: &Pairing<FixedBitSet>, columns: &Columns) -> Result<impl Fn(u3
 }
 
 /// A selected game as the first player named in the filter sees it.
-pub struct PlayerGame {
+pub(crate) struct PlayerGame {
     pub id: Id,
     pub colour: Color,
-    /// The ids of the player's name and the opponent's.
-    pub names: [u32; 2],
     /// As though the player had White.
     pub score: Score,
 }
@@ -57,15 +55,11 @@ impl Selection<'_> {
         };
         self.each_segment(|segment, columns, offsets| {
             let (plays, score_of) = (plays(pairing, columns)?, columns.scores()?);
-            let (whites, blacks) = (columns.get(Column::White)?, columns.get(Column::Black)?);
             games.extend(offsets.iter().map(|&offset| {
-                let (id, white, black, score) =
-                    (segment.id_at(offset), whites.get(offset), blacks.get(offset), score_of(offset));
+                let (id, score) = (segment.id_at(offset), score_of(offset));
                 match plays(offset, 0) {
-                    true => PlayerGame { id, colour: Color::White, names: [white, black], score },
-                    false => {
-                        PlayerGame { id, colour: Color::Black, names: [black, white], score: score.colours_swapped() }
-                    }
+                    true => PlayerGame { id, colour: Color::White, score },
+                    false => PlayerGame { id, colour: Color::Black, score: score.colours_swapped() },
                 }
             }));
             Ok(ControlFlow::Continue(()))

@@ -2,10 +2,10 @@
 //! wait in a spool.
 
 use std::collections::BinaryHeap;
-use std::ops::{ControlFlow, RangeInclusive};
+use std::ops::ControlFlow;
 
-use super::{Found, Games, Selection, Summary};
-use crate::condition::Condition;
+use super::{CHUNK, Found, Games, Selection, Summary};
+use crate::condition::{Condition, IdList};
 use crate::diagnostics::{Observer, check_cancelled};
 use crate::game::Game;
 use crate::rules::Color;
@@ -72,15 +72,14 @@ pub struct SearchOptions {
 
 /// [`SearchOptions`] as they apply to one condition.
 pub(super) struct Order<'a> {
-    pub options: SearchOptions,
+    options: SearchOptions,
     /// The ids asked for, unless they rise.
-    listed: Option<&'a [RangeInclusive<u64>]>,
+    listed: Option<&'a IdList>,
 }
 
 impl<'a> Order<'a> {
     pub(super) fn new(options: &SearchOptions, condition: &'a Condition) -> Order<'a> {
-        let rises = |ranges: &&[RangeInclusive<u64>]| ranges.is_sorted_by(|a, b| a.end() < b.start());
-        Order { options: *options, listed: condition.listed_ids().filter(|ranges| !rises(ranges)) }
+        Order { options: *options, listed: condition.listed_ids().filter(|ids| !ids.rises()) }
     }
 
     fn is_as_read(&self) -> bool {
@@ -98,7 +97,7 @@ impl<'a> Order<'a> {
     }
 
     /// Whether the page is full once this many games have been read.
-    pub(super) fn may_stop_at(&self, games: u64) -> bool {
+    fn may_stop_at(&self, games: u64) -> bool {
         self.is_as_read() && games >= self.wanted() as u64
     }
 
@@ -106,8 +105,7 @@ impl<'a> Order<'a> {
     fn rank(&self, value: u64, number: u64, place: u64) -> u64 {
         match (self.options.sort, self.options.reverse) {
             (Sort::Id, reverse) => {
-                let asked = self.listed.and_then(|ranges| ranges.iter().position(|range| range.contains(&number)));
-                let rank = (asked.unwrap_or(0) as u64) << 44 | place;
+                let rank = u64::from(self.listed.and_then(|ids| ids.item_of(number)).unwrap_or(0)) << 44 | place;
                 if reverse { !rank } else { rank }
             }
             (_, false) => !value,
@@ -119,27 +117,37 @@ impl<'a> Order<'a> {
 }
 
 impl Selection<'_> {
+    /// One page, and the number of games in all if it was found on the way.
+    pub(super) fn quick_page(&self, order: &Order) -> Result<(Vec<Id>, Option<u64>)> {
+        let (ids, count) = self.page(&order.options, !self.reads_games())?;
+        Ok((ids, (!self.reads_games() || !order.may_stop_at(count)).then_some(count)))
+    }
+
     /// The ids of one page of the list, and the number of games in all. Unless that `total` is
     /// wanted, the search may stop when the page is full and count short.
     pub fn page(&self, options: &SearchOptions, total: bool) -> Result<(Vec<Id>, u64)> {
         let order = Order::new(options, &self.conditions);
         let (wanted, in_order) = (order.wanted(), order.is_as_read());
         let (mut ranked, mut count) = (Vec::<(u64, Id)>::new(), 0);
-        self.each_segment(|segment, columns, offsets| {
-            count += offsets.len() as u64;
-            let values = options.sort.columns().iter().map(|&one| columns.get(one)).collect::<Result<Vec<_>>>()?;
-            let room = if in_order { wanted - ranked.len() } else { usize::MAX };
-            ranked.extend(offsets.iter().take(room).map(|&offset| {
-                let id = segment.id_at(offset);
-                (order.rank(values.iter().map(|values| u64::from(values.get(offset))).sum(), id, id), id)
-            }));
-            if ranked.len() > wanted {
-                ranked.select_nth_unstable(wanted);
-                ranked.truncate(wanted);
-            }
-            let is_full = !total && order.may_stop_at(count);
-            Ok(if is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-        })?;
+        let may_stop = !total && in_order && options.limit.is_some();
+        self.each_part(
+            if may_stop && self.reads_games() { CHUNK as u32 } else { u32::MAX },
+            |segment, columns, offsets| {
+                count += offsets.len() as u64;
+                let values = options.sort.columns().iter().map(|&one| columns.get(one)).collect::<Result<Vec<_>>>()?;
+                let room = if in_order { wanted - ranked.len() } else { usize::MAX };
+                ranked.extend(offsets.iter().take(room).map(|&offset| {
+                    let id = segment.id_at(offset);
+                    (order.rank(values.iter().map(|values| u64::from(values.get(offset))).sum(), id, id), id)
+                }));
+                if ranked.len() > wanted {
+                    ranked.select_nth_unstable(wanted);
+                    ranked.truncate(wanted);
+                }
+                let is_full = !total && order.may_stop_at(count);
+                Ok(if is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            },
+        )?;
         ranked.sort_unstable();
         Ok((ranked.into_iter().skip(options.offset).map(|(_, id)| id).collect(), count))
     }
@@ -169,9 +177,7 @@ impl Games<'_> {
                 }
                 spool.push(rank, &game)?;
             }
-            // One game more tells whether the limit has left any out.
-            let is_full = place > 0 && order.may_stop_at(place - 1);
-            Ok(if is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            Ok(if order.may_stop_at(place) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
         let limit = limit.unwrap_or(usize::MAX);
         fold_packed(|send| spool.read(0..=u64::MAX, offset, limit, send), observer, add, consume)?;

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::order::Order;
 use super::selection::CHUNK;
 use super::{Filter, Found, Games, MatchPlace, SearchOptions, Selection, Summary};
 use crate::condition::Condition;
@@ -109,9 +110,9 @@ impl Games<'_> {
     /// As for [`Games::fold`].
     pub fn hits(self, mut consume: impl FnMut(Vec<Hit>) -> Result<()>) -> Result<Summary> {
         if let Some(selection) = self.selection() {
-            let (ids, total) = selection.page(&self.order.unwrap_or_default(), true)?;
+            let (ids, total) = selection.quick_page(&Order::new(&self.order.unwrap_or_default(), &self.condition))?;
             selection.hits(&ids, consume)?;
-            return Ok(Summary { games: ids.len() as u64, total: Some(total), ..Summary::default() });
+            return Ok(Summary { games: ids.len() as u64, total, ..Summary::default() });
         }
         let condition = self.condition.clone();
         let add = |run: &mut Vec<_>, found| run.push(Hit::of_found(found, &condition));

@@ -1,7 +1,7 @@
 //! The planner: a condition bound to a database. Its tests are tried from the cheapest to the dearest: the index,
 //! then the header columns, and last the rows of the games that are left.
 
-use std::ops::{ControlFlow, RangeInclusive};
+use std::ops::{ControlFlow, Range};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use fixedbitset::FixedBitSet;
@@ -10,14 +10,14 @@ use super::header_filter::HeaderFilter;
 use super::prerequisite::BoundPrerequisite;
 use super::scan::RowTests;
 use super::{Filter, NameMatch, reach};
-use crate::condition::{Condition, IndexKeys, NoteKey, Test, link_key};
+use crate::condition::{Condition, IdList, IndexKeys, NoteKey, Test, link_key};
 use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::rules::Key;
 use crate::store::{Column, Columns, Database, Id, Segment, Snapshot};
 use crate::{Result, pipeline};
 
 /// The rows that one worker takes at a time.
-pub const CHUNK: usize = 512;
+pub(crate) const CHUNK: usize = 512;
 
 /// The games that a filter selects in a database, as that was when the selection was made.
 pub struct Selection<'a> {
@@ -29,7 +29,7 @@ pub struct Selection<'a> {
     position: Option<Stage>,
     /// The board's other tests, and whatever else needs the rows.
     stages: Vec<Stage>,
-    ids: Option<Vec<RangeInclusive<Id>>>,
+    ids: Option<IdList>,
     pub(super) header_filter: HeaderFilter,
     _snapshot: Snapshot<'a>,
 }
@@ -106,7 +106,7 @@ impl<'a> Selection<'a> {
         let (mut position, mut stages, mut scanned) = (None, Vec::new(), Vec::new());
         for test in &conditions.tests {
             match test {
-                Test::Ids(ranges) => ids = Some(ranges.clone()),
+                Test::Ids(list) => ids = Some(list.clone()),
                 Test::Board(board) => {
                     match (board.index_keys().map(|keys| Lookup::board(keys, board.in_variations)), board.is_position())
                     {
@@ -216,8 +216,8 @@ impl<'a> Selection<'a> {
     /// Keeps, in their order, those of some games of a segment that pass every test but that of the position.
     fn keep_passing(&self, index: usize, columns: &Columns, offsets: &mut Vec<u32>) -> Result<()> {
         check_cancelled(self.observer)?;
-        if let Some(ranges) = &self.ids {
-            offsets.retain(|&offset| ranges.iter().any(|range| range.contains(&self.segments[index].id_at(offset))));
+        if let Some(ids) = &self.ids {
+            offsets.retain(|&offset| ids.contains(self.segments[index].id_at(offset)));
         }
         self.header_filter.sift(columns, offsets)?;
         self.stages.iter().try_for_each(|stage| self.apply(stage, index, offsets))
@@ -247,22 +247,25 @@ impl<'a> Selection<'a> {
         Ok(ids)
     }
 
-    /// The selected games of a segment, in order.
-    fn selected(&self, index: usize, columns: &Columns) -> Result<Vec<u32>> {
-        let (segment, span) = (&self.segments[index], self.segments[index].ids());
-        let is_listed = |ranges: &Vec<RangeInclusive<Id>>| {
-            ranges.iter().any(|ids| *ids.start() < span.end && *ids.end() >= span.start)
+    /// The selected games among some offsets of a segment, in order.
+    fn selected(&self, index: usize, columns: &Columns, part: Range<u32>) -> Result<Vec<u32>> {
+        let segment = &self.segments[index];
+        let in_part = |mut offsets: Vec<u32>| {
+            offsets.truncate(offsets.partition_point(|&offset| offset < part.end));
+            offsets.drain(..offsets.partition_point(|&offset| offset < part.start));
+            offsets
         };
         let mut offsets = match self.position.iter().chain(&self.stages).find(|stage| matches!(stage, Stage::Index(..)))
         {
-            _ if !self.ids.as_ref().is_none_or(is_listed) => Vec::new(),
+            _ if self.ids.as_ref().is_some_and(|ids| !ids.has_any_of(segment.ids())) => Vec::new(),
             Some(Stage::Index(keys, memo)) => self.reaching(index, keys, memo)?.ones().map(|at| at as u32).collect(),
             _ => every_game(segment, columns)?,
         };
+        offsets = in_part(offsets);
         self.keep_passing(index, columns, &mut offsets)?;
         self.position.iter().try_for_each(|stage| self.apply(stage, index, &mut offsets))?;
         if self.conditions.is_inverted {
-            let passing = std::mem::replace(&mut offsets, every_game(segment, columns)?);
+            let passing = std::mem::replace(&mut offsets, in_part(every_game(segment, columns)?));
             remove(&mut offsets, &passing);
         }
         Ok(offsets)
@@ -280,13 +283,32 @@ impl<'a> Selection<'a> {
     /// Shows `visit` each segment that has selected games, with their offsets in order.
     pub(crate) fn each_segment(
         &self,
+        visit: impl FnMut(&Segment, &Columns, &[u32]) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        self.each_part(u32::MAX, visit)
+    }
+
+    /// Whether some test has to read the games, so that finding them all is slow.
+    pub(super) fn reads_games(&self) -> bool {
+        self.position.iter().chain(&self.stages).any(|stage| matches!(stage, Stage::Scan(..)))
+    }
+
+    /// As `each_segment`, for a `visit` that may soon have enough. The first part is of `size` games, and each is
+    /// twice the last.
+    pub(super) fn each_part(
+        &self,
+        mut size: u32,
         mut visit: impl FnMut(&Segment, &Columns, &[u32]) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         for (index, segment) in self.segments.iter().enumerate() {
-            let columns = Columns::new(self.database, segment);
-            let offsets = self.selected(index, &columns)?;
-            if !offsets.is_empty() && visit(segment, &columns, &offsets)?.is_break() {
-                break;
+            let (columns, mut start) = (Columns::new(self.database, segment), 0);
+            while start < segment.span {
+                let end = start.saturating_add(size);
+                let offsets = self.selected(index, &columns, start..end)?;
+                if !offsets.is_empty() && visit(segment, &columns, &offsets)?.is_break() {
+                    return Ok(());
+                }
+                (start, size) = (end, size.saturating_mul(2));
             }
         }
         Ok(())

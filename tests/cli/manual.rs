@@ -35,13 +35,9 @@ fn the_readme_runs() {
 fn every_command_has_an_example_and_a_page() {
     let folder = Folder::new();
     let help = folder.ok("--help");
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let commands: Vec<_> = listed
-        .filter(|line| !line.starts_with("   "))
-        .filter_map(|line| line.split_whitespace().next())
-        .filter(|name| *name != "help")
-        .collect();
-    assert!(commands.len() >= 11);
+    let listed = help.lines().take_while(|line| *line != "Options:").filter(|line| line.starts_with("  "));
+    let commands: Vec<_> = listed.filter_map(|line| line.split_whitespace().next()).collect();
+    assert!(commands.len() >= 20 && commands.ends_with(&["check", "completions", "man"]), "each has a group: {help}");
     folder.ok("man --install pages");
     let completions = folder.ok("completions bash");
     for command in commands {
@@ -50,4 +46,12 @@ fn every_command_has_an_example_and_a_page() {
         assert_eq!(folder.ok(&format!("man {command}")).as_bytes(), folder.read(&format!("pages/tabiya-{command}.1")));
         assert!(completions.contains(command));
     }
+}
+
+#[test]
+fn a_flag_of_another_command_names_that() {
+    let folder = Folder::new();
+    assert!(folder.fails(2, "search t.db --split-by=year").contains("'--split-by' is an option of: export, convert\n"));
+    assert!(folder.fails(2, "import t.db x.pgn --player Tal").contains("is an option of: search, "));
+    assert!(!folder.fails(2, "search t.db --plaeyr Tal").contains("is an option of"));
 }

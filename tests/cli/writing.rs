@@ -255,7 +255,7 @@ fn only_a_table_stops_at_fifty_games() {
     let folder = Folder::new();
     folder.write("many.pgn", (0..60).map(|round| format!("[Round \"{round}\"]\n\n1. e4 *\n\n")).collect::<String>());
     folder.ok("import t.db many.pgn");
-    for (source, note) in [("t.db", "50 of 60 games"), ("many.pgn", "the first 50 games")] {
+    for (source, note) in [("t.db", "50 of 60 games"), ("many.pgn", "stopped at 50 games")] {
         let lines = ["table", "json", "csv"]
             .map(|format| folder.ok(&format!("search {source} --format {format}")).lines().count());
         assert_eq!(lines, [51, 60, 61]);
@@ -280,7 +280,15 @@ fn a_bad_file_costs_only_itself() {
         assert!(errors.contains("bad.rar") && errors.contains("link.pgn"), "{errors}");
         assert!(text(&folder, "out").ends_with(end), "{command}");
     }
-    folder.fails(1, &format!("convert {files} --split-by 5 -o parts"));
+    std::fs::create_dir(folder.path("all")).unwrap();
+    ["games.pgn", "link.pgn"]
+        .iter()
+        .for_each(|name| std::fs::rename(folder.path(name), folder.path(&format!("all/{name}"))).unwrap());
+    for (command, games) in [("explore all --moves e4", 1), ("player all 'Tamsin Ilo'", 2)] {
+        assert!(folder.fails(1, &format!("{command} -o out.json")).contains("link.pgn"));
+        assert_eq!(serde_json::from_slice::<Value>(&folder.read("out.json")).unwrap()["games"], games);
+    }
+    folder.fails(1, "convert all t.db --split-by 5 -o parts");
     assert_eq!(listing(&folder, "parts"), ["1.pgn 5", "2.pgn 3"]);
 }
 
@@ -326,4 +334,18 @@ fn a_paused_export_holds_up_no_change() {
     assert_eq!(folder.count(""), 403);
     pipe.read_to_end(&mut written).unwrap();
     assert!(paused.wait().unwrap().success() && written == before.as_bytes());
+}
+
+#[test]
+fn a_search_that_reads_games_stops_when_its_page_is_full() {
+    let folder = Folder::new();
+    let game = |n| format!("[Round \"{n}\"]\n\n1. {} *\n\n", if n % 400 == 0 { "a4" } else { "b4" });
+    folder.write("many.pgn", (1..=2000).map(game).collect::<String>());
+    folder.ok("import t.db many.pgn");
+    for source in ["t.db", "many.pgn"] {
+        let found = |options| ids(&folder.json_lines(&format!("search {source} {options}")));
+        assert_eq!(found("--pattern a4 --limit 4"), [400, 800, 1200, 1600]);
+        assert_eq!(found("--pattern b4 --invert --limit 9"), [400, 800, 1200, 1600, 2000]);
+        assert!(folder.run(&format!("search {source} --pattern a4 --limit 1")).stderr.contains("stopped at 1 game"));
+    }
 }

@@ -133,7 +133,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     } else {
         explore_position(&args, selection, &reporter, &mut out)?;
     }
-    out.finish()
+    out.finish()?;
+    database.conclude()
 }
 
 fn explore_plans(args: &Args, selection: Selection, reporter: &Reporter, out: &mut Output) -> anyhow::Result<()> {

@@ -17,6 +17,7 @@ pub(crate) mod engine;
 mod explore;
 mod export;
 mod game_bar;
+mod help;
 mod history;
 mod import;
 mod indexed;

@@ -7,16 +7,16 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Command, CommandFactory, FromArgMatches};
 use tabiya::formats::write::content_extension;
 
-use super::{Cli, motifs, usage};
+use super::{Cli, help, motifs, usage};
 
 /// Exits if the arguments make no sense, or ask for help.
 pub(super) fn parse() -> anyhow::Result<Cli> {
-    let mut command = Cli::command();
+    let mut command = help::grouped(Cli::command());
     let mut matches = match command.try_get_matches_from_mut(std::env::args_os()) {
         Err(error) if error.source().is_some_and(|cause| cause.is::<motifs::ListWanted>()) => {
             command.try_get_matches_from_mut(["tabiya", "motifs"])?
         }
-        matches => matches.unwrap_or_else(|error| error.exit()),
+        matches => matches.unwrap_or_else(|error| help::with_owners(error, &command).exit()),
     };
     if let Some((name, given)) = matches.subcommand()
         && let Some(format) = command.find_subcommand(name).map_or(Ok(None), |own| implied_format(own, given))?

@@ -104,7 +104,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         }
         Format::Table => page::print(&mut out, &report)?,
     }
-    out.finish()
+    out.finish()?;
+    database.conclude()
 }
 
 /// Every part of the report is a record of something, so one table holds them all.

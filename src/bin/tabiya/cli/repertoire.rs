@@ -95,7 +95,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         Format::Csv => csv(&mut out, &report)?,
         Format::Pgn => chapters.iter().try_for_each(|game| write!(out, "{}", game.to_pgn(options.notation)))?,
     }
-    out.finish()
+    out.finish()?;
+    reference.map_or(Ok(()), Indexed::conclude).and(database.conclude())
 }
 
 /// The whole line that ends in a move.

@@ -114,7 +114,7 @@ impl Args {
     fn explain(&self, summary: &Summary, filter: &Filter, reporter: &Reporter) -> anyhow::Result<()> {
         let listed = number(summary.games);
         match summary.total {
-            None => reporter.note(&format!("the first {}; --limit 0 lists all", count(summary.games, "game"))),
+            None => reporter.note(&format!("stopped at {}; --limit 0 lists all", count(summary.games, "game"))),
             Some(0) => match self.count_in_side_lines(filter)? {
                 0 if self.format != Listing::Table || self.count => {}
                 // An opening that has no position is most likely misspelt.
