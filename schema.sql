@@ -73,8 +73,8 @@ CREATE INDEX shared_games_by_source ON shared_games (source);
 -- The ids that were removed as copies, and the game that was kept in their place.
 CREATE TABLE merged_games (id INTEGER PRIMARY KEY, kept INTEGER NOT NULL);
 
--- The games that were changed here. Their notes are kept when their source corrects them.
-CREATE TABLE edited_games (id INTEGER PRIMARY KEY);
+-- The games that were changed here. Those changes are kept when their source corrects them.
+CREATE TABLE edited_games (id INTEGER PRIMARY KEY, supplied BLOB); -- hashes of the game as its source supplied it
 
 -- Games that were set aside.
 CREATE TABLE rejects (

@@ -12,7 +12,7 @@ use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::formats::read::identity_of;
 use crate::game::GameId;
 use crate::notation::Notation;
-use crate::store::{ChangeId, ChangeRecord, DEFAULT_MEMORY, Database, Plan, PlanStep, Prepared, Revision, Writer};
+use crate::store::{ChangeId, ChangeRecord, DEFAULT_MEMORY, Database, Plan, PlanStep, Revision, Writer};
 use crate::{Error, Result};
 
 /// The source of the games that a plan adds.
@@ -76,6 +76,8 @@ impl WriteLock<'_> {
             return Err(Error::Changed { game: None });
         }
         let change = writer.record_change(&plan.command, &plan.description, plan.continues)?;
+        // A source that is taken back is likely to come again, and its names with it.
+        writer.forgets_aliases = plan.command == "delete" && plan.forgotten_sources.is_empty();
         let (total, mut done, mut added) = (plan.length, 0, Vec::new());
         plan.each_step(|step| {
             match step {
@@ -84,7 +86,7 @@ impl WriteLock<'_> {
                         writer.update_index()?;
                     }
                     let source = writer.source(Some(ENTERED))?;
-                    added.push(writer.add_games(source, Prepared::of(&game))?.into());
+                    added.push(writer.add_entered(source, &game)?.into());
                 }
                 PlanStep::Replace(id, read, _) if Revision::of(&database.game(id)?) != read => {
                     return Err(Error::Changed { game: Some(id) });

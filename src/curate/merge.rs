@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::conflict::{has_words, identifies, is_unknown, known, plain};
-use crate::game::{Comment, Date, Game, Line, Note, Tags, limits};
+use crate::game::{Comment, Date, Game, Line, Note, RULES_TAG, Tags, limits};
 use crate::names::Name;
 use crate::rules::Key;
 
@@ -133,13 +133,20 @@ impl Merger {
     }
 }
 
-/// A corrected version of a game, with the notes and tags that only the `earlier` one has. Where the two differ, the
-/// correction stands. `None` if the result could pass the limits of a game.
-pub(crate) fn with_additions(corrected: Game, earlier: &Game) -> Option<Game> {
-    let (mut additions, mut merger) = (earlier.clone(), Merger::new(corrected));
-    let stated = merger.game.tags.iter().filter(|(tag, value)| !is_unknown(tag, value));
-    stated.for_each(|(tag, value)| additions.tags.set(tag, value));
-    merger.absorb(&additions).map(|_| merger.game)
+/// A game with the notes of another version of it. `None` if they have no place, or could pass the limits of a game.
+pub(crate) fn with_notes_of(game: Game, mut other: Game) -> Option<Game> {
+    let Some(&(last_noted, _)) = other.mainline.notes.last() else { return Some(game) };
+    let has_room = other.start == game.start && last_noted <= game.mainline.moves.len();
+    other.mainline.moves.truncate(last_noted);
+    other.tags = game.tags.clone();
+    // The other version settles no doubt.
+    let mut merger = Merger { doubts: Vec::new(), ..Merger::new(game) };
+    has_room.then(|| merger.absorb(&other)).flatten().map(|_| merger.game)
+}
+
+/// Whether a tag is about one copy's own text or state, and may be false of a later one.
+pub(crate) fn describes_one_copy(tag: &str) -> bool {
+    OWN_TAGS.contains(&tag) || tag == "Termination" || tag == RULES_TAG || tag.starts_with("Original")
 }
 
 /// How deep a line's variations go, and roughly the bytes of its text.

@@ -23,7 +23,7 @@ pub use delete::{Deleted, Scope, delete};
 pub use groups::{Finding, Member};
 pub(crate) use likeness::{ComparableGame, Reason};
 pub(crate) use lookalikes::{COMPARED, LookAlikes};
-pub(crate) use merge::with_additions;
+pub(crate) use merge::{describes_one_copy, with_notes_of};
 pub(crate) use original::Original;
 pub use retag::{Retagged, TagChange, retag};
 

@@ -5,17 +5,18 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::update::joined;
 use crate::Result;
-use crate::curate::{is_unknown, with_additions};
-use crate::game::{Game, Outcome};
-use crate::store::{Database, Id, SeenFingerprints, SourceId, Supply, Writer};
+use crate::curate::is_unknown;
+use crate::game::{Game, Line, Outcome};
+use crate::store::{Id, SeenFingerprints, SourceId, Supply, VersionDigest, Writer, lineage};
 
 /// Where more new games than this share moves or an occasion, none is taken for a correction.
 const MAX_RIVALS: usize = 64;
 /// Two players hardly ever repeat a game of this many plies.
 const UNIQUE_PLIES: usize = 60;
 /// The tags that say which game it is. Where `Site` and `Link` hold a link, another one is another game.
-const IDENTITY: [&str; 14] = [
+const IDENTITY: [&str; 15] = [
     "White",
     "Black",
     "Event",
@@ -30,27 +31,42 @@ const IDENTITY: [&str; 14] = [
     "GameId",
     "Link",
     "GameURL",
+    "TimeControl",
 ];
 
-/// Replaces the earlier versions of a source's games, and returns how many.
-pub(super) fn replace_earlier_versions(writer: &mut Writer, source: SourceId, seen: &SeenFingerprints) -> Result<u64> {
+/// Replaces the earlier versions of a source's games, and returns how many. A database tells by its fingerprints
+/// which game an edited one was.
+pub(super) fn replace_earlier_versions(
+    writer: &mut Writer,
+    source: SourceId,
+    seen: &SeenFingerprints,
+    is_database: bool,
+) -> Result<u64> {
     let (database, mut new_games, mut pairs) = (writer.database(), None, Vec::new());
-    let last_before = database.last_game_at_reading(source)?;
     seen.each_unmet(|supply| {
         let Some(old) = database.present_id(supply.game)? else { return Ok(()) };
-        let by_key = match &new_games {
-            Some(by_key) => by_key,
-            None => new_games.insert(by_version_key(database, database.games_from(source, last_before)?)?),
+        let NewGames { by_key, by_lineage } = match &new_games {
+            Some(new_games) => new_games,
+            None => new_games.insert(NewGames::of(writer, source, is_database)?),
         };
         if by_key.is_empty() {
             return Ok(());
         }
-        let rivals = database.version_keys(old)?.into_iter().filter_map(|key| by_key.get(&key));
-        let rivals: HashSet<_> =
-            rivals.filter(|ids| ids.len() <= MAX_RIVALS).flatten().filter(|&&id| id > old).collect();
-        let (earlier, mut later) = (rivals.iter().next().map(|_| database.game_at(old)).transpose()?, Vec::new());
-        for (&id, earlier) in rivals.into_iter().zip(earlier.iter().cycle()) {
-            later.extend(is_later_version(earlier, &database.game_at(id)?).then_some(id));
+        let present = database.game_at(old)?;
+        if let Some(&new) = by_lineage.get(&lineage(supply.fingerprint))
+            && have_something_in_common(&present, &database.game_at(new)?)
+        {
+            pairs.push((new, old, supply));
+            return Ok(());
+        }
+        let (supplied, mut later) = (database.supplied_version(old, &present)?, Vec::new());
+        let keys = VersionDigest::keys_of(&present).into_iter().chain(supplied.keys);
+        let rivals = keys.filter_map(|key| by_key.get(&key)).filter(|ids| ids.len() <= MAX_RIVALS);
+        for &id in rivals.flatten().filter(|&&id| id > old).collect::<HashSet<_>>() {
+            let new = database.game_at(id)?;
+            let is_later =
+                is_later_version(&present, &new) || is_later_version(&unedited(&present, &supplied, &new), &new);
+            later.extend(is_later.then_some(id));
         }
         if let [new] = later[..] {
             pairs.push((new, old, supply));
@@ -63,9 +79,10 @@ pub(super) fn replace_earlier_versions(writer: &mut Writer, source: SourceId, se
         if let &[(new, old, supply)] = claims
             && !replaced.contains(&old)
             && database.present_id(old)? == Some(old)
-            && let Some(game) = with_notes_added_here(database, old, database.game_at(new)?)?
+            && let (present, later) = (database.game_at(old)?, database.game_at(new)?)
+            && let Some(game) = joined(&present, &database.supplied_version(old, &present)?, &later)
         {
-            writer.replace_game(old, &game)?;
+            writer.update_game(old, &game, &later)?;
             writer.merge_game(new, old)?;
             replaced.insert(old);
             superseded.insert((supply.fingerprint, supply.game));
@@ -78,29 +95,52 @@ pub(super) fn replace_earlier_versions(writer: &mut Writer, source: SourceId, se
     Ok(replaced.len() as u64)
 }
 
-fn by_version_key(database: &Database, ids: Vec<Id>) -> Result<HashMap<u64, Vec<Id>>> {
-    let mut by_key = HashMap::<_, Vec<_>>::default();
-    for id in ids {
-        database.version_keys(id)?.into_iter().for_each(|key| by_key.entry(key).or_default().push(id));
-    }
-    Ok(by_key)
+/// The games that a source has gained since it was last read to its end.
+#[derive(Default)]
+struct NewGames {
+    by_key: HashMap<u64, Vec<Id>>,
+    by_lineage: HashMap<u64, Id>,
 }
 
-/// `None` if the new version has no place for them, so that both versions stay.
-fn with_notes_added_here(database: &Database, old: Id, new: Game) -> Result<Option<Game>> {
-    if !database.is_edited(old)? {
-        return Ok(Some(new));
+impl NewGames {
+    fn of(writer: &mut Writer, source: SourceId, is_database: bool) -> Result<NewGames> {
+        let (database, mut games) = (writer.database(), NewGames::default());
+        let ids = database.games_from(source, database.last_game_at_reading(source)?)?;
+        for &id in &ids {
+            for key in VersionDigest::keys_of(&database.game_at(id)?) {
+                games.by_key.entry(key).or_default().push(id);
+            }
+        }
+        if is_database {
+            writer.each_supply(source, |Supply { fingerprint, game }| {
+                games.by_lineage.extend(ids.binary_search(&game).map(|_| (lineage(fingerprint), game)));
+            })?;
+        }
+        Ok(games)
     }
-    let old = database.game_at(old)?;
-    let has_room = old.mainline.moves.len() <= new.mainline.moves.len();
-    Ok(has_room.then(|| with_additions(new, &old)).flatten())
 }
 
-/// | The moves | The identifying tags that differ |
-/// |---|---|
-/// | Are the same | Are only completed or respelled; or in a long game, are one at most |
-/// | Go on from an unfinished game, or from ten moves or more | Are only completed or respelled |
-/// | Differ in a fifth of a game of ten moves or more | None |
+/// Guards against two lineages that agree by chance.
+fn have_something_in_common(one: &Game, other: &Game) -> bool {
+    let opening = |game: &Game| game.positions().take(7).last().map(|position| position.key());
+    ["White", "Black"].iter().any(|tag| one.tags.get(tag) == other.tags.get(tag)) || opening(one) == opening(other)
+}
+
+/// A game without the changes that were made to it here, as far as a `new` text shows what it had before.
+fn unedited(present: &Game, supplied: &VersionDigest, new: &Game) -> Game {
+    let mut game = Game { mainline: Line::from_moves(present.mainline.moves.clone()), ..present.clone() };
+    let values = IDENTITY.into_iter().chain(["Result"]).map(|tag| (tag, new.tags.get(tag)));
+    for (tag, value) in values.chain([("Result", Some("*"))]).filter(|(tag, value)| supplied.had_tag(tag, *value)) {
+        game.tags.set(tag, value.unwrap_or("?"));
+    }
+    if let Some(moves) = new.mainline.moves.get(..supplied.plies).filter(|moves| supplied.had_moves(&new.start, moves))
+    {
+        (game.start, game.mainline.moves) = (new.start, moves.to_vec());
+    }
+    game
+}
+
+/// The table in docs/curating.md, under "Importing again".
 fn is_later_version(old: &Game, new: &Game) -> bool {
     let both = |&tag: &&'static str| {
         Some((tag, old.tags.get(tag).filter(|value| !is_unknown(tag, value))?, new.tags.get(tag)?))
@@ -109,30 +149,40 @@ fn is_later_version(old: &Game, new: &Game) -> bool {
     let changed = differing.iter().filter(|(tag, before, after)| !is_same_value(tag, before, after)).count();
     let (before, after) = (&old.mainline.moves, &new.mainline.moves);
     let is_long = before.len() >= 20;
+    let is_known = |tag| both(&tag).is_some();
+    let has_same_result = old.result() == new.result() || old.result() == Outcome::Unknown;
     if old.start != new.start {
         false
     } else if before == after {
+        let is_redated = is_long && is_known("Round") && matches!(differing[..], [("Date", ..)]);
         // With neither moves nor names, as in the chapters of a study, the notes are all there is.
-        let is_named = ["White", "Black"].iter().any(|tag| both(tag).is_some());
-        changed <= usize::from(before.len() >= UNIQUE_PLIES) && (is_named || !before.is_empty())
+        let is_named = is_known("White") || is_known("Black");
+        changed <= usize::from(before.len() >= UNIQUE_PLIES || is_redated) && (is_named || !before.is_empty())
     } else if after.starts_with(before) {
-        changed == 0 && (old.result() == Outcome::Unknown || is_long)
+        changed == 0 && (old.result() == Outcome::Unknown || is_long && has_same_result)
     } else {
-        differing.is_empty() && is_long && strsim::generic_levenshtein(before, after) * 5 <= before.len()
+        let is_identified = is_known("White") && is_known("Black") && (is_known("Round") || old.date().day().is_some());
+        let most = if is_long { before.len() / 5 } else { usize::from(is_identified && before.len() >= 6) };
+        differing.is_empty() && has_same_result && strsim::generic_levenshtein(before, after) <= most
     }
 }
 
 /// Whether a value has only been completed, decoded differently or cleared of a misprint.
 fn is_same_value(tag: &str, before: &str, after: &str) -> bool {
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
-    let ascii = |text: &str| text.chars().filter(char::is_ascii).collect::<String>();
+    // A wrong encoding can also show the second byte of a character as a letter.
+    let has_ascii_of = |text: &str, other: &str| {
+        let mut letters = text.chars();
+        other.chars().filter(char::is_ascii).all(|letter| letters.any(|found| found == letter))
+    };
     match tag {
         "Date" | "UTCDate" => {
             before.len() == after.len() && before.bytes().zip(after.bytes()).all(|(a, b)| a == b || a == b'?')
         }
         "White" | "Black" | "Event" | "Site" if !before.contains("://") && digits(before) == digits(after) => {
             // Under a wrong encoding, a name in another alphabet has no letter right.
-            let is_decoded_anew = !before.is_ascii() && !after.is_ascii() && ascii(before) == ascii(after);
+            let is_decoded_anew =
+                !before.is_ascii() && !after.is_ascii() && (has_ascii_of(before, after) || has_ascii_of(after, before));
             is_decoded_anew
                 || after.starts_with(before)
                 || before.len() >= 8 && strsim::damerau_levenshtein(before, after) == 1
@@ -149,6 +199,7 @@ fn only_a_close_likeness_is_a_later_version() {
         let text = format!("[{tag}]\n[Black \"Okonvale, Ndidi\"]\n\n{moves}");
         crate::notation::pgn::read_game(&text, false, &Default::default()).game.unwrap()
     };
+    const ROUND: &str = "White \"Halvenius, Pia\"] [Round \"3\"";
     let corrected = LONG.replace("Nbd7", "Nc6");
     for (before, after, is_later) in [
         (("Round \"3\"", "1. e4 *"), ("Round \"3\"", "1. e4 e5 1-0"), true),
@@ -159,6 +210,11 @@ fn only_a_close_likeness_is_a_later_version() {
         (("Round \"3\"", LONG), ("Round \"3\"", "1. e4 c5 2. Nf3 Nc6 *"), false),
         (("Date \"2024.??.??\"", LONG), ("Date \"2024.03.09\"", LONG), true),
         (("Date \"2024.03.02\"", LONG), ("Date \"2024.03.09\"", LONG), false),
+        (("Round \"3\"", &*format!("{LONG} 1/2-1/2")), ("Round \"3\"", &*format!("{LONG} 11. g4 1-0")), false),
+        (("TimeControl \"5400\"", LONG), ("TimeControl \"180\"", &*corrected), false),
+        ((ROUND, "1. e4 e5 2. Nf3 d6 3. d4 Bg4 1-0"), (ROUND, "1. e4 e5 2. Nf3 d6 3. d3 Bg4 1-0"), true),
+        ((&*format!("{ROUND}] [Date \"2024.03.02\""), LONG), (&*format!("{ROUND}] [Date \"2024.03.09\""), LONG), true),
+        (("White \"Ð¡\u{8d}uÉ÷Ò²\"", LONG), ("White \"小島慎也\"", LONG), true),
         (("White \"Èech, Ilo\"", LONG), ("White \"Čech, Ilo\"", LONG), true),
         (("White \"Halvenius, Pai\"", LONG), ("White \"Halvenius, Pia\"", LONG), true),
         (("White \"Halvenius, Pia\"", LONG), ("White \"Orlwick, Tamsin\"", LONG), false),

@@ -22,6 +22,7 @@ pub(super) enum Notice {
     Close {
         whole: Option<WholeFile>,
         seen: Box<SeenFingerprints>,
+        is_database: bool,
     },
     /// A file is as it was, and so many games need not be read.
     Unchanged(u64),
@@ -106,7 +107,8 @@ impl Hooks for Feeder<'_> {
                 digest: self.with_options(digest),
                 games,
             });
-            notices.push(Notice::Close { whole, seen: Box::new(seen) });
+            let is_database = digest.is_none() && info.path.is_some_and(Database::is_database);
+            notices.push(Notice::Close { whole, seen: Box::new(seen), is_database });
         }
         Ok(())
     }

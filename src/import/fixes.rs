@@ -5,18 +5,42 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 
 use crate::Result;
+use crate::curate::is_unknown;
 use crate::game::{Game, Tags};
 use crate::notation::{MoveWriter, Notation};
 use crate::store::Database;
 
 /// The tags that a fix leaves as they were.
 const IDENTITY: [&str; 5] = ["White", "Black", "Event", "Site", "Round"];
+/// These need not be given, but where both give one it must be the same.
+const TELLING: [&str; 9] =
+    ["Date", "UTCDate", "UTCTime", "Time", "StartTime", "Board", "GameId", "Link", "TimeControl"];
 /// Rejects are compared on so many words of their moves, and a game with so many rejects.
 const MAX_COMPARED: usize = 200;
 
-/// The standing rejects by a hash of their tags, each with its id and the words of its mainline.
+/// The standing rejects by a hash of their tags.
 #[derive(Default)]
-pub(super) struct Fixes(HashMap<u64, Vec<(u64, Vec<String>)>>);
+pub(super) struct Fixes(HashMap<u64, Vec<SetAside>>);
+
+/// What is plain of a reject.
+struct SetAside {
+    id: u64,
+    tags: Tags,
+    /// Those of its mainline.
+    words: Vec<String>,
+    /// Whether it ends in a result, so that no moves are missing.
+    is_whole: bool,
+}
+
+impl SetAside {
+    /// Whether a tag that both have shows a game to be another.
+    fn is_told_apart(&self, game: &Game) -> bool {
+        TELLING.iter().any(|tag| {
+            let known = [self.tags.get(tag), game.tags.get(tag)].map(|value| value.filter(|value| !is_unknown(tag, value)));
+            matches!(known, [Some(one), Some(other)] if one != other && game.tags.get(&format!("Original{tag}")) != Some(one))
+        })
+    }
+}
 
 /// The text of a reject could not be parsed, so this takes only what is plain: whole tag lines, and then the words
 /// that stand outside comments and variations and start with a letter.
@@ -43,7 +67,8 @@ impl Fixes {
             let (tags, words) = skim(&reject.text);
             let same = fixes.0.entry(fixes.key(&tags)).or_default();
             if same.len() < MAX_COMPARED {
-                same.push((reject.id, words));
+                let is_whole = ["1-0", "0-1", "1/2"].iter().any(|result| reject.text.trim_end().ends_with(result));
+                same.push(SetAside { id: reject.id, tags, words, is_whole });
             }
         }
         Ok(fixes)
@@ -61,13 +86,15 @@ impl Fixes {
         let mut writer = MoveWriter::new(&game.start, Notation::San);
         let moves = game.mainline.moves.iter().take(MAX_COMPARED);
         let moves: Vec<_> = moves.map(|&m| writer.play(m).trim_end_matches(['+', '#']).to_owned()).collect();
-        let distance = |words: &Vec<String>| {
-            let distance = strsim::generic_levenshtein(words, &moves[..moves.len().min(words.len())].to_vec());
+        let distance = |SetAside { words, is_whole, .. }: &SetAside| {
+            let compared = if *is_whole { moves.len() } else { moves.len().min(words.len()) };
+            let distance = strsim::generic_levenshtein(words, &moves[..compared].to_vec());
             // A fix may also cut the game short before its fault.
             let is_cut = moves.len() >= 20 && words.starts_with(&moves);
             (is_cut || words.len() >= 3 && distance <= 1.max(words.len() / 8)).then_some(distance)
         };
-        let nearest = rejects.iter().filter_map(|(_, words)| Some((distance(words)?, words))).min();
-        rejects.iter().filter(|(_, words)| nearest.is_some_and(|near| near.1 == words)).map(|(id, _)| *id).collect()
+        let rejects = rejects.iter().filter(|reject| !reject.is_told_apart(game));
+        let nearest = rejects.clone().filter_map(|reject| Some((distance(reject)?, &reject.words))).min();
+        rejects.filter(|reject| nearest.is_some_and(|near| *near.1 == reject.words)).map(|reject| reject.id).collect()
     }
 }

@@ -12,6 +12,7 @@ mod overlap;
 mod sink;
 #[cfg(test)]
 mod tests;
+mod update;
 
 use foldhash::HashSet;
 use serde::Serialize;

@@ -73,9 +73,9 @@ impl<'a> Sink<'a> {
                     }
                 }
             }
-            Notice::Close { whole, seen } => {
+            Notice::Close { whole, seen, is_database } => {
                 let source = self.source_id()?;
-                let updated = corrections::replace_earlier_versions(&mut self.writer, source, &seen)?;
+                let updated = corrections::replace_earlier_versions(&mut self.writer, source, &seen, is_database)?;
                 self.counts.imported = self.counts.imported.saturating_sub(updated);
                 self.counts.updated += updated;
                 self.writer.finish_source(source, whole.filter(|_| !self.source.is_incomplete))?;

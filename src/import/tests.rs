@@ -165,3 +165,52 @@ fn a_fixed_reject_takes_its_place_in_each_source() {
     assert_eq!((scratch.rejects().count(), scratch.game_count().unwrap()), (2, 0));
     scratch.assert_sound();
 }
+
+fn retag(scratch: &mut Scratch, ids: &str, tags: &[(&str, &str)]) {
+    let changes: Vec<_> = tags.iter().map(|&(name, value)| curate::TagChange::Set(name.into(), value.into())).collect();
+    let filter = Filter::default().with("id", ids).unwrap();
+    let plan = curate::retag(&Selection::new(scratch, &filter, &()).unwrap(), &changes, "").unwrap().0;
+    scratch.apply(plan, &()).unwrap();
+}
+
+#[test]
+fn a_game_that_was_edited_here_is_still_known_for_its_later_version() {
+    let mut scratch = Scratch::new();
+    let at_club = |moves| format!("[Event \"Club\"]\n[Site \"Hall\"]\n{}", game(1, moves));
+    scratch.import_text(&at_club("1. e4 e5 *"), Some("live"));
+    retag(&mut scratch, "1", &[("Event", "Winter League"), ("Site", "Harrowmere")]);
+    for (moves, plies) in [("1. e4 e5 2. Nf3 *", 3), ("1. e4 e5 2. Nf3 Nc6 1-0", 4)] {
+        assert_eq!(scratch.import_text(&at_club(moves), Some("live")), Imported { updated: 1, ..Imported::default() });
+        let stored = scratch.game_at(1).unwrap();
+        assert_eq!((stored.tags.get("Event"), stored.mainline.moves.len()), (Some("Winter League"), plies));
+    }
+    scratch.assert_sound();
+}
+
+#[test]
+fn databases_merge_without_doubling_and_pass_their_edits_on() {
+    let (text, mut ours, mut theirs) = (to_pgn(&random_games(7, 12)), Scratch::new(), Scratch::new());
+    ours.import_text(&text, Some("ours"));
+    theirs.import_text(&text, Some("theirs"));
+    let (path, options) = (theirs.path().to_owned(), ImportOptions::default());
+    assert_eq!(ours.import([&path], &options, &()).unwrap(), Imported { skipped: 12, ..Imported::default() });
+    for event in ["Winter League", "Spring Cup"] {
+        retag(&mut theirs, "2-6", &[("Event", event), ("Site", event), ("Round", event)]);
+        let counts = ours.import([&path], &options, &()).unwrap();
+        assert_eq!(counts, Imported { skipped: 7, updated: 5, ..Imported::default() });
+        assert_eq!((count(&ours, "event", event), ours.game_count().unwrap()), (5, 12));
+    }
+}
+
+#[test]
+fn another_game_of_the_same_players_does_not_clear_a_reject() {
+    let mut scratch = Scratch::new();
+    let dated = |date: &str, moves: &str| format!("[Date \"{date}\"]\n{}", game(1, moves));
+    scratch.import_text(&dated("2024.03.01", "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba5 1-0"), None);
+    for (date, ending, left) in
+        [("2025.07.09", "1-0", 1), ("2024.03.01", "Nf6 5. O-O Be7 0-1", 1), ("2024.03.01", "1-0", 0)]
+    {
+        scratch.import_text(&dated(date, &format!("1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 {ending}")), None);
+        assert_eq!(scratch.rejects().count(), left, "{date} {ending}");
+    }
+}

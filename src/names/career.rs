@@ -135,7 +135,7 @@ pub(crate) struct Spelling {
 }
 
 /// Gathers a career for each spelling and FIDE id.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Careers(HashMap<String, BTreeMap<Option<u64>, Box<Career>>>);
 
 impl Careers {

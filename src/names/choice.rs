@@ -176,10 +176,11 @@ pub(crate) fn choose(
     let mut doubtful: Vec<_> = doubtful.filter(|name| !own.contains_key(name)).collect();
     doubtful.sort();
     doubtful.dedup();
-    Ok(Identity {
-        person: Namesake::new(person, spellings),
-        namesakes: namesakes(Some(person.name)),
-        doubtful,
-        spellings: own,
-    })
+    // A rare spelling that is not the one asked for may be a misprint, and makes a poor heading.
+    let (mut named, best) = (Namesake::new(person, spellings), &spellings[person.name]);
+    if query.is_full_name() && matches.get(&best.text) != Some(&Match::Full) && 20 * best.career.games < named.games {
+        let usual = person.spellings().map(|place| &spellings[place]).max_by_key(|one| one.career.games);
+        named.name = usual.unwrap_or(best).text.trim().to_owned();
+    }
+    Ok(Identity { person: named, namesakes: namesakes(Some(person.name)), doubtful, spellings: own })
 }

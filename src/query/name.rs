@@ -111,7 +111,13 @@ impl Database {
             if query.is_full_name() && found.at_least(Match::Shortened).next().is_some() {
                 let family = self.family(found.at_least(Match::Shortened))?;
                 if family.keys().any(|name| found.matches.get(name) != Some(&Match::Full)) {
-                    names::correct_matches(&query, &self.careers(&family)?.by_spelling(), &mut found.matches);
+                    let (careers, fitting) = (self.careers(&family)?, found.matches.clone());
+                    names::correct_matches(&query, &careers.clone().by_spelling(), &mut found.matches);
+                    // Other transliterations, which a report on the player counts too.
+                    let person = names::choose(&query, None, &careers.by_bearer(), &fitting).ok();
+                    for name in family.keys().filter(|name| person.as_ref().is_some_and(|one| one.has_spelling(name))) {
+                        found.matches.entry(name.clone()).or_insert(Match::Shortened);
+                    }
                     found.ids.extend(family);
                 }
             }

@@ -11,7 +11,7 @@ use crate::diagnostics::{Diagnostic, Progress, check_cancelled};
 use crate::formats::read::{Batch, Entry, Feed, Records, Rejected, Source, SourceInfo};
 use crate::notation::ReadOptions;
 use crate::rules::ReplayLog;
-use crate::store::{Database, Id, Reject, Row, Rows};
+use crate::store::{Database, GivenFingerprints, Id, Reject, Row, Rows};
 use crate::{Error, Result};
 
 const BATCH_GAMES: usize = 256;
@@ -57,8 +57,9 @@ impl Source for DatabaseFile {
             let database = Database::open_read_only(path, feed.observer)?;
             let selection = Selection::new(&database, &self.filter, feed.observer)?;
             let (total, mut counted) = (selection.last_id().max(1), 0);
+            let mut fingerprints = feed.importing.then(GivenFingerprints::default);
             selection.each_run(|ids| {
-                send_rows(&database, ids, Some(name), feed, |id, feed| {
+                send_rows(&database, ids, Some(name), fingerprints.as_mut(), feed, |id, feed| {
                     let bytes = (size.unwrap_or(0) as f64 * id as f64 / total as f64) as u64;
                     feed.bytes.add(bytes - std::mem::replace(&mut counted, bytes));
                 })
@@ -97,6 +98,7 @@ fn send_rows(
     database: &Database,
     mut ids: &[Id],
     blamed: Option<&str>,
+    mut given: Option<&mut GivenFingerprints>,
     feed: &mut Feed,
     mut sent: impl FnMut(Id, &Feed),
 ) -> Result<()> {
@@ -105,7 +107,9 @@ fn send_rows(
         check_cancelled(feed.observer)?;
         let rows = database.rows_up_to(&ids[..ids.len().min(BATCH_GAMES)], BATCH_BYTES)?;
         let (done, rest) = ids.split_at(rows.iter().len());
-        let mut batch = Batch::new(&name, StoredRecords { rows, blamed: blamed.map(str::to_owned) });
+        let fingerprint = |row| given.as_mut().map(|given| given.of(database, row));
+        let fingerprints = rows.iter().filter_map(fingerprint).collect::<Result<_>>()?;
+        let mut batch = Batch::new(&name, StoredRecords { rows, fingerprints, blamed: blamed.map(str::to_owned) });
         batch.has_ids = true;
         (feed.send)(batch)?;
         done.last().into_iter().for_each(|&id| sent(id, feed));
@@ -116,6 +120,8 @@ fn send_rows(
 
 struct StoredRecords {
     rows: Rows,
+    /// Only for an import.
+    fingerprints: Vec<u64>,
     blamed: Option<String>,
 }
 
@@ -133,7 +139,7 @@ impl Records for StoredRecords {
     }
 
     fn fingerprint(&self, index: usize) -> Option<u64> {
-        Some(self.rows.get(index).fingerprint())
+        self.fingerprints.get(index).copied()
     }
 
     fn read(
@@ -179,11 +185,11 @@ impl Source for StoredGames<'_> {
     fn read(self: Box<Self>, feed: &mut Feed) -> Result<Option<u64>> {
         match self.which {
             Which::Selected(selection) => selection
-                .each_run(|ids| send_rows(selection.database, ids, None, feed, |id, _| selection.report(id)))?,
+                .each_run(|ids| send_rows(selection.database, ids, None, None, feed, |id, _| selection.report(id)))?,
             Which::Listed(selection, ids) => {
                 let mut done = 0;
                 for run in ids.chunks(BATCH_GAMES) {
-                    send_rows(selection.database, run, None, feed, |_, _| {})?;
+                    send_rows(selection.database, run, None, None, feed, |_, _| {})?;
                     done += run.len() as u64;
                     selection.observer.progress(Progress::of_games(done, ids.len() as u64));
                 }

@@ -29,6 +29,7 @@ mod supplies;
 mod tests;
 mod undo;
 mod upkeep;
+mod versions;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -52,8 +53,9 @@ pub(crate) use rows::{Mainline, Row, Rows};
 pub(crate) use segment::Segment;
 pub(crate) use sources::{SourceId, WholeFile};
 pub(crate) use spool::{PackedGame, Spool};
-pub(crate) use supplies::{SeenFingerprints, SuppliedGames, Supply};
+pub(crate) use supplies::{GivenFingerprints, SeenFingerprints, SuppliedGames, Supply, lineage};
 pub use undo::{ChangeId, ChangeRecord};
+pub(crate) use versions::VersionDigest;
 pub(crate) use writer::{DEFAULT_MEMORY, Writer};
 
 use crate::{Error, Result};

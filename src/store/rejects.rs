@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::names::checksum;
 use super::undo::Table;
-use super::{Database, Id, Prepared, SourceId, Writer};
+use super::{Database, Id, SourceId, Writer};
 use crate::diagnostics::{Diagnostic, Topic};
 use crate::game::Game;
 use crate::{Error, Result};
@@ -134,7 +134,7 @@ impl Writer<'_> {
             WHERE fixed.id = ? GROUP BY other.source";
         let rejects = self.database().select(sql, [id as i64], |row| Ok((row.get::<_, i64>(0)?, row.get(1)?)))?;
         let &(_, first_source) = rejects.first().ok_or(Error::Changed { game: None })?;
-        let added = self.add_games(first_source, Prepared::of(game))?;
+        let added = self.add_entered(first_source, game)?;
         for (reject, source) in rejects {
             self.remove_reject(reject as u64)?;
             self.share_game(added, source)?;

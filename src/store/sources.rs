@@ -2,7 +2,6 @@
 
 use super::undo::Table;
 use super::{Database, Id, Writer};
-use crate::game::Game;
 use crate::{Error, Result};
 
 pub(crate) type SourceId = u32;
@@ -52,15 +51,6 @@ impl Database {
         self.select(sql, (after as i64, source), |row| Ok(row.get::<_, i64>(0)? as Id))
     }
 
-    /// Two hashes, of a game's moves and of its players and occasion. A correction leaves one of them as it was.
-    pub(crate) fn version_keys(&self, id: Id) -> Result<Vec<u64>> {
-        let sql = "SELECT moves, concat_ws(' ', white, black, event, date, round) FROM game_rows WHERE id = ?";
-        let hash = |row: &rusqlite::Row, column| {
-            Ok::<_, rusqlite::Error>(xxhash_rust::xxh3::xxh3_64(row.get_ref(column)?.as_bytes()?))
-        };
-        Ok(self.select(sql, [id as i64], |row| Ok([hash(row, 0)?, hash(row, 1)?]))?.concat())
-    }
-
     /// The highest id that had been used when a source was last read to its end.
     pub(crate) fn last_game_at_reading(&self, source: SourceId) -> Result<Id> {
         Ok(self.number("SELECT read_at FROM sources WHERE id = ?", [source])? as Id)
@@ -98,11 +88,6 @@ impl Database {
         }
         Ok(None)
     }
-
-    /// Whether a game was changed here since its source supplied it.
-    pub(crate) fn is_edited(&self, id: Id) -> Result<bool> {
-        Ok(self.number("SELECT 1 FROM edited_games WHERE id = ?", [id as i64])? == 1)
-    }
 }
 
 impl Writer<'_> {
@@ -129,14 +114,6 @@ impl Writer<'_> {
             self.insert_row(Table::SharedGames, "(NULL, ?, ?)", (id as i64, source))?;
         }
         Ok(())
-    }
-
-    /// Stores another game under an id, as a change that was made here and not in its source.
-    pub(crate) fn edit_game(&mut self, id: Id, game: &Game) -> Result<()> {
-        if !self.database().is_edited(id)? {
-            self.insert_row(Table::EditedGames, "(?)", [id as i64])?;
-        }
-        self.replace_game(id, game)
     }
 
     /// Deletes a game, with what engines have said of its positions. Its sources remember that they supplied it.

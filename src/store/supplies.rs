@@ -5,10 +5,13 @@
 
 use foldhash::{HashMap, HashSet};
 use rusqlite::{Connection, OptionalExtension};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::bytes::{Cursor, put_varint, seal, unseal};
 use super::undo::Table;
-use super::{Database, Id, SourceId, Writer};
+use super::{Database, Id, Prepared, Row, SourceId, Writer};
+use crate::game::Game;
+use crate::notation::Notation;
 use crate::{Error, Result};
 
 /// A row grows to many pages, since it may waste most of one.
@@ -20,6 +23,55 @@ pub(crate) struct Supply {
     pub fingerprint: u64,
     /// 0 if it was set aside, or if a database of format 1 could not tell.
     pub game: Id,
+}
+
+/// The fingerprint that an edited game has when its database is imported: its text's, with this many bits changed.
+const VERSION_BITS: u32 = 24;
+
+/// What the fingerprints of all versions of one game of a database share.
+pub(crate) fn lineage(fingerprint: u64) -> u64 {
+    fingerprint >> VERSION_BITS
+}
+
+/// The fingerprints under which a database gives its games to an import. They are those of the texts that the games
+/// came from, so that two databases made from one file give each game once.
+#[derive(Default)]
+pub(crate) struct GivenFingerprints {
+    first: Id,
+    /// By id from `first`, with 0 where the text is not known.
+    texts: Vec<u64>,
+}
+
+impl GivenFingerprints {
+    /// The ids of one pass over the supplies, which bounds the memory.
+    const WINDOW: u64 = 1 << 21;
+
+    pub(crate) fn of(&mut self, database: &Database, row: Row) -> Result<u64> {
+        let id = row.id();
+        if !(self.first..self.first + self.texts.len() as u64).contains(&id) {
+            let last = database.number("SELECT max(id) FROM game_rows", [])? as Id;
+            (self.first, self.texts) = (id, vec![0; Self::WINDOW.min(last.saturating_sub(id) + 1) as usize]);
+            let read = |row: &rusqlite::Row| Ok((row.get::<_, i64>(0)? as Id, row.get::<_, i64>(1)? as Id));
+            let merged: HashMap<_, _> = database.select("SELECT * FROM merged_games", [], read)?.into_iter().collect();
+            for supplies in database.select("SELECT id FROM supplies ORDER BY id", [], |row| row.get(0))? {
+                for Supply { fingerprint, game } in database.supplies(supplies)?.1 {
+                    let place = merged.get(&game).unwrap_or(&game).wrapping_sub(id) as usize;
+                    self.texts
+                        .get_mut(place)
+                        .filter(|text| **text == 0)
+                        .into_iter()
+                        .for_each(|text| *text = fingerprint);
+                }
+            }
+        }
+        Ok(match self.texts[(id - self.first) as usize] {
+            0 => row.fingerprint(),
+            text if database.is_edited(id)? => {
+                text ^ (xxh3_64(&row.fingerprint().to_le_bytes()) >> (64 - VERSION_BITS)).max(1)
+            }
+            text => text,
+        })
+    }
 }
 
 fn encode(supplies: &[Supply], source: SourceId) -> Vec<u8> {
@@ -176,6 +228,21 @@ impl Writer<'_> {
             self.supplies.0 = source;
         }
         self.supplies.1.push(supply);
+        Ok(())
+    }
+
+    /// Adds a game that was entered here, as though a source had supplied its PGN, and returns its id.
+    pub(crate) fn add_entered(&mut self, source: SourceId, game: &Game) -> Result<Id> {
+        let fingerprint = xxh3_64(game.to_pgn(Notation::San).trim().as_bytes());
+        let id = self.add_games(source, Prepared::of(game))?;
+        self.add_supply(source, Supply { fingerprint, game: id }).map(|()| id)
+    }
+
+    pub(crate) fn each_supply(&mut self, source: SourceId, mut visit: impl FnMut(Supply)) -> Result<()> {
+        self.write_supplies()?;
+        for id in self.database().supply_rows(Some(source))? {
+            self.database().supplies(id)?.1.into_iter().for_each(&mut visit);
+        }
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use fixedbitset::FixedBitSet;
 
 use super::rows::Rows;
 use super::segment::SegmentBuilder;
+use super::undo::Table;
 use super::{Column, Columns, Id, Names, Segment, Writer};
 use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::{Error, Result};
@@ -124,7 +125,12 @@ impl Writer<'_> {
                 }
             }
             dropped |= !unused.is_clear();
-            unused.ones().try_for_each(|id| database.delete_name(names, id as u32))?;
+            for id in unused.ones().map(|id| id as u32) {
+                if names == Names::Players && self.forgets_aliases {
+                    self.delete_rows(Table::Aliases, "name = (SELECT name FROM players WHERE id = ?)", [id])?;
+                }
+                database.delete_name(names, id)?;
+            }
         }
         Ok(dropped)
     }

@@ -42,6 +42,8 @@ pub(crate) struct Writer<'a> {
     /// A source, and those of its supplies that wait to be written as one row.
     pub(super) supplies: (SourceId, Vec<Supply>),
     pub(super) undo: Option<UndoLog>,
+    /// Whether the aliases of a player go with his or her last game, so that the name does not stay in the file.
+    pub(crate) forgets_aliases: bool,
     /// The games deleted, of all that there were.
     deleted: (u64, u64),
     _transaction: Snapshot<'a>,
@@ -80,6 +82,7 @@ impl<'a> Writer<'a> {
             row_bytes: 0,
             supplies: Default::default(),
             undo: None,
+            forgets_aliases: false,
             deleted: (0, database.game_count()?),
             _transaction: transaction,
             _lock: lock,

@@ -202,3 +202,27 @@ fn taking_back_an_import_leaves_the_games_that_were_there_before() {
     let later = folder.json("delete t.db --source later.pgn --apply");
     assert!(later["left"] == 20 && later["incomplete"] == serde_json::json!([]), "{later}");
 }
+
+#[test]
+fn a_players_aliases_go_with_the_last_game() {
+    let folder = Folder::with_classics();
+    folder.pipe("import t.db -", "[White \"Quillwort,T\"] 1. a4 *");
+    folder.write("names.csv", "spelling,name\n\"Quillwort,T\",\"Quillwort, Tamsin\"\n");
+    folder.ok("names t.db names.csv --apply");
+    folder.ok("delete t.db --id 21 --apply");
+    assert!(!String::from_utf8_lossy(&folder.read("t.db")).contains("Quillwort"));
+    folder.ok("undo t.db --apply");
+    assert_eq!(folder.json_lines("names t.db --aliases").len(), 1);
+}
+
+#[test]
+fn a_search_finds_the_spellings_that_a_report_counts() {
+    let folder = Folder::new();
+    let game = |name: &str, year: u32| {
+        format!("[White \"{name}\"]\n[Date \"{year}.??.??\"]\n[WhiteElo \"2700\"]\n\n1. e4 *\n\n")
+    };
+    folder
+        .pipe("import t.db -", game("Korchnoi,V", 1978) + &game("Kortschnoj, Viktor", 1979) + &game("Karpov,A", 1979));
+    assert_eq!(folder.json("player t.db 'Viktor Korchnoi'")["games"], 2);
+    assert_eq!(folder.count("--player 'Viktor Korchnoi'"), 2);
+}

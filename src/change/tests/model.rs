@@ -121,7 +121,12 @@ impl Model {
     fn delete(&mut self) {
         let ids = self.some_ids(6);
         delete(&mut self.scratch, &with_ids(&ids), Scope::Games);
+        let has_player = |games: &BTreeMap<Id, (Game, _)>| {
+            games.values().any(|(game, _)| ["White", "Black"].iter().any(|tag| game.tags.get(tag) == Some(SPELLING[1])))
+        };
+        let had_player = has_player(&self.state.games);
         self.state.games.retain(|id, _| !ids.contains(id));
+        self.state.aliased &= !had_player || has_player(&self.state.games);
     }
 
     fn take_back_source(&mut self) {
