@@ -1,4 +1,4 @@
-//! The bodies of the targets in fuzz/, which need the crate's inside. Only `cargo fuzz` builds this.
+//! The bodies of the targets in .fuzz/, which need the crate's inside. Only `cargo fuzz` builds this.
 
 use std::sync::LazyLock;
 
