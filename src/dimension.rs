@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
-use crate::game::{Date, Game, Speed};
+use crate::game::{Date, Game, Speed, Tags};
 use crate::openings::OpeningId;
 use crate::rules::Color;
 
@@ -122,38 +122,76 @@ impl Dimension {
         groups
     }
 
+    /// Whether its groups have an order of their own, as years do and players do not.
+    pub fn is_ordered(&self) -> bool {
+        use Dimension::*;
+        matches!(self, Year | Month | Rating(_) | Speed | Result | Eco)
+    }
+
+    /// A group's place, where the order is not that of the names: the fastest speed first, and White's wins first.
+    pub(crate) fn place(&self, group: &Group) -> Option<usize> {
+        let Group::Text(text) = group else { return None };
+        match self {
+            Dimension::Speed => Speed::ALL.iter().position(|speed| speed.name() == text),
+            Dimension::Result => ["1-0", "1/2-1/2", "0-1", "*"].iter().position(|result| result == text),
+            _ => None,
+        }
+    }
+
+    /// Whether the tags are not enough to tell a game's group.
+    pub(crate) fn needs_moves(&self) -> bool {
+        matches!(self, Dimension::Eco | Dimension::Opening | Dimension::Move(_) | Dimension::Ending)
+    }
+
     /// A game's group, as the player of one side sees it.
     pub(crate) fn group(&self, game: &Game, side: Color) -> Group {
-        let tags = game.tags();
-        let opening = || OpeningId::deepest(&game.positions().map(|position| position.key()).collect::<Vec<_>>());
+        let opening = || game.positions().filter_map(|position| OpeningId::at(position.key())).last();
         match self {
-            Dimension::Year => Group::year(game.date()),
-            Dimension::Month => Group::month(game.date()),
-            Dimension::Rating(width) => Group::band(Color::ALL.map(|color| tags.rating(color).unwrap_or(0)), *width),
-            Dimension::Speed => Group::text(Speed::of(tags).map(Speed::name)),
-            Dimension::Result => Group::Text(game.result().to_string()),
             Dimension::Eco => Group::text(opening().map(OpeningId::eco)),
             Dimension::Opening => Group::text(opening().map(OpeningId::name)),
-            Dimension::Event => Group::text(tags.get("Event")),
-            Dimension::Player => Group::text(tags.get(side.fold_wb("White", "Black"))),
-            Dimension::Opponent => Group::text(tags.get(side.fold_wb("Black", "White"))),
             Dimension::Move(ply) => {
                 let played = game.positions().zip(game.mainline().moves()).nth(ply.get() - 1);
                 played.map_or(Group::Unknown, |(position, &m)| Group::Text(position.san(m)))
             }
             Dimension::Ending => Group::text(game.ending().map(|ending| ending.name())),
+            _ => self.group_of_tags(game.tags(), side),
+        }
+    }
+
+    /// The same from the tags alone. It is unknown if the dimension needs the moves.
+    pub(crate) fn group_of_tags(&self, tags: &Tags, side: Color) -> Group {
+        match self {
+            Dimension::Year => tags.date().year().map_or(Group::Unknown, Group::Number),
+            Dimension::Month => Group::month(tags.date()),
+            Dimension::Rating(width) => Group::band(Color::ALL.map(|color| tags.rating(color).unwrap_or(0)), *width),
+            Dimension::Speed => Group::text(Speed::of(tags).map(Speed::name)),
+            Dimension::Result => Group::text(Some(tags.result().as_str())),
+            Dimension::Event => Group::text(tags.get("Event")),
+            Dimension::Player => Group::text(tags.get(side.fold_wb("White", "Black"))),
+            Dimension::Opponent => Group::text(tags.get(side.fold_wb("Black", "White"))),
             Dimension::Tag(wanted) => {
-                Group::text(tags.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value))
+                let found = tags.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
+                // A database gives an undated game the standard's unknown date.
+                Group::text(found.map(|(_, value)| value).filter(|&value| value != "????.??.??"))
             }
+            Dimension::Eco | Dimension::Opening | Dimension::Move(_) | Dimension::Ending => Group::Unknown,
+        }
+    }
+}
+
+/// As it is parsed: `rating:200`.
+impl fmt::Display for Dimension {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Dimension::Rating(width) => write!(f, "rating:{width}"),
+            Dimension::Move(ply) => write!(f, "move:{ply}"),
+            Dimension::Tag(name) => write!(f, "tag:{name}"),
+            _ => f.write_str(self.name()),
         }
     }
 }
 
 impl Group {
-    pub(crate) fn year(date: Date) -> Group {
-        date.year().map_or(Group::Unknown, Group::Number)
-    }
-
     pub(crate) fn month(date: Date) -> Group {
         date.year()
             .zip(date.month())

@@ -81,7 +81,7 @@ pub struct Games<'a> {
     /// A database has applied it to its games by the time that they are read.
     pub(super) condition: Condition,
     pub(super) order: Option<SearchOptions>,
-    options: ReadOptions,
+    pub(super) options: ReadOptions,
     pub(super) observer: &'a dyn Observer,
 }
 
@@ -216,6 +216,17 @@ impl<'a> Games<'a> {
         self,
         ids: Option<Vec<Id>>,
         add: impl Fn(&mut T, Found) + Sync,
+        consume: impl FnMut(T) -> Result<ControlFlow<()>>,
+    ) -> Result<Summary> {
+        self.read_skimming(ids, |_, _, _| 0, add, consume)
+    }
+
+    /// As [`Games::read`], but `skim` first sees each batch, and returns how many games it has taken unread.
+    pub(super) fn read_skimming<T: Default + Send>(
+        self,
+        ids: Option<Vec<Id>>,
+        skim: impl Fn(&mut T, &mut Batch, &mut Spellings) -> u64 + Sync,
+        add: impl Fn(&mut T, Found) + Sync,
         mut consume: impl FnMut(T) -> Result<ControlFlow<()>>,
     ) -> Result<Summary> {
         let (reports_bytes, mut owned, mut has_enough) = (self.selection().is_none(), None, false);
@@ -234,9 +245,10 @@ impl<'a> Games<'a> {
         let (mut summary, mut faults, mut seen) = (Summary::default(), Faults::new(sources.len()), 0);
         let blank = Spellings::of(condition.as_ref().filter(|_| reports_bytes));
         let mut spellings = blank.clone();
-        let work = |batch: Batch| {
+        let work = |mut batch: Batch| {
             let mut spellings = blank.clone();
             let (mut sum, mut games, mut diagnostics) = (T::default(), 0, Vec::new());
+            games += skim(&mut sum, &mut batch, &mut spellings);
             let (source, has_ids, records) = (Arc::<str>::from(&*batch.source), batch.has_ids, batch.len() as u64);
             let mut visit = |entry, number| match entry {
                 Entry::Game(game) => {

@@ -128,6 +128,12 @@ impl HeaderFilter {
         Ok(set_of(ids))
     }
 
+    /// Whether the first player named has a side, 0 for White, in the game at an offset.
+    pub(super) fn plays(&self, columns: &Columns) -> Result<Option<impl Fn(u32, usize) -> bool>> {
+        let Some(ColumnTest::Pairing(pairing)) = self.tests.first() else { return Ok(None) };
+        plays(pairing, columns).map(Some)
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.tests.is_empty()
     }

@@ -8,6 +8,7 @@ mod earlier;
 mod explore;
 mod export;
 mod games;
+mod group_by;
 mod header_filter;
 mod merge;
 mod name;

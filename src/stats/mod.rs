@@ -1,6 +1,9 @@
 //! Reports that are built from many positions or games: a player's record and repertoire, the
 //! main lines from a position, a position's history, and the verdicts on problems.
 
+mod crosstable;
+mod errors;
+mod groups;
 mod lines;
 mod opening_summary;
 mod opponents;
@@ -15,6 +18,9 @@ mod tree;
 mod variations;
 mod written;
 
+pub use crosstable::{Crosstable, Grid, Kind, Meeting, Standing, Tournament};
+pub use errors::{ClockErrors, ErrorRate, Errors, Phase, PhaseErrors};
+pub use groups::{GROUP_FIELDS, GroupOrder, GroupStats, Statistics, StatsOptions};
 pub use lines::{Trend, TrendMove, main_lines, trend};
 pub use opening_summary::{Departure, OpeningSummary, WeakLine};
 pub use opponents::Opponent;

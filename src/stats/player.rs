@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::opening_summary::{OpeningSummary, Openings};
 use super::opponents::{Opponent, Opponents};
-use super::{Record, Sequence};
+use super::{Errors, Record, Sequence};
 use crate::diagnostics::Observer;
 use crate::game::{Outcome, Speed, Tags};
 use crate::names::{Identity, NameQuery, Namesake, is_respelling, player_name};
@@ -66,6 +66,8 @@ pub struct PlayerReport {
     pub years: Vec<Year>,
     /// From the fastest. A game with no speed is left out.
     pub speeds: Vec<SpeedRecord>,
+    /// By phase and by the time left. `None` if no game has evaluations.
+    pub errors: Option<Errors>,
     /// The most frequent first.
     pub opponents: Vec<Opponent>,
     /// The moves that lead to the position where the trees start: the filter's, or else none.
@@ -207,6 +209,7 @@ impl Database {
             losses_on_time: found.lost_on_time.len() as u64,
             years: years.collect(),
             speeds: speeds.collect(),
+            errors: Errors::of(self, &found.games, observer)?,
             opponents: found.opponents.most_frequent(options.listed),
             white: repertoire(Color::White)?,
             black: repertoire(Color::Black)?,

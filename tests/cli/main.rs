@@ -19,6 +19,7 @@ mod peer;
 mod people;
 mod query;
 mod repertoire;
+mod reports;
 mod serve;
 mod show;
 mod writing;

@@ -1,4 +1,4 @@
-//! `explore`, `player`, `stats` and `crosstable`.
+//! `explore` and `player`.
 
 use crate::common::*;
 

@@ -142,7 +142,7 @@ impl Records for RecordBatch {
             .read_header(self.bytes_of(record), encodings, &mut draft)
             .ok()
             .filter(|()| record.fault.is_none())?;
-        Some(pgn::Header { tags: draft.tags, has_final_result: true, has_final_date: true })
+        Some(pgn::Header { tags: draft.tags, length: 0, has_final_result: true, has_final_date: true })
     }
 
     fn read(

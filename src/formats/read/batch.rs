@@ -93,6 +93,10 @@ impl Records for TextBatch {
         pgn::Header::read(str::from_utf8(&self.text[piece.span.clone()]).ok()?)
     }
 
+    fn plies(&self, index: usize, header: &pgn::Header) -> Option<u32> {
+        header.plies(&self.text[self.pieces[index].span.clone()])
+    }
+
     fn read(
         &mut self,
         index: usize,

@@ -42,6 +42,11 @@ pub(crate) trait Records: Send {
         None
     }
 
+    /// The length of the game with this header, if it is much quicker to count than to read.
+    fn plies(&self, _index: usize, _header: &Header) -> Option<u32> {
+        None
+    }
+
     /// Decodes a record, at most once and in rising order. `log` is empty, and may be given the game's mainline.
     ///
     /// A game that cannot be read is an [`Entry::Rejected`]. An error loses the whole batch.
@@ -116,6 +121,17 @@ impl Batch {
         Ok(())
     }
 
+    /// Shows `take` each header that is quick to read, with a way to count the game's plies. A game that it takes
+    /// is skipped.
+    pub(crate) fn skim(&mut self, mut take: impl FnMut(&Header, &dyn Fn() -> Option<u32>, Origin) -> bool) {
+        self.marks = vec![(0, false); self.len()];
+        for (index, (_, skipped)) in self.marks.iter_mut().enumerate() {
+            let origin = Origin { source: &self.source, number: self.records.number(index) };
+            let header = self.records.header(index);
+            *skipped = header.is_some_and(|header| take(&header, &|| self.records.plies(index, &header), origin));
+        }
+    }
+
     /// Decodes the records that are not skipped.
     pub(crate) fn read(mut self, options: &ReadOptions, mut visit: impl FnMut(Entry, Details)) -> Result<()> {
         let log = &mut ReplayLog::default();
@@ -140,7 +156,7 @@ impl Batch {
         mut visit: impl FnMut(Entry, u64),
     ) -> Result<()> {
         let (log, mut entries, by_tags) = (&mut ReplayLog::default(), Vec::new(), condition.can_exclude_by_tags());
-        for index in 0..self.len() {
+        for index in (0..self.len()).filter(|&index| !self.marks.get(index).is_some_and(|&(_, skipped)| skipped)) {
             let origin = Origin { source: &self.source, number: self.records.number(index) };
             if by_tags && self.records.header(index).is_some_and(|header| condition.excludes(&header, origin)) {
                 continue;

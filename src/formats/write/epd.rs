@@ -31,3 +31,13 @@ pub(super) fn write_game(out: &mut String, id: Option<u64>, game: &Game, plies: 
         out.push('\n');
     }
 }
+
+#[test]
+fn shatranj_is_not_written_as_chess() {
+    use super::{Format, WriteOptions, write_games};
+
+    let games = ["[Variant \"shatranj\"] 1. e3 *", "1. e4 *"].map(crate::notation::pgn::tests::read_one);
+    let (options, mut out) = (WriteOptions { format: Format::Epd, ..WriteOptions::default() }, Vec::new());
+    assert_eq!(write_games(games, &options, &mut out).unwrap(), 1);
+    assert_eq!(str::from_utf8(&out).unwrap().lines().count(), 2);
+}

@@ -41,7 +41,7 @@ pub enum Format {
     Json,
     /// A row of headers for each game.
     Csv,
-    /// A line of EPD for each position of each mainline.
+    /// A line of EPD for each position of each mainline. It leaves out games of shatranj.
     Epd,
     /// One self-contained page to print, with diagrams.
     Html,
@@ -103,6 +103,8 @@ pub struct WriteOptions {
     pub min_games: u32,
     /// Parquet: a row for each ply, in place of one for each game.
     pub per_ply: bool,
+    /// Rows for each ply: adds the position before the move as a FEN.
+    pub with_fen: bool,
     /// HTML: where to draw diagrams.
     pub diagrams: Diagrams,
 }
@@ -118,6 +120,7 @@ impl WriteOptions {
         let (is_csv, has_notation) = (self.format == Format::Csv, self.notation != Notation::San);
         let faults = [
             (self.per_ply && (is_book || is_text), "per_ply", "only Parquet has a row for each ply"),
+            (self.with_fen && !self.per_ply, "with_fen", "only Parquet's rows for each ply take a FEN"),
             (self.diagrams != Diagrams::Marked && self.format != Format::Html, "diagrams", "only HTML has diagrams"),
             (self.min_games > 1 && !is_book, "min_games", "only a Polyglot book has a least number of games"),
             (self.plies.is_some() && is_csv, "plies", "CSV has no moves"),
@@ -192,7 +195,7 @@ impl Encoded {
     pub(crate) fn add(&mut self, Label { id, number, matched }: Label, mut game: Game, options: &WriteOptions) {
         options.trim(&mut game);
         let (game, text, notation) = (&game, &mut self.text, options.notation);
-        if options.format == Format::Polyglot && game.variant() == Variant::Shatranj {
+        if matches!(options.format, Format::Polyglot | Format::Epd) && game.variant() == Variant::Shatranj {
             self.left_out += 1;
             return;
         }
@@ -268,8 +271,8 @@ impl<'a> Sink<'a> {
             Target::Table(table) => table.finish()?,
         }
         if self.left_out > 0 {
-            let message = format!("it cannot hold shatranj; games left out: {}", self.left_out);
-            observer.diagnostic(&Diagnostic::about_file(Topic::Variant, "the book", message));
+            let message = format!("this format would pass shatranj off as chess; games left out: {}", self.left_out);
+            observer.diagnostic(&Diagnostic::about_file(Topic::Variant, "the output", message));
         }
         Ok(self.games)
     }

@@ -12,7 +12,7 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 
 use super::WriteOptions;
-use crate::game::{Game, Score};
+use crate::game::{Game, Score, Speed};
 use crate::notation::{MoveWriter, Notation, pgn};
 use crate::rules::Color;
 use crate::{Error, Result};
@@ -25,6 +25,7 @@ const GAMES: &str = "message games {
     optional binary eco (STRING); optional binary opening (STRING);
     required binary variant (STRING); optional binary fen (STRING); required int32 plies;
     required binary movetext (STRING); required binary tags (STRING);
+    optional binary speed (STRING); optional binary time_control (STRING); optional binary termination (STRING);
 }";
 
 const PLIES: &str = "message plies {
@@ -32,6 +33,9 @@ const PLIES: &str = "message plies {
     required binary move (STRING); required binary uci (STRING);
     optional double clock; optional int32 cp; optional int32 mate;
     required binary result (STRING); optional int32 white_elo; optional int32 black_elo; optional int32 year;
+    optional binary white (STRING); optional binary black (STRING);
+    optional binary speed (STRING); optional binary time_control (STRING); optional binary termination (STRING);
+    optional binary fen (STRING);
 }";
 
 /// A row group is written when its values take about this much memory.
@@ -74,7 +78,7 @@ impl Rows {
     }
 
     fn add_game(&mut self, id: i64, game: &Game, notation: Notation) {
-        let tag = |name| Cell::Text(game.tags().get(name).filter(|&value| value != "?"));
+        let tag = |name| Cell::Text(known(game, name));
         let ([white_elo, black_elo, year], opening) = (numbers(game).map(Cell::Int), game.opening());
         let fen = (!game.start().is_start()).then(|| game.start().to_fen());
         let mut movetext = String::new();
@@ -98,16 +102,23 @@ impl Rows {
             Cell::Int(Some(game.mainline().moves().len() as i32)),
             Cell::Text(Some(movetext.trim_end())),
             Cell::Text(Some(&serde_json::to_string(game.tags()).unwrap_or_default())),
+            Cell::Text(Speed::of(game.tags()).map(Speed::name)),
+            tag("TimeControl"),
+            tag("Termination"),
         ]);
     }
 
     fn add_plies(&mut self, id: i64, game: &Game, options: &WriteOptions) {
         let ([white_elo, black_elo, year], result) = (numbers(game), game.result().as_str());
-        let mut scribes =
+        let speed = Speed::of(game.tags()).map(Speed::name);
+        let [white, black, control, termination] =
+            ["White", "Black", "TimeControl", "Termination"].map(|name| known(game, name));
+        let mut writers =
             [options.notation, Notation::Uci].map(|notation| (MoveWriter::new(game.start(), notation), String::new()));
         for (ply, &m) in (1..).zip(game.mainline().moves()).take(options.ply_limit()) {
-            let key = scribes[0].0.position().key();
-            for (writer, text) in &mut scribes {
+            let key = writers[0].0.position().key();
+            let fen = options.with_fen.then(|| writers[0].0.position().to_fen());
+            for (writer, text) in &mut writers {
                 text.clear();
                 writer.write(text, m);
             }
@@ -117,8 +128,8 @@ impl Rows {
                 Cell::Long(id),
                 Cell::Int(Some(ply as i32)),
                 Cell::Long(key.0 as i64),
-                Cell::Text(Some(&scribes[0].1)),
-                Cell::Text(Some(&scribes[1].1)),
+                Cell::Text(Some(&writers[0].1)),
+                Cell::Text(Some(&writers[1].1)),
                 Cell::Real(notes.clock()),
                 Cell::Int(score.and_then(Score::centipawns)),
                 Cell::Int(score.and_then(Score::mate)),
@@ -126,6 +137,12 @@ impl Rows {
                 Cell::Int(white_elo),
                 Cell::Int(black_elo),
                 Cell::Int(year),
+                Cell::Text(white),
+                Cell::Text(black),
+                Cell::Text(speed),
+                Cell::Text(control),
+                Cell::Text(termination),
+                Cell::Text(fen.as_deref()),
             ]);
         }
     }
@@ -150,6 +167,10 @@ impl Rows {
             column.levels.push(pushed.is_some().into());
         }
     }
+}
+
+fn known<'a>(game: &'a Game, tag: &str) -> Option<&'a str> {
+    game.tags().get(tag).filter(|value| !matches!(*value, "" | "?"))
 }
 
 /// White's rating, Black's, and the year.
@@ -177,7 +198,7 @@ impl<'a> Table<'a> {
     pub(super) fn new(out: &'a mut (dyn Write + Send), options: &WriteOptions) -> Result<Table<'a>> {
         let schema = parse_message_type(if options.per_ply { PLIES } else { GAMES }).map_err(failure)?;
         let mut properties = WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::default()));
-        for distinct in ["id", "key", "movetext", "tags"] {
+        for distinct in ["id", "key", "fen", "movetext", "tags"] {
             properties = properties.set_column_dictionary_enabled(distinct.into(), false);
         }
         let file = SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build())).map_err(failure)?;

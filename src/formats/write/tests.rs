@@ -129,9 +129,9 @@ fn parquet_has_games_or_plies() {
     use ::parquet::file::reader::{FileReader, SerializedFileReader};
 
     let rows = |per_ply| {
-        let pgn = "[White \"Réti\"]\n[WhiteElo \"2600\"]\n\n1. e4 {[%eval 0.29] [%clk 1:00:02.5]} f6 {Bad [%eval #-3,20]} 1-0\n\n*";
+        let pgn = "[White \"Réti\"]\n[WhiteElo \"2600\"]\n[TimeControl \"60\"]\n\n1. e4 {[%eval 0.29] [%clk 1:00:02.5]} f6 {Bad [%eval #-3,20]} 1-0\n\n*";
         let mut file = tempfile::tempfile().unwrap();
-        file.write_all(&exported(pgn, WriteOptions { per_ply, ..format(Format::Parquet) })).unwrap();
+        file.write_all(&exported(pgn, WriteOptions { per_ply, with_fen: per_ply, ..format(Format::Parquet) })).unwrap();
         let reader = SerializedFileReader::new(file).unwrap();
         reader.get_row_iter(None).unwrap().map(|row| row.unwrap().to_string()).collect::<Vec<_>>()
     };
@@ -139,16 +139,20 @@ fn parquet_has_games_or_plies() {
         rows(false)[0]
             .starts_with("{id: 1, white: \"Réti\", black: null, white_elo: 2600, black_elo: null, result: \"1-0\"")
     );
-    let rest = "result: \"1-0\", white_elo: 2600, black_elo: null, year: null}";
+    let rest = "result: \"1-0\", white_elo: 2600, black_elo: null, year: null, white: \"Réti\", black: null, \
+                speed: \"bullet\", time_control: \"60\", termination: null";
+    assert!(rows(false)[0].ends_with("speed: \"bullet\", time_control: \"60\", termination: null}"));
+    let fens =
+        ["rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1"];
     let keys = [0x463b_9618_1691_fc9c_u64 as i64, 0x823c_9b50_fd11_4196_u64 as i64];
     let plies = [
         format!(
-            "{{game: 1, ply: 1, key: {}, move: \"e4\", uci: \"e2e4\", clock: 3602.5, cp: 29, mate: null, {rest}",
-            keys[0]
+            "{{game: 1, ply: 1, key: {}, move: \"e4\", uci: \"e2e4\", clock: 3602.5, cp: 29, mate: null, {rest}, fen: {:?}}}",
+            keys[0], fens[0]
         ),
         format!(
-            "{{game: 1, ply: 2, key: {}, move: \"f6\", uci: \"f7f6\", clock: null, cp: null, mate: -3, {rest}",
-            keys[1]
+            "{{game: 1, ply: 2, key: {}, move: \"f6\", uci: \"f7f6\", clock: null, cp: null, mate: -3, {rest}, fen: {:?}}}",
+            keys[1], fens[1]
         ),
     ];
     assert_eq!(rows(true), plies);

@@ -9,6 +9,7 @@ mod fast_path;
 mod glyph;
 mod header;
 mod historic;
+mod length;
 mod lexer;
 mod movetext;
 mod numbering;

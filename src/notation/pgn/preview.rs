@@ -9,6 +9,8 @@ const RULE_TAGS: [&str; 5] = ["FEN", "SetUp", "Variant", RULES_TAG, "RuleVariant
 /// Tags that were read ahead of their game.
 pub(crate) struct Header {
     pub tags: Tags,
+    /// The bytes before the movetext.
+    pub length: usize,
     /// Whether the game will have the same `Result`, and the same `Date`.
     pub has_final_result: bool,
     pub has_final_date: bool,
@@ -18,7 +20,8 @@ impl Header {
     /// `None` if the text is so irregular that only reading it all will tell.
     pub(crate) fn read(text: &str) -> Option<Header> {
         let mut tags = Tags::default();
-        let movetext = &text[header::read(text, &mut tags, &mut Vec::new()).ok()?.length..];
+        let length = header::read(text, &mut tags, &mut Vec::new()).ok()?.length;
+        let movetext = &text[length..];
         let has_stray_tag =
             memchr::memchr_iter(b'[', movetext.as_bytes()).any(|at| tag_pair::starts_tag(&movetext.as_bytes()[at..]));
         let has_final_result = tags.get("Result").is_some_and(|result| {
@@ -31,7 +34,7 @@ impl Header {
         });
         let has_final_date = tags.get("Date").is_none_or(|date| Date::from_pgn(date).is_some());
         let may_be_html = memchr::memchr(b'&', text.as_bytes()).is_some_and(|at| text[at..].contains(';'));
-        (!has_stray_tag && !may_be_html).then_some(Header { tags, has_final_result, has_final_date })
+        (!has_stray_tag && !may_be_html).then_some(Header { tags, length, has_final_result, has_final_date })
     }
 
     /// Whether the game will have this tag just as the header has it, or lack it likewise.

@@ -57,6 +57,9 @@ pub(super) struct WriteArgs {
     /// With parquet: a row for each ply, with its key, move, clock and evaluation
     #[arg(long)]
     per_ply: bool,
+    /// With --per-ply: add the position before each move as a FEN
+    #[arg(long)]
+    with_fen: bool,
     /// With html: draw diagrams where a game has [#] or $201, where the filter matched, or at the end
     #[arg(long, value_name = "WHERE", default_value = "marked", value_parser = named(Diagrams::NAMES))]
     diagrams: Diagrams,
@@ -88,6 +91,7 @@ impl WriteArgs {
         (options.min_games, options.per_ply, options.diagrams) = (self.min_games, self.per_ply, self.diagrams);
         (options.no_comments, options.no_nags) = (self.no_comments, self.no_nags);
         (options.no_variations, options.tags) = (self.no_variations, self.tags.clone());
+        options.with_fen = self.with_fen;
         options
     }
 

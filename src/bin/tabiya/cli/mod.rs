@@ -12,6 +12,7 @@ mod serve;
 mod change;
 mod check;
 mod convert;
+mod crosstable;
 mod edit;
 pub(crate) mod engine;
 mod explore;
@@ -34,6 +35,7 @@ mod repertoire;
 mod reporter;
 mod search;
 mod show;
+mod stats;
 mod table;
 
 use std::io::ErrorKind;
@@ -77,6 +79,8 @@ enum Command {
     Convert(convert::Args),
     Player(player::Args),
     Repertoire(repertoire::Args),
+    Stats(stats::Args),
+    Crosstable(crosstable::Args),
     Analyse(analyse::Args),
     Puzzles(puzzles::Args),
     Edit(edit::Args),
@@ -153,6 +157,8 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Convert(args) => convert::run(args),
         Command::Player(args) => player::run(args),
         Command::Repertoire(args) => repertoire::run(args),
+        Command::Stats(args) => stats::run(args),
+        Command::Crosstable(args) => crosstable::run(args),
         Command::Analyse(args) => analyse::run(args).map_err(engine::explain),
         Command::Puzzles(args) => puzzles::run(args).map_err(engine::explain),
         Command::Edit(args) => edit::run(args),

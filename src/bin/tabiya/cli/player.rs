@@ -12,7 +12,7 @@ use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
 use super::table;
 use tabiya::Database;
-use tabiya::stats::{PlayerOptions, PlayerReport, Record, Shape};
+use tabiya::stats::{ErrorRate, PlayerOptions, PlayerReport, Record, Shape};
 
 /// Show a player's record and repertoire, and where it is weak or unusual
 ///
@@ -108,7 +108,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     database.conclude()
 }
 
-/// Every part of the report is a record of something, so one table holds them all.
+/// Every part of the report is a record or a rate of errors, so one table holds them all.
 fn csv(out: &mut Output, report: &PlayerReport) -> anyhow::Result<()> {
     #[derive(Serialize)]
     struct Row {
@@ -116,15 +116,19 @@ fn csv(out: &mut Output, report: &PlayerReport) -> anyhow::Result<()> {
         colour: Option<&'static str>,
         subject: String,
         #[serde(flatten)]
-        record: Record,
+        record: Option<Record>,
+        #[serde(flatten)]
+        errors: Option<ErrorRate>,
     }
     #[rustfmt::skip]
     const FIELDS: &[&str] = &[
         "section", "colour", "subject", "games", "wins", "draws", "losses", "score", "averageRating",
-        "averageOpponentRating", "performance", "lastYear",
+        "averageOpponentRating", "performance", "lastYear", "moves", "inaccuracies", "mistakes", "blunders", "rate",
     ];
     let mut rows = Vec::new();
-    let mut add = |section, colour, subject, record| rows.push(Row { section, colour, subject, record });
+    let mut add = |section, colour, subject, record| {
+        rows.push(Row { section, colour, subject, record: Some(record), errors: None })
+    };
     add("record", None, report.name.clone(), report.record);
     report.years.iter().for_each(|year| add("year", None, year.year.to_string(), year.record));
     report.speeds.iter().for_each(|speed| add("speed", None, speed.speed.to_owned(), speed.record));
@@ -136,6 +140,11 @@ fn csv(out: &mut Output, report: &PlayerReport) -> anyhow::Result<()> {
         }
         side.weak_lines.iter().for_each(|line| add("weak", colour, line.sequence.line.clone(), line.record));
         side.departures.iter().for_each(|line| add("departure", colour, line.sequence.line.clone(), line.record));
+    }
+    let mut add = |section, subject, errors| rows.push(Row { section, colour: None, subject, record: None, errors });
+    if let Some(found) = &report.errors {
+        found.phases.iter().for_each(|one| add("phase", one.phase.name().to_owned(), Some(one.errors)));
+        found.time_left.iter().for_each(|one| add("timeLeft", one.from.to_string(), Some(one.errors)));
     }
     table::csv(out, FIELDS, rows)
 }

@@ -55,16 +55,22 @@ enum Format {
     Html,
 }
 
+const STUDY_CHAPTERS: usize = 64;
+
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let filter = args.filters.filter()?;
     let named = args.filters.given().iter().filter(|(name, _)| matches!(*name, "player" | "white" | "black"));
-    let players = named.map(|(_, name)| NameQuery::new(name)).collect::<Result<Vec<_>, _>>()?;
+    let named: Vec<_> = named.map(|(_, name)| name).collect();
     let mut sources = Sources::open(args::inputs(&args.paths, None)?, &args.read.options())?;
     let cache = sources.database_path().filter(|_| !args.no_cache).map(PathBuf::from);
     let mut out = args.output.open(sources.paths())?;
     let bar = GameBar::new(args.read.reporter().catching_interrupts());
     let games = sources.select(&filter, &bar)?;
     args::explain_names(games.names(), &bar.reporter);
+    // A database also knows a player by aliases and FIDE ids.
+    let spellings = games.names().iter().filter(|name| named.contains(&&name.asked)).flat_map(|name| &name.spellings);
+    let texts = named.iter().map(|&name| name.clone()).chain(spellings.map(|spelling| format!("={spelling}")));
+    let players: Vec<_> = texts.filter_map(|text| NameQuery::new(&text).ok()).collect();
     let (analyser, mut found) = (Analyser::new(args.engine.options(), cache.as_deref(), &bar)?, PuzzleSet::default());
     bar.start();
     let report = analyser.puzzles(games, &players, |event| {
@@ -98,7 +104,12 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 fn text(puzzles: &[Puzzle], args: &Args, bar: &GameBar) -> anyhow::Result<String> {
     let extension = args.output.output.as_ref().and_then(|path| path.extension()?.to_str());
     Ok(match args.format.or_else(|| clap::ValueEnum::from_str(extension?, true).ok()).unwrap_or(Format::Pgn) {
-        Format::Pgn => puzzles.iter().map(|puzzle| puzzle.to_game().to_pgn(args.notation.to)).collect(),
+        Format::Pgn => {
+            if puzzles.len() > STUDY_CHAPTERS {
+                bar.reporter.note(&format!("a Lichess study takes {STUDY_CHAPTERS} of them; see --limit"));
+            }
+            puzzles.iter().map(|puzzle| puzzle.to_game().to_pgn(args.notation.to)).collect()
+        }
         Format::Json => puzzles
             .iter()
             .map(|puzzle| serde_json::to_string(puzzle).map(|line| line + "\n"))

@@ -6,7 +6,7 @@ use crate::cli::explore::tree;
 use crate::cli::output::{Output, printable};
 use crate::cli::table::{Table, clipped, count, number, optional, percent, result_bar};
 use tabiya::notation::MoveWriter;
-use tabiya::stats::{OpeningSummary, PlayerReport, Record, Sequence};
+use tabiya::stats::{ErrorRate, Errors, OpeningSummary, PlayerReport, Record, Sequence};
 
 const SPELLINGS: usize = 6;
 /// The columns of the table of ratings.
@@ -26,6 +26,7 @@ pub(super) fn print(out: &mut Output, report: &PlayerReport) -> Result<()> {
         let part = percent(report.losses_on_time as f64 / report.record.losses() as f64);
         writeln!(out, "\nLost on time: {}, {part} of the losses", count(report.losses_on_time, "game"))?;
     }
+    report.errors.iter().try_for_each(|found| errors(out, found))?;
     section(out, ratings(report))?;
     section(out, records("Opponents", report.opponents.iter().map(|one| (clipped(&one.name, 28), &one.record))))?;
     for (colour, side) in sides.into_iter().filter(|(_, side)| !side.tree.is_empty()) {
@@ -98,6 +99,27 @@ fn records<'a>(title: &str, rows: impl Iterator<Item = (String, &'a Record)>) ->
     };
     let headings = [title, ">Games", ">█ Won", ">▒ Drawn", ">░ Lost", "", ">Score", ">Against", ">Perf", ">Last"];
     table(headings, rows.filter(|(_, record)| record.games > 0).map(row))
+}
+
+fn errors(out: &mut Output, errors: &Errors) -> Result<()> {
+    let row = |name: String, rate: &ErrorRate| {
+        let [moves, inaccuracies, mistakes, blunders] =
+            [rate.moves, rate.inaccuracies, rate.mistakes, rate.blunders].map(number);
+        [name, moves, inaccuracies, mistakes, blunders, format!("{:.1}%", 100.0 * rate.rate)]
+    };
+    let time = |seconds: u32| if seconds < 60 { format!("{seconds} s") } else { format!("{} min", seconds / 60) };
+    let phases = errors.phases.iter().map(|one| row(one.phase.name().to_owned(), &one.errors));
+    let clocks = errors.time_left.iter().map(|one| {
+        let name = match one.under {
+            None => format!("{} or more left", time(one.from)),
+            Some(under) if one.from == 0 => format!("under {} left", time(under)),
+            Some(under) => format!("{} to {} left", time(one.from), time(under)),
+        };
+        row(name, &one.errors)
+    });
+    let title = format!("Errors in {} with evaluations", count(errors.games, "game"));
+    let rows = [row("all".to_owned(), &errors.errors)].into_iter().chain(phases).chain(clocks);
+    section(out, table([&title, ">Moves", ">?!", ">?", ">??", ">? or ??"], rows))
 }
 
 /// A long career is shown by every second or third year, counted back from the last.

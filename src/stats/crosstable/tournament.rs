@@ -1,0 +1,210 @@
+//! Sorts games into tournaments: each is an event at one site and one time.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashSet;
+use serde::Serialize;
+
+use super::pairing::Pairing;
+use crate::game::Date;
+use crate::query::{Found, Games, Summary};
+use crate::{Error, Result};
+
+/// After more days than this, only a higher round carries a tournament on.
+const BREAK: u32 = 21;
+/// After more than this, nothing does. A league may rest for the winter.
+const LONG_BREAK: u32 = 120;
+/// After this many, a player's second first round is that of a new tournament, as in a weekly event.
+const RESTART: u32 = 3;
+
+/// The games of one event at one site and time.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Tournament {
+    /// The `Event` tag.
+    pub event: Option<String>,
+    /// The `Site` tag, or the host if that is a link.
+    pub site: Option<String>,
+    /// The date of the first game, as far as it is known: `1924`, `1924.03` or `1924.03.16`.
+    pub first_date: Option<String>,
+    /// That of the last.
+    pub last_date: Option<String>,
+    /// The games.
+    pub games: usize,
+    /// The names that they have.
+    pub player_count: usize,
+    #[serde(skip)]
+    pub(super) pairings: Vec<Pairing>,
+}
+
+impl Tournament {
+    /// The most games that are sorted into tournaments at once.
+    pub const MAX_GAMES: usize = 2_000_000;
+
+    fn new(event: Option<String>, site: Option<String>, pairings: Vec<Pairing>) -> Tournament {
+        let dates = || pairings.iter().map(|game| game.date).filter(|date| date.is_known());
+        // A date with no month would stand before all others of its year.
+        let exact = || dates().filter(|date| date.month().is_some());
+        let text = |date: Date| date.to_string().replace(".??", "");
+        Tournament {
+            event,
+            site,
+            first_date: exact().min().or(dates().min()).map(text),
+            last_date: exact().max().or(dates().max()).map(text),
+            games: pairings.len(),
+            player_count: names(&pairings).len(),
+            pairings,
+        }
+    }
+
+    /// Several as one, such as a match that moved between cities. `None` if there are none.
+    pub fn combine(parts: Vec<Tournament>) -> Option<Tournament> {
+        let joined = |part: fn(&Tournament) -> &Option<String>| {
+            let mut seen = HashSet::default();
+            let distinct: Vec<_> =
+                parts.iter().filter_map(|one| part(one).as_deref()).filter(|&name| seen.insert(name)).collect();
+            (1..=3).contains(&distinct.len()).then(|| distinct.join(" / "))
+        };
+        let (event, site) = (joined(|one| &one.event), joined(|one| &one.site));
+        (!parts.is_empty())
+            .then(|| Tournament::new(event, site, parts.into_iter().flat_map(|one| one.pairings).collect()))
+    }
+
+    /// The dates from first to last, or the only one.
+    pub fn period(&self) -> Option<String> {
+        let (first, last) = self.first_date.as_ref().zip(self.last_date.as_ref())?;
+        Some(if first == last { first.clone() } else { format!("{first} – {last}") })
+    }
+
+    /// The event, site and dates, as far as they are known.
+    pub fn title(&self) -> String {
+        let site = self.site.clone().filter(|_| self.site != self.event);
+        let parts: Vec<_> = [self.event.clone(), site, self.period()].into_iter().flatten().collect();
+        if parts.is_empty() { "Tournament".to_owned() } else { parts.join(", ") }
+    }
+}
+
+impl Games<'_> {
+    /// The tournaments that the games are from, the earliest first.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] past [`Tournament::MAX_GAMES`], and as for [`Games::fold`].
+    pub fn tournaments(self) -> Result<(Vec<Tournament>, Summary)> {
+        let (mut venues, mut games) = (BTreeMap::<_, Vec<_>>::new(), 0);
+        let add = |run: &mut Vec<_>, found: Found| run.push((venue(&found), Pairing::new(&found)));
+        let summary = self.fold(add, |run| {
+            games += run.len();
+            run.into_iter().for_each(|(venue, game)| venues.entry(venue).or_default().push(game));
+            let limit = Tournament::MAX_GAMES;
+            let too_many =
+                || Error::Invalid(format!("more than {limit} games are selected; choose an event or a period"));
+            if games > limit { Err(too_many()) } else { Ok(()) }
+        })?;
+        let mut all = Vec::new();
+        for ([event, site], games) in venues {
+            all.extend(by_time(games).into_iter().map(|games| Tournament::new(event.clone(), site.clone(), games)));
+        }
+        all.sort_by(|a, b| (a.first_date.is_none(), &a.first_date).cmp(&(b.first_date.is_none(), &b.first_date)));
+        Ok((all, summary))
+    }
+}
+
+/// The event and the site. A server gives each game a link of its own as its site.
+fn venue(found: &Found) -> [Option<String>; 2] {
+    let known = |name| found.game.tags().get(name).map(str::trim).filter(|value| !matches!(*value, "" | "?" | "-"));
+    let site =
+        known("Site").map(|site| site.split_once("://").and_then(|(_, link)| link.split('/').next()).unwrap_or(site));
+    [known("Event"), site].map(|text| text.map(str::to_owned))
+}
+
+fn names(games: &[Pairing]) -> HashSet<&str> {
+    games.iter().flat_map(|game| &game.players).filter(|player| !player.is_bye()).map(|player| &*player.name).collect()
+}
+
+fn rounds(games: &[Pairing]) -> impl Iterator<Item = u32> {
+    games.iter().filter_map(Pairing::round_number)
+}
+
+/// Roughly the number of the day, which is enough to measure a break. It needs the month.
+fn day(date: Date) -> Option<u32> {
+    Some(date.year()? * 365 + (date.month()? - 1) * 365 / 12 + date.day().unwrap_or(15))
+}
+
+/// The games of one tournament so far.
+#[derive(Default)]
+struct Run {
+    games: Vec<Pairing>,
+    last_round: Option<u32>,
+    /// Those who have played in round 1.
+    starters: HashSet<Box<str>>,
+    years: BTreeSet<u32>,
+}
+
+impl Run {
+    fn add(&mut self, games: &[Pairing]) {
+        self.last_round = self.last_round.max(rounds(games).max());
+        self.starters.extend(starters(games).map(Box::from));
+        self.years.extend(games.iter().filter_map(|game| game.date.year()));
+        self.games.extend_from_slice(games);
+    }
+
+    /// Whether the games of the next date carry it on.
+    fn goes_on(&self, next: &[Pairing]) -> bool {
+        let last = self.games[self.games.len() - 1].date;
+        let (gap, first_round) =
+            (day(next[0].date).zip(day(last)).map(|(next, last)| next.abs_diff(last)), rounds(next).min());
+        let round_rises = self.last_round.is_some() && first_round > self.last_round;
+        match gap {
+            Some(gap) if gap >= RESTART && starters(next).any(|name| self.starters.contains(name)) => false,
+            Some(gap) if last.day().and(next[0].date.day()).is_none() && gap <= 31 => true,
+            Some(gap) => gap <= BREAK || gap <= LONG_BREAK && round_rises,
+            // With only the years to go by, it takes the same players and the very next round.
+            None => {
+                next[0].date.year() == last.year().map(|year| year + 1)
+                    && round_rises
+                    && first_round == self.last_round.map(|round| round + 1)
+                    && names(next).is_subset(&names(&self.games))
+            }
+        }
+    }
+}
+
+fn starters(games: &[Pairing]) -> impl Iterator<Item = &str> {
+    let first_round = games.iter().filter(|game| game.round_number() == Some(1));
+    first_round.flat_map(|game| &game.players).map(|player| &*player.name)
+}
+
+/// Games in the order of their dates, cut where one tournament ends.
+fn runs(games: &[Pairing]) -> Vec<Run> {
+    let mut runs = Vec::<Run>::new();
+    for next in games.chunk_by(|a, b| a.date == b.date || day(a.date).is_none() && a.date.year() == b.date.year()) {
+        if !runs.last().is_some_and(|run| run.goes_on(next)) {
+            runs.push(Run::default());
+        }
+        runs.last_mut().into_iter().for_each(|run| run.add(next));
+    }
+    runs
+}
+
+/// The tournaments of one event and site. Games with no month, or no year, join the only one that they can be from.
+fn by_time(mut games: Vec<Pairing>) -> Vec<Vec<Pairing>> {
+    games.sort_by_key(|game| game.date);
+    let (games, undated): (Vec<_>, Vec<_>) = games.into_iter().partition(|game| game.date.year().is_some());
+    let (dated, vague): (Vec<_>, Vec<_>) = games.into_iter().partition(|game| game.date.month().is_some());
+    let (mut found, mut alone) = (runs(&dated), Vec::new());
+    for games in vague.chunk_by(|a, b| a.date.year() == b.date.year()) {
+        let mut of_year =
+            found.iter_mut().filter(|run| games[0].date.year().is_some_and(|year| run.years.contains(&year)));
+        match (of_year.next(), of_year.next()) {
+            (Some(only), None) => only.games.extend_from_slice(games),
+            _ => alone.extend_from_slice(games),
+        }
+    }
+    let mut found: Vec<_> = found.into_iter().chain(runs(&alone)).map(|run| run.games).collect();
+    match &mut found[..] {
+        [only] => only.extend(undated),
+        _ => found.extend(Some(undated).filter(|games| !games.is_empty())),
+    }
+    found
+}
