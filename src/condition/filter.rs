@@ -7,7 +7,7 @@ use super::pattern::{self, Pattern};
 use super::test::{DateRange, OpeningTest, Pairing, Test};
 use super::values::{self, WantedResult, one_of};
 use super::{Condition, FILTERS, IdList, Strictness};
-use crate::game::{Speed, Tags};
+use crate::game::Speed;
 use crate::names::{NameQuery, Words, fold};
 use crate::notation::{fen, read_moves, read_opening};
 use crate::rules::{Color, Ending, Move, Position, Variant};
@@ -159,17 +159,6 @@ impl Filter {
     /// Whether it has no condition, and so selects every game.
     pub fn is_empty(&self) -> bool {
         self.condition().is_ok_and(|condition| condition.is_empty())
-    }
-
-    /// The colour that the first player named has in a game that the filter selects, going by the name's letters.
-    pub(crate) fn side_of_player(&self) -> impl Fn(&Tags) -> Option<Color> + Sync + use<> {
-        let first = self.pairings().ok().and_then(|tests| tests.into_iter().next());
-        move |tags| {
-            let Some(Test::Pairing(pairing)) = &first else { return None };
-            let fits = |query: &NameQuery, side| query.fits(tags.get(["White", "Black"][side]).unwrap_or("?"));
-            let side = (0..2).find(|&side| pairing.has_players(side, fits) && pairing.has_result(side, tags.result()));
-            side.map(|side| Color::from_white(side == 0))
-        }
     }
 
     /// The colour that `player` is asked to have.

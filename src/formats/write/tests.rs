@@ -142,8 +142,10 @@ fn parquet_has_games_or_plies() {
     let rest = "result: \"1-0\", white_elo: 2600, black_elo: null, year: null, white: \"Réti\", black: null, \
                 speed: \"bullet\", time_control: \"60\", termination: null";
     assert!(rows(false)[0].ends_with("speed: \"bullet\", time_control: \"60\", termination: null}"));
-    let fens =
-        ["rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1"];
+    let fens = [
+        "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1",
+        "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1",
+    ];
     let keys = [0x463b_9618_1691_fc9c_u64 as i64, 0x823c_9b50_fd11_4196_u64 as i64];
     let plies = [
         format!(
