@@ -48,7 +48,10 @@ CREATE TABLE game_rows (
     site TEXT,                  -- unless it is the event's
     round TEXT NOT NULL,
     tags BLOB NOT NULL,         -- every other tag, in order
-    notes BLOB NOT NULL         -- comments, glyphs and variations
+    notes BLOB NOT NULL,        -- comments, glyphs and variations
+    speed INTEGER,              -- these three are derived from the tags, and only the view reads them
+    time_control_at INTEGER,    -- the offset in `tags` of the value, whose length is the byte before
+    termination_at INTEGER
 );
 
 -- Where games came from.
@@ -130,7 +133,11 @@ SELECT g.id, w.name AS white, b.name AS black,
     CASE WHEN g.date >> 5 & 15 <= 12 THEN nullif(g.date >> 9, 0) END AS year,
     e.name AS event, coalesce(g.site, e.site) AS site, g.round, o.eco, o.name AS opening, g.plies,
     CASE g.variant WHEN 1 THEN 'chess960' WHEN 2 THEN 'shatranj' ELSE 'chess' END AS variant,
-    s.identity AS source
+    s.identity AS source,
+    CASE g.speed WHEN 1 THEN 'ultrabullet' WHEN 2 THEN 'bullet' WHEN 3 THEN 'blitz' WHEN 4 THEN 'rapid'
+        WHEN 5 THEN 'classical' WHEN 6 THEN 'correspondence' END AS speed,
+    CAST(substr(g.tags, time_control_at + 1, unicode(substr(g.tags, time_control_at, 1))) AS TEXT) AS time_control,
+    CAST(substr(g.tags, termination_at + 1, unicode(substr(g.tags, termination_at, 1))) AS TEXT) AS termination
 FROM game_rows g
 LEFT JOIN players w ON w.id = g.white
 LEFT JOIN players b ON b.id = g.black

@@ -8,7 +8,7 @@ use super::Database;
 use super::rows::{DATE, ROUND, Row, Rows, SITE};
 use crate::{Error, Result};
 
-const COLUMNS: usize = 19;
+const COLUMNS: usize = 22;
 /// The rows of one statement, which finds the end of the table once for them all.
 const GROUP: usize = 16;
 
@@ -38,6 +38,8 @@ fn bind(insert: &mut Statement, place: usize, row: Row) -> rusqlite::Result<()> 
     bind!(meta.result, meta.ratings[0], meta.ratings[1], meta.plies);
     bind!(meta.date.bits(), Some(row.text(DATE)).filter(|tag| tag.as_bytes() != meta.date.to_pgn() || is_vague));
     bind!(meta.has_own_site.then(|| row.text(SITE)), row.text(ROUND), row.bytes(&meta.tags), row.bytes(&meta.notes));
+    let [time_control, termination] = row.view_places();
+    bind!(meta.speed.map(|speed| speed as u8), time_control, termination);
     Ok(())
 }
 

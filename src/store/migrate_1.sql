@@ -6,6 +6,10 @@ INSERT INTO events SELECT id, name, 0, site, checksum FROM old_events;
 INSERT INTO sources SELECT id, identity, (SELECT last_game FROM counters), 0, NULL, NULL, NULL FROM old_sources;
 INSERT INTO rejects SELECT id, source, 0, file, line, first_line, game, topic, reason, text, 0 FROM old_rejects;
 
+ALTER TABLE game_rows ADD COLUMN speed INTEGER;
+ALTER TABLE game_rows ADD COLUMN time_control_at INTEGER;
+ALTER TABLE game_rows ADD COLUMN termination_at INTEGER;
+
 -- The checksum now covers the source and the opening. SQLite has no exclusive or.
 UPDATE game_rows SET checksum =
     (checksum | ((source * 40503 + coalesce(opening, 0) * 2654435) << 32))

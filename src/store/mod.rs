@@ -30,6 +30,7 @@ mod tests;
 mod undo;
 mod upkeep;
 mod versions;
+mod view;
 mod writer;
 
 use std::path::{Path, PathBuf};

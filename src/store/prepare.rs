@@ -118,6 +118,7 @@ impl Preparer {
             ratings: headers.ratings,
             plies: game.mainline.moves.len() as u32,
             date: game.date(),
+            speed: Speed::of(&game.tags),
             moves: moves_start..tags_start,
             tags: tags_start..notes_start,
             notes: notes_start..bytes.len(),
@@ -134,7 +135,7 @@ impl Preparer {
         values[Column::Date] = meta.date.bits();
         values[Column::Plies] = meta.plies;
         values[Column::Ending] = position.ending(&self.keys, medinese).map_or(0, |ending| ending as u32);
-        values[Column::Speed] = Speed::of(&game.tags).map_or(0, |speed| speed as u32);
+        values[Column::Speed] = meta.speed.map_or(0, |speed| speed as u32);
         values[Column::SetUp] = u32::from(self.rows.bytes[moves_start] != 0);
         self.values.push(values);
         self.openings.push(OpeningId::deepest(&self.keys));

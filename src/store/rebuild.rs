@@ -54,6 +54,7 @@ impl Writer<'_> {
             database.execute("DELETE FROM shared_games WHERE game = ?", [id as i64])?;
         }
         database.reseal_names()?;
+        database.refresh_view_columns(last)?;
         faulty.outdated.into_iter().try_for_each(|id| self.replace_game(id, &database.game_at(id)?))
     }
 

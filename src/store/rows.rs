@@ -33,6 +33,8 @@ pub(super) struct RowMeta {
     pub ratings: [Option<u16>; 2],
     pub plies: u32,
     pub date: Date,
+    /// Known only for a row that is yet to be written.
+    pub speed: Option<crate::game::Speed>,
     pub source: u32,
     pub opening: u32,
     /// The ids of White, Black and the event.

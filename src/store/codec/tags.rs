@@ -61,6 +61,26 @@ pub(in crate::store) fn put_tags<'a>(out: &mut Vec<u8>, tags: &'a Tags) -> Heade
     }
 }
 
+/// The offset of the first known value of each of some `NAMES`, if one byte before it holds its length.
+pub(in crate::store) fn places<const N: usize>(blob: &[u8], wanted: [&str; N]) -> [Option<u32>; N] {
+    let (mut rest, mut found) = (Cursor(blob), [None; N]);
+    while let Some(code) = rest.byte() {
+        let mut text = || rest.varint().and_then(|length| rest.take(length)).unwrap_or_default();
+        match code {
+            WHITE_ELO | BLACK_ELO => {}
+            SPELLED => _ = (text(), text()),
+            _ => {
+                let (value, name) = (text(), NAMES.get(usize::from(code)));
+                let place = wanted.iter().position(|wanted| name == Some(wanted));
+                if let Some(place) = place.filter(|_| (1..128).contains(&value.len()) && value != b"?") {
+                    found[place].get_or_insert((blob.len() - rest.0.len() - value.len()) as u32);
+                }
+            }
+        }
+    }
+    found
+}
+
 pub(in crate::store) fn get_tags(blob: &[u8], headers: &Headers) -> Option<Tags> {
     let mut tags = Tags::with_capacity(12, 192 + 2 * blob.len());
     for ((name, _), value) in crate::game::ROSTER.into_iter().zip(headers.roster) {
