@@ -52,10 +52,10 @@ fn draw(position: &Position, last: Option<Move>, flip: bool, shapes: &[Shape], d
         let ((x, y), ink) = (corner(square), if square.is_dark() { LIGHT } else { DARK });
         let mut label = |x, y, text: char| parts.push(format!(r#"<text x="{x}" y="{y}" fill="{ink}">{text}</text>"#));
         if x == 0 {
-            label(x + 3, y + 17, square.rank().char());
+            label(x + 3, y + 20, square.rank().char());
         }
         if y == 7 * SIDE {
-            label(x + 86, y + 95, square.file().char());
+            label(x + 84, y + 94, square.file().char());
         }
     }
     parts.push("</g>".to_owned());

@@ -62,3 +62,12 @@ fn several_tournaments_are_listed_and_one_is_shown() {
     assert!(folder.ok("crosstable t.db --pick 1 --format csv").contains("\n3,'=Cole,,1.0,4,0,2,2,2.5,10.0,,½0,0½,×\n"));
     assert!(folder.ok("crosstable t.db --pick 1 --format html").contains("<td class=\"points\">3½</td>"));
 }
+
+#[test]
+fn a_handout_has_its_title_and_a_diagram_where_the_filter_matched() {
+    let folder = club();
+    folder.ok("export t.db --id 1,2 --pattern Nf3 --diagrams match --title 'Knights <first>' -o lesson.html");
+    let page = String::from_utf8(folder.read("lesson.html")).unwrap();
+    assert!(page.contains("<h1>Knights &lt;first&gt;</h1>"), "{page}");
+    assert_eq!((page.matches("<figure").count(), page.matches("<figcaption>After 2. Nf3<").count()), (2, 2));
+}

@@ -33,8 +33,7 @@ impl Diagrams {
         &[("marked", Diagrams::Marked), ("match", Diagrams::Match), ("end", Diagrams::End)];
 }
 
-/// What precedes the first game.
-pub(super) fn start(title: &str) -> String {
+fn start(title: &str) -> String {
     let head = html! {
         (DOCTYPE)
         (PreEscaped("<html lang=\"en\">"))
@@ -46,6 +45,11 @@ pub(super) fn start(title: &str) -> String {
         }
     };
     format!("{}<body><div class=\"pieces\">{}</div><main>\n", head.0, diagram::PIECES)
+}
+
+/// What precedes the first of some games, with a heading if they have a title.
+pub(super) fn start_of_games(title: Option<&str>) -> String {
+    start(title.unwrap_or("Games")) + &html! { @if let Some(title) = title { h1 { (title) } } }.0
 }
 
 /// A whole page with this content, which may hold tables and [`figure`]s.
@@ -218,7 +222,7 @@ pub(super) fn write_game(
     let player = |side: &str| {
         let name = game.tags().get(side).filter(|name| !matches!(*name, "" | "?")).unwrap_or(side);
         let rating = game.tags().get(&format!("{side}Elo")).and_then(crate::game::parse_rating);
-        html! { (name) @if let Some(rating) = rating { " " small { (rating) } } }
+        html! { (name.replace(", ", ",").replace(',', ", ")) @if let Some(rating) = rating { " " small { (rating) } } }
     };
     let article = html! {
         article {

@@ -107,6 +107,8 @@ pub struct WriteOptions {
     pub with_fen: bool,
     /// HTML: where to draw diagrams.
     pub diagrams: Diagrams,
+    /// HTML: a heading for the page.
+    pub title: Option<String>,
 }
 
 impl WriteOptions {
@@ -122,6 +124,7 @@ impl WriteOptions {
             (self.per_ply && (is_book || is_text), "per_ply", "only Parquet has a row for each ply"),
             (self.with_fen && !self.per_ply, "with_fen", "only Parquet's rows for each ply take a FEN"),
             (self.diagrams != Diagrams::Marked && self.format != Format::Html, "diagrams", "only HTML has diagrams"),
+            (self.title.is_some() && self.format != Format::Html, "title", "only HTML has a title"),
             (self.min_games > 1 && !is_book, "min_games", "only a Polyglot book has a least number of games"),
             (self.plies.is_some() && is_csv, "plies", "CSV has no moves"),
             (has_notation && is_csv, "notation", "CSV has no moves"),
@@ -237,7 +240,7 @@ impl<'a> Sink<'a> {
             #[cfg(feature = "parquet")]
             Format::Parquet => Target::Table(Box::new(parquet::Table::new(out, options)?)),
             Format::Html => {
-                out.write_all(html::start("Games").as_bytes()).map_err(Error::Output)?;
+                out.write_all(html::start_of_games(options.title.as_deref()).as_bytes()).map_err(Error::Output)?;
                 Target::Text(out, html::END)
             }
             Format::Csv => {

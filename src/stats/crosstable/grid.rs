@@ -7,8 +7,8 @@ use crate::formats::write::html;
 
 /// The games of a match that stand in one row.
 const MATCH_COLUMNS: usize = 24;
-/// A table with more signs than this in a row is printed across the page.
-const UPRIGHT_SIGNS: usize = 44;
+/// A table wider than this, in ems, is printed across the page, since its type would be too small.
+const UPRIGHT_WIDTH: usize = 68;
 
 /// The cells of a crosstable. Each row has a cell for each heading.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +25,13 @@ pub struct Grid {
 impl Grid {
     /// Marks where a player's row crosses the same player's column.
     pub const SELF: &str = "×";
+
+    /// In ems, generously: a sign takes 0.6, and a cell's padding 0.8.
+    fn printed_width(&self) -> usize {
+        let signs =
+            |column: usize| self.rows.iter().chain([&self.headings]).map(|row| row[column].chars().count()).max();
+        (0..self.headings.len()).filter_map(signs).map(|signs| 6 * signs.max(2) + 8).sum::<usize>().div_ceil(10)
+    }
 
     /// The same table in parts of at most so many results. Only the last has the totals.
     fn split(&self, most: usize) -> Vec<Grid> {
@@ -142,28 +149,31 @@ impl Crosstable {
     /// One self-contained page to print.
     pub fn to_html(&self) -> String {
         let (title, grids) = (self.tournament.title(), self.grids());
-        let signs = |grid: &Grid| {
-            let width = |column: usize| grid.rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-            grid.results.clone().map(|column| width(column).max(2) + 1).sum::<usize>()
-        };
-        let signs = grids.iter().map(signs).max().unwrap_or(0);
+        let event = self.tournament.event.as_deref().unwrap_or(&title);
+        let width = grids.iter().map(Grid::printed_width).max().unwrap_or(0);
         let class = |grid: &Grid, column: usize, cell: &str| match column {
-            1 => Some("name"),
-            _ if grid.results.contains(&column) => (cell == Grid::SELF).then_some("self"),
-            _ if column == grid.results.end => Some("points"),
-            _ => Some("number"),
+            1 => "name",
+            _ if grid.results.contains(&column) => {
+                if cell == Grid::SELF {
+                    "self"
+                } else {
+                    "game"
+                }
+            }
+            _ if column == grid.results.end => "points",
+            _ => "number",
         };
         let body = html! {
-            section.crosstable.wide[signs > UPRIGHT_SIGNS] style={ "--signs: " (signs) } {
-                h1 { (title) }
-                p { (self.description()) }
+            section.crosstable.wide[width > UPRIGHT_WIDTH].swiss[self.kind == Kind::Swiss] style={ "--width: " (width) } {
+                h1 { (event) }
+                p { @if let Some(rest) = title.strip_prefix(&format!("{event}, ")) { (rest) br; } (self.description()) }
                 @for grid in &grids {
                     table {
                         thead { tr { @for (column, heading) in grid.headings.iter().enumerate() {
-                            th class=[class(grid, column, heading)] { (heading) }
+                            th class=(class(grid, column, heading)) { (heading) }
                         } } }
                         tbody { @for row in &grid.rows { tr { @for (column, cell) in row.iter().enumerate() {
-                            td class=[class(grid, column, cell)] { (cell) }
+                            td class=(class(grid, column, cell)) { (cell) }
                         } } } }
                     }
                 }

@@ -188,17 +188,28 @@ fn meetings(games: &[Seated]) -> HashMap<(usize, usize), usize> {
 
 /// Takes out the games after a complete schedule, if each is between players who had finished level.
 fn drop_playoff(games: &mut Vec<Seated>, players: usize, cycles: usize) {
-    let pairs = players * (players - 1) / 2;
-    let Some((scheduled, later)) = games.split_at_checked(cycles * pairs) else { return };
-    let (met, mut points) = (meetings(scheduled), vec![0; players]);
+    // A play-off may number its rounds afresh.
+    let (mut by_date, mut met) = (games.clone(), HashMap::<_, usize>::default());
+    by_date.sort_by_key(|one| one.game.date);
+    let (scheduled, later): (Vec<_>, Vec<_>) = by_date.into_iter().partition(|one| {
+        let times = met.entry(one.pair()).or_default();
+        *times += 1;
+        *times <= cycles || one.pair().is_none()
+    });
+    let mut points = vec![0; players];
     for (game, side) in scheduled.iter().flat_map(|game| [(game, 0), (game, 1)]) {
         game.places[side].into_iter().for_each(|place| points[place] += u32::from(game.half_points(side).unwrap_or(0)));
     }
+    let is_complete = scheduled.iter().filter_map(Seated::pair).count() == cycles * players * (players - 1) / 2;
+    let last_date = scheduled.iter().map(|one| one.game.date).max();
     let last_round = scheduled.iter().filter_map(|one| one.game.round_number()).max();
-    let breaks_tie =
-        |one: &Seated| one.game.round_number() > last_round && one.pair().is_some_and(|(a, b)| points[a] == points[b]);
-    if met.len() == pairs && met.values().all(|&times| times == cycles) && later.iter().all(breaks_tie) {
-        games.truncate(cycles * pairs);
+    let breaks_tie = |one: &Seated| {
+        let is_after =
+            one.game.round_number() > last_round || one.game.date.day().is_some() && Some(one.game.date) >= last_date;
+        is_after && one.pair().is_some_and(|(a, b)| points[a] == points[b])
+    };
+    if is_complete && !later.is_empty() && later.iter().all(breaks_tie) {
+        *games = scheduled;
     }
 }
 

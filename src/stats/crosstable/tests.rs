@@ -79,7 +79,7 @@ fn a_match_joins_spellings_and_counts_a_copy_once() {
 #[test]
 fn a_playoff_gives_no_points_but_the_start_of_a_second_cycle_does() {
     let cycle = "2020.05.01 1 Ames Bell 1/2-1/2\n2020.05.02 2 Bell Cole 1-0\n2020.05.03 3 Cole Ames 0-1";
-    let tied = table(&format!("{cycle}\n2020.05.03 4.1 Ames Bell 1-0\n2020.05.03 4.2 Bell Ames 0-1"));
+    let tied = table(&format!("{cycle}\n2020.05.03 1.1 Ames Bell 1-0\n2020.05.03 2.1 Bell Ames 0-1"));
     assert_eq!((tied.playoff_games, tied.players[0].points, tied.players[1].rank), (2, 1.5, 1));
     let going_on = table(&format!("{cycle}\n2020.05.04 4 Ames Cole 1-0"));
     assert_eq!((going_on.playoff_games, going_on.players[0].points), (0, 2.5));
@@ -114,4 +114,18 @@ fn a_performance_leaves_out_forfeits() {
 fn names_stay_text_on_the_page() {
     let page = table("2020.05.01 1 <i>Ames Bell 1-0").to_html();
     assert!(page.contains("&lt;i&gt;Ames") && !page.contains("<i>"), "{page}");
+}
+
+#[test]
+fn two_sites_are_one_tournament_if_the_players_go_on_with_other_rounds() {
+    let sites = |second: &str| {
+        let found = tournaments(&format!(
+            "2020.05.01 1 Ames Bell 1-0 [Site \"Ely\"] 1. e4\n{second} 1-0 [Site \"Wells\"] 1. d4"
+        ));
+        found.into_iter().map(|one| one.site.unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!(sites("2020.05.09 2 Bell Ames"), ["Ely / Wells"]);
+    for other in ["2020.05.09 1 Bell Ames", "2020.05.09 2 Cole Ames", "2020.08.09 2 Bell Ames"] {
+        assert_eq!(sites(other), ["Ely", "Wells"], "{other}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::pairing::Pairing;
@@ -16,6 +16,8 @@ const BREAK: u32 = 21;
 const LONG_BREAK: u32 = 120;
 /// After this many, a player's second first round is that of a new tournament, as in a weekly event.
 const RESTART: u32 = 3;
+/// The most sites of one tournament.
+const MAX_SITES: usize = 16;
 
 /// The games of one event at one site and time.
 #[derive(Clone, Debug, Serialize)]
@@ -24,7 +26,7 @@ const RESTART: u32 = 3;
 pub struct Tournament {
     /// The `Event` tag.
     pub event: Option<String>,
-    /// The `Site` tag, or the host if that is a link.
+    /// The `Site` tag, or the host if that is a link. Up to three are joined by `/`.
     pub site: Option<String>,
     /// The date of the first game, as far as it is known: `1924`, `1924.03` or `1924.03.16`.
     pub first_date: Option<String>,
@@ -58,7 +60,7 @@ impl Tournament {
         }
     }
 
-    /// Several as one, such as a match that moved between cities. `None` if there are none.
+    /// Several as one, such as the groups of an event. `None` if there are none.
     pub fn combine(parts: Vec<Tournament>) -> Option<Tournament> {
         let joined = |part: fn(&Tournament) -> &Option<String>| {
             let mut seen = HashSet::default();
@@ -106,8 +108,45 @@ impl Games<'_> {
             all.extend(by_time(games).into_iter().map(|games| Tournament::new(event.clone(), site.clone(), games)));
         }
         all.sort_by(|a, b| (a.first_date.is_none(), &a.first_date).cmp(&(b.first_date.is_none(), &b.first_date)));
-        Ok((all, summary))
+        Ok((join_sites(all), summary))
     }
+}
+
+/// Joins the parts of an event that moved, or whose site is spelt in two ways. They come the earliest first.
+fn join_sites(parts: Vec<Tournament>) -> Vec<Tournament> {
+    let (mut joined, mut latest) = (Vec::<Vec<Tournament>>::new(), HashMap::<_, usize>::default());
+    for part in parts {
+        let place = *latest.entry(part.event.clone()).or_insert(joined.len());
+        match joined.get_mut(place) {
+            Some(earlier) if earlier.len() < MAX_SITES && is_same_event(earlier, &part) => earlier.push(part),
+            _ => {
+                latest.insert(part.event.clone(), joined.len());
+                joined.push(vec![part]);
+            }
+        }
+    }
+    let whole = |mut parts: Vec<_>| if parts.len() == 1 { parts.pop() } else { Tournament::combine(parts) };
+    joined.into_iter().filter_map(whole).collect()
+}
+
+/// Whether `next` has another site but the time and the players of the `earlier` parts, and fills other rounds.
+fn is_same_event(earlier: &[Tournament], next: &Tournament) -> bool {
+    let (games, first) = (|| earlier.iter().flat_map(|part| &part.pairings), next.pairings[0].date);
+    let last = games().map(|game| game.date).max().unwrap_or_default();
+    let is_near = match day(last).zip(day(first)) {
+        Some((last, first)) => first <= last + BREAK,
+        None => next.player_count == 2 && earlier[0].player_count == 2 && first.year() == last.year(),
+    };
+    if !is_near || next.event.is_none() || earlier.iter().any(|part| part.site == next.site) {
+        return false;
+    }
+    fn seats(game: &Pairing) -> [(&str, Option<u32>); 2] {
+        game.players.each_ref().map(|player| (&*player.name, game.round_number()))
+    }
+    let taken: HashSet<_> = games().flat_map(seats).collect();
+    let known: HashSet<_> = taken.iter().map(|(name, _)| *name).collect();
+    2 * names(&next.pairings).intersection(&known).count() > next.player_count
+        && next.pairings.iter().flat_map(seats).all(|seat| seat.1.is_some() && !taken.contains(&seat))
 }
 
 /// The event and the site. A server gives each game a link of its own as its site.

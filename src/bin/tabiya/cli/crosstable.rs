@@ -27,7 +27,7 @@ pub(super) struct Args {
     /// Show the tournament that has this number in the list
     #[arg(long, value_name = "N")]
     pick: Option<NonZeroUsize>,
-    /// Put all the games in one table, as for a match in several cities
+    /// Put all the games in one table, though they seem to be from several tournaments
     #[arg(long, conflicts_with = "pick")]
     combine: bool,
     /// The form of the result

@@ -63,6 +63,9 @@ pub(super) struct WriteArgs {
     /// With html: draw diagrams where a game has [#] or $201, where the filter matched, or at the end
     #[arg(long, value_name = "WHERE", default_value = "marked", value_parser = named(Diagrams::NAMES))]
     diagrams: Diagrams,
+    /// With html: a heading for the page
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
     /// Leave out the comments, with their clock times and evaluations
     #[arg(long, help_heading = "Trimming")]
     no_comments: bool,
@@ -91,7 +94,7 @@ impl WriteArgs {
         (options.min_games, options.per_ply, options.diagrams) = (self.min_games, self.per_ply, self.diagrams);
         (options.no_comments, options.no_nags) = (self.no_comments, self.no_nags);
         (options.no_variations, options.tags) = (self.no_variations, self.tags.clone());
-        options.with_fen = self.with_fen;
+        (options.with_fen, options.title) = (self.with_fen, self.title.clone());
         options
     }
 
