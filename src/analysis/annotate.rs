@@ -273,8 +273,8 @@ mod tests {
         assert_eq!(
             movetext(&game),
             "{Start} 1. e4 $1 {[%eval -0.60,16] [%originaleval 0.3,9] [%clk 0:01:00] [%auto] Inaccuracy.} \
-             (1. d4 {[%auto best AAAA] Best line: 0.00}) 1... e5 $4 $10 {[%eval 2.00,16] Solid [%auto 4] Blunder.} (1... e6) \
-             (1... c5 {[%auto best BBBB] Best line: -0.60}) *"
+             (1. d4 {[%auto best b177] Best line: 0.00}) 1... e5 $4 $10 {[%eval 2.00,16] Solid [%auto 4] Blunder.} (1... e6) \
+             (1... c5 {[%auto best 6c56] Best line: -0.60}) *"
         );
     }
 
@@ -327,7 +327,7 @@ mod tests {
             first.replace("$4", "$5").replace("Blunder.", "Blunder. Is it?").replace("line:", "line, I agree:");
         assert_eq!(
             movetext(&annotated(&edited, [0, 0, 0])).replace('\n', " "),
-            "1. e4 {[%eval 0.00,16]} 1... e5 $5 {[%eval 0.00,16] Is it?} (1... c5 {[%auto best BBBB] Best line, I agree: 0.00}) *"
+            "1. e4 {[%eval 0.00,16]} 1... e5 $5 {[%eval 0.00,16] Is it?} (1... c5 {[%auto best 057d] Best line, I agree: 0.00}) *"
         );
     }
 }
