@@ -286,6 +286,8 @@ mod tests {
             "1. e4?? {[%eval 0.3,9]} e5 ; a } brace\n (1... c5 2. Nf3) {After} *".to_owned(),
             format!("1. e4 {{{long}}} {{Two}} e5 {{{long} more}} *"),
         ] {
+            // Writing splits a comment at a brace, which is not the analysis's doing.
+            let source = read_one(&source).to_pgn(Notation::San);
             let first = annotated(&source, [0, -200, 200]).to_pgn(Notation::San);
             for scores in [[0, -200, 200], [0, 0, 0], [0, -60, 0]] {
                 let words = |game: Game| game.to_pgn(Notation::San).split_whitespace().collect::<Vec<_>>().join(" ");

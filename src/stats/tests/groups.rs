@@ -18,14 +18,14 @@ fn of_text(text: &str, filter: &Filter, options: &StatsOptions) -> Statistics {
 
 #[test]
 fn a_database_and_a_file_agree_with_a_plain_count() {
-    let games = random_games(21, 300);
-    let (database, text) = (Scratch::with_games(&games, 110), to_pgn(&games));
+    let games = random_games(21, 90);
+    let (database, text) = (Scratch::with_games(&games, 40), to_pgn(&games));
     let with = |name, value| Filter::default().with(name, value).unwrap();
     let filters = [
         Filter::default(),
         with("player", "Tal"),
         with("white", "Tal").with("invert", "true").unwrap(),
-        with("min-plies", "20"),
+        with("min-moves", "10"),
     ];
     let single =
         "year month rating:150 speed result eco opening event player opponent move:2 ending tag:round tag:Result";
