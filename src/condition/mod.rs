@@ -139,6 +139,12 @@ impl Condition {
         Ok(places)
     }
 
+    /// The CQL queries that each selected game matches.
+    pub(crate) fn queries(&self) -> impl Iterator<Item = &cql::Cql> {
+        let tests = self.tests.iter().filter(|_| !self.is_inverted);
+        tests.filter_map(|test| if let Test::Cql(query) = test { Some(query) } else { None })
+    }
+
     /// The ids or numbers asked for, in the order asked.
     pub(crate) fn listed_ids(&self) -> Option<&IdList> {
         let mut tests = self.tests.iter().filter(|_| !self.is_inverted);

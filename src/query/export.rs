@@ -16,7 +16,11 @@ pub(super) fn encoder(options: &WriteOptions, condition: &Condition) -> impl Fn(
     |encoded, Found { game, id, number, .. }| {
         let places = (options.diagrams == Diagrams::Match).then(|| condition.places(&game));
         let matched = places.and_then(|places| Some(places.ok()?.into_iter().next()?.path));
-        encoded.add(Label { id: id.map(u64::from), number, matched }, game, options);
+        let marks = condition.queries().filter(|_| options.mark).filter_map(|query| query.matches(&game).transpose());
+        match marks.collect() {
+            Ok(marks) => encoded.add(Label { id: id.map(u64::from), number, matched, marks }, game, options),
+            Err(fault) => encoded.fault = Some(fault),
+        }
     }
 }
 

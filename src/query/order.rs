@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 use std::ops::ControlFlow;
 
 use super::{CHUNK, Found, Games, Selection, Summary};
+use crate::condition::cql::Cql;
 use crate::condition::{Condition, IdList};
 use crate::diagnostics::{Observer, check_cancelled};
 use crate::game::Game;
@@ -19,7 +20,7 @@ const RANKS_IN_MEMORY: usize = 1 << 20;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Sort {
-    /// The order of the filter's `id`, if it has one, and otherwise that of the import or the files.
+    /// The order of the filter's CQL `sort` or its `id`, if it has one, and otherwise that of the import or the files.
     #[default]
     Id,
     /// Latest first.
@@ -75,15 +76,18 @@ pub(super) struct Order<'a> {
     options: SearchOptions,
     /// The ids asked for, unless they rise.
     listed: Option<&'a IdList>,
+    /// The queries whose `sort` gives the order.
+    queries: Vec<&'a Cql>,
 }
 
 impl<'a> Order<'a> {
     pub(super) fn new(options: &SearchOptions, condition: &'a Condition) -> Order<'a> {
-        Order { options: *options, listed: condition.listed_ids().filter(|ids| !ids.rises()) }
+        let queries = condition.queries().filter(|query| options.sort == Sort::Id && query.sorts()).collect();
+        Order { options: *options, listed: condition.listed_ids().filter(|ids| !ids.rises()), queries }
     }
 
     fn is_as_read(&self) -> bool {
-        self.options.sort == Sort::Id && !self.options.reverse && self.listed.is_none()
+        self.options.sort == Sort::Id && !self.options.reverse && self.listed.is_none() && self.queries.is_empty()
     }
 
     /// Whether it wants every game, as it comes.
@@ -101,9 +105,19 @@ impl<'a> Order<'a> {
         self.is_as_read() && games >= self.wanted() as u64
     }
 
+    /// A game's place in the order of the queries, the least first.
+    fn query_rank(&self, game: &Game) -> Result<Vec<u8>> {
+        let mut rank = Vec::new();
+        for query in &self.queries {
+            rank.extend(query.matches(game)?.iter().flat_map(|found| found.sort_key.to_bytes(self.options.reverse)));
+        }
+        Ok(rank)
+    }
+
     /// The least comes first. `place` rises from game to game as they are read, and is below 2^44.
     fn rank(&self, value: u64, number: u64, place: u64) -> u64 {
         match (self.options.sort, self.options.reverse) {
+            _ if !self.queries.is_empty() => 0,
             (Sort::Id, reverse) => {
                 let rank = u64::from(self.listed.and_then(|ids| ids.item_of(number)).unwrap_or(0)) << 44 | place;
                 if reverse { !rank } else { rank }
@@ -127,6 +141,9 @@ impl Selection<'_> {
     /// wanted, the search may stop when the page is full and count short.
     pub fn page(&self, options: &SearchOptions, total: bool) -> Result<(Vec<Id>, u64)> {
         let order = Order::new(options, &self.conditions);
+        if !order.queries.is_empty() {
+            return self.page_by_queries(&order);
+        }
         let (wanted, in_order) = (order.wanted(), order.is_as_read());
         let (mut ranked, mut count) = (Vec::<(u64, Id)>::new(), 0);
         let may_stop = !total && in_order && options.limit.is_some();
@@ -151,6 +168,27 @@ impl Selection<'_> {
         ranked.sort_unstable();
         Ok((ranked.into_iter().skip(options.offset).map(|(_, id)| id).collect(), count))
     }
+
+    /// No column has the values of a CQL `sort`, so each selected game is read.
+    fn page_by_queries(&self, order: &Order) -> Result<(Vec<Id>, u64)> {
+        let (database, mut best, mut count) = (self.database, BinaryHeap::new(), 0);
+        let rank = |ids: &[Id]| {
+            let mut ranked = Vec::new();
+            database.each_row(ids, |row| order.query_rank(&row.game()?).map(|rank| ranked.push((rank, row.id()))))?;
+            Ok(ranked)
+        };
+        self.each_run(|ids| {
+            count += ids.len() as u64;
+            pipeline::map_ordered(ids.chunks(CHUNK).collect(), rank, |ranked| {
+                best.extend(ranked);
+                while best.len() > order.wanted() {
+                    best.pop();
+                }
+                check_cancelled(self.observer)
+            })
+        })?;
+        Ok((best.into_sorted_vec().into_iter().skip(order.options.offset).map(|(_, id)| id).collect(), count))
+    }
 }
 
 impl Games<'_> {
@@ -164,18 +202,20 @@ impl Games<'_> {
         let (observer, wanted, SearchOptions { sort, offset, limit, .. }) =
             (self.observer, order.wanted(), order.options);
         let (mut spool, mut best, mut place) = (Spool::new()?, BinaryHeap::new(), 0);
-        let pack = |run: &mut Vec<_>, found: Found| run.push((sort.value(&found.game), found.pack()));
+        let pack = |run: &mut Vec<_>, found: Found| {
+            run.push((sort.value(&found.game), order.query_rank(&found.game), found.pack()));
+        };
         let summary = self.read(None, pack, |run| {
-            for (value, game) in run {
-                let rank = order.rank(value, game.number, place);
+            for (value, query_rank, game) in run {
+                let rank = (order.rank(value, game.number, place), query_rank?);
                 place += 1;
                 if wanted <= RANKS_IN_MEMORY {
-                    best.push((rank, place));
-                    if best.len() > wanted && best.pop() == Some((rank, place)) {
+                    best.push((rank.clone(), place));
+                    if best.len() > wanted && best.pop().is_some_and(|(_, worst)| worst == place) {
                         continue;
                     }
                 }
-                spool.push(rank, &game)?;
+                spool.push(rank.0, &rank.1, &game)?;
             }
             Ok(if order.may_stop_at(place) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;

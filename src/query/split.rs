@@ -81,11 +81,11 @@ impl<'a> Games<'a> {
         let summary = self.fold(pack, |run| {
             for (groups, game) in run {
                 if let Split::Every(size) = split {
-                    spool.push(place / *size, &game)?;
+                    spool.push(place / *size, &[], &game)?;
                     place += 1;
                 }
                 for group in groups {
-                    spool.push(*keys.entry(group).or_insert_with_key(|group| names.add(group)), &game)?;
+                    spool.push(*keys.entry(group).or_insert_with_key(|group| names.add(group)), &[], &game)?;
                 }
             }
             Ok(())

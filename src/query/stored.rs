@@ -205,7 +205,7 @@ impl Source for StoredGames<'_> {
 
 impl Selection<'_> {
     /// Shows `visit` the selected ids in order, some at a time.
-    fn each_run(&self, mut visit: impl FnMut(&[Id]) -> Result<()>) -> Result<()> {
+    pub(super) fn each_run(&self, mut visit: impl FnMut(&[Id]) -> Result<()>) -> Result<()> {
         self.each_segment(|segment, _, offsets| {
             visit(&offsets.iter().map(|&offset| segment.id_at(offset)).collect::<Vec<_>>()).map(ControlFlow::Continue)
         })

@@ -47,19 +47,19 @@ impl Spool {
     pub(crate) fn new() -> Result<Spool> {
         let connection = Connection::open("").map_err(failure)?;
         let schema = "PRAGMA journal_mode = OFF; PRAGMA cache_size = -16384; BEGIN;
-            CREATE TABLE games (key INTEGER, id INTEGER, number INTEGER, source TEXT, game BLOB)";
+            CREATE TABLE games (key INTEGER, subkey BLOB, id INTEGER, number INTEGER, source TEXT, game BLOB)";
         connection.execute_batch(schema).map_err(failure)?;
         Ok(Spool(connection))
     }
 
-    pub(crate) fn push(&mut self, key: u64, game: &PackedGame) -> Result<()> {
-        let row = (signed(key), game.id.map(|id| id.0 as i64), game.number as i64, &*game.source, &game.blob);
-        let insert = self.0.prepare_cached("INSERT INTO games VALUES (?, ?, ?, ?, ?)");
+    pub(crate) fn push(&mut self, key: u64, subkey: &[u8], game: &PackedGame) -> Result<()> {
+        let row = (signed(key), subkey, game.id.map(|id| id.0 as i64), game.number as i64, &*game.source, &game.blob);
+        let insert = self.0.prepare_cached("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?)");
         insert.and_then(|mut insert| insert.execute(row)).map(drop).map_err(failure)
     }
 
-    /// Hands over in runs the games with some keys: by key, and then in the order in which they came. The first
-    /// `offset` are skipped.
+    /// Hands over in runs the games with some keys: by key, by subkey, and then in the order in which they came.
+    /// The first `offset` are skipped.
     pub(crate) fn read(
         &mut self,
         keys: RangeInclusive<u64>,
@@ -67,8 +67,8 @@ impl Spool {
         limit: usize,
         send: &mut dyn FnMut(Vec<PackedGame>) -> Result<()>,
     ) -> Result<()> {
-        self.0.execute_batch("CREATE INDEX IF NOT EXISTS by_key ON games (key)").map_err(failure)?;
-        let sql = "SELECT id, number, source, game FROM games WHERE key BETWEEN ? AND ? ORDER BY key, rowid
+        self.0.execute_batch("CREATE INDEX IF NOT EXISTS by_key ON games (key, subkey)").map_err(failure)?;
+        let sql = "SELECT id, number, source, game FROM games WHERE key BETWEEN ? AND ? ORDER BY key, subkey, rowid
             LIMIT ? OFFSET ?";
         let [limit, offset] = [limit, offset].map(|count| i64::try_from(count).unwrap_or(i64::MAX));
         let mut select = self.0.prepare_cached(sql).map_err(failure)?;

@@ -41,3 +41,36 @@ fn faults_in_a_query_are_shown_in_place() {
     let ran = folder.run("search t.db --cql 'line --> {move from Q move from k}'");
     assert!(ran.status == Some(0) && ran.stderr.contains("warning: the moves in this step"), "{ran:?}");
 }
+
+#[test]
+fn sort_orders_the_games_of_databases_and_files_alike() {
+    let folder = Folder::with_classics();
+    for source in ["t.db", "classics.pgn"] {
+        let ids = |options: &str| {
+            Vec::from_iter(
+                folder.json_lines(&format!("search {source} {options}")).iter().map(|hit| hit["id"].to_string()),
+            )
+        };
+        assert_eq!(ids("--cql 'sort ply'"), ids("--sort length"));
+        assert_eq!(ids("--cql 'sort ply' --reverse --limit 3"), ids("--sort length --reverse --limit 3"));
+        assert_eq!(ids("--cql 'sort ply' --sort date"), ids("--sort date"));
+        // Anderssen's two games, the later first, and then Bernstein's.
+        assert_eq!(ids("--cql 'sort min player white  sort year' --limit 3"), ["4", "3", "15"]);
+        let first = folder.json(&format!("export {source} --cql 'sort year' --limit 1"));
+        assert!(first.to_string().contains("Byrne"));
+    }
+}
+
+#[test]
+fn matches_are_marked_with_the_comments_of_the_query() {
+    let folder = Folder::new();
+    let query = r#"--cql 'check comment("by " A attacks k " }")'"#;
+    folder.write("in.pgn", "1. e4 {Old} f6 2. Qh5+ g6 *\n\n1. d4 *");
+    let marked = folder.ok(&format!("convert in.pgn {query} --mark --no-comments --tags none"));
+    assert!(marked.starts_with("1. e4 f6 2. Qh5+ {CQL} {by h5 "), "{marked}");
+    assert!(folder.pipe("convert --format moves", marked).stdout.contains("Qh5+ g6"));
+    let ran = folder.run(&format!("convert in.pgn {query}"));
+    assert!(!ran.stdout.contains("CQL") && ran.stderr.contains("--mark writes them"), "{ran:?}");
+    assert!(folder.fails(2, "convert in.pgn --mark").contains("--cql"));
+    folder.fails(2, "convert in.pgn --cql check --mark --format epd");
+}

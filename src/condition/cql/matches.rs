@@ -46,6 +46,31 @@ enum Standing {
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SortKey(Vec<Standing>);
 
+impl SortKey {
+    /// Bytes that sort as the keys do, or in `reverse`. Either way a game with no value comes last.
+    pub(crate) fn to_bytes(&self, reverse: bool) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for standing in &self.0 {
+            let (value, descends) = match standing {
+                Standing::Ascending(value) => (value, reverse),
+                Standing::Descending(Reverse(value)) => (value, !reverse),
+                Standing::Missing => {
+                    bytes.push(1);
+                    continue;
+                }
+            };
+            let ascending: Vec<u8> = match value {
+                SortValue::Number(number) => (number ^ i64::MIN).to_be_bytes().into(),
+                // UTF-8 has no byte 255, so this frees 0 to end the text.
+                SortValue::Text(text) => text.bytes().map(|byte| byte + 1).chain([0]).collect(),
+            };
+            bytes.push(0);
+            bytes.extend(ascending.into_iter().map(|byte| if descends { !byte } else { byte }));
+        }
+        bytes
+    }
+}
+
 /// What a query found in a game that it matches.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -91,11 +116,11 @@ impl Matches {
         Matches { plies, comments, sort_key: SortKey(standings) }
     }
 
-    /// Writes the comments into the game that they were found in.
+    /// Writes the comments into the game that they were found in, but for those that it has already.
     pub fn mark(&self, game: &mut Game) {
         let last = game.mainline.moves.len();
         for (ply, text) in self.comments.iter().filter(|(ply, _)| *ply <= last) {
-            game.mainline.annotate(*ply, game::Note::Comment(text.clone()));
+            game.mainline.annotate_if_new(*ply, &game::Note::Comment(text.clone()));
         }
     }
 }

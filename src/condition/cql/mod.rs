@@ -23,7 +23,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use filter::Filter;
+use filter::{Filter, Op};
 pub use matches::{Matches, SortKey};
 use matches::{SortOrder, SortValue};
 pub use motifs::Motif;
@@ -143,6 +143,11 @@ impl Cql {
     /// Whether the query puts games in an order, which [`Matches::sort_key`] gives.
     pub fn sorts(&self) -> bool {
         self.0.header.sorts_by_count || !self.0.sorts.is_empty()
+    }
+
+    /// Whether the query has a `comment`, which [`Matches::mark`] writes.
+    pub fn has_comments(&self) -> bool {
+        !self.0.header.silent && self.0.body.contains(&|op| *op == Op::Comment)
     }
 
     /// Whether the query looks at any tag.

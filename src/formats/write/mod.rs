@@ -22,6 +22,7 @@ pub use self::csv::spreadsheet_text;
 
 use std::io::Write;
 
+use crate::condition::cql::Matches;
 use crate::diagnostics::{Diagnostic, Observer, Topic};
 use crate::game::{Game, NodePath, Tags};
 use crate::notation::{Notation, pgn};
@@ -97,6 +98,8 @@ pub struct WriteOptions {
     pub no_nags: bool,
     /// Leaves out the side lines.
     pub no_variations: bool,
+    /// Adds a comment at each position that a CQL query of the filter matches, and the query's own comments.
+    pub mark: bool,
     /// The tags to write, which in CSV are the columns. `None` is all.
     pub tags: Option<TagList>,
     /// Polyglot: the games that a move needs.
@@ -120,7 +123,9 @@ impl WriteOptions {
     pub(crate) fn check(&self) -> Result<()> {
         let (is_book, is_text) = (self.format == Format::Polyglot, self.format.is_text());
         let (is_csv, has_notation) = (self.format == Format::Csv, self.notation != Notation::San);
+        let has_comments = matches!(self.format, Format::Pgn | Format::Moves | Format::Json | Format::Html);
         let faults = [
+            (self.mark && !has_comments, "mark", "only PGN, moves, JSON and HTML have comments"),
             (self.per_ply && (is_book || is_text), "per_ply", "only Parquet has a row for each ply"),
             (self.with_fen && !self.per_ply, "with_fen", "only Parquet's rows for each ply take a FEN"),
             (self.diagrams != Diagrams::Marked && self.format != Format::Html, "diagrams", "only HTML has diagrams"),
@@ -152,7 +157,7 @@ pub fn write_games(
     let mut sink = Sink::new(out, options)?;
     for (number, game) in (1..).zip(games) {
         let mut encoded = Encoded::default();
-        encoded.add(Label { id: None, number, matched: None }, game, options);
+        encoded.add(Label { id: None, number, matched: None, marks: Vec::new() }, game, options);
         sink.take(encoded)?;
     }
     sink.finish(&())
@@ -175,6 +180,8 @@ impl Game {
 /// A run of games, encoded in whichever part the format uses.
 #[derive(Default)]
 pub(crate) struct Encoded {
+    /// Why a game could not be added.
+    pub fault: Option<Error>,
     games: u64,
     /// Games that the format cannot hold.
     left_out: u64,
@@ -192,11 +199,14 @@ pub(crate) struct Label {
     pub number: u64,
     /// The place that a filter found.
     pub matched: Option<NodePath>,
+    /// Written even where the game's own comments are left out.
+    pub marks: Vec<Matches>,
 }
 
 impl Encoded {
-    pub(crate) fn add(&mut self, Label { id, number, matched }: Label, mut game: Game, options: &WriteOptions) {
+    pub(crate) fn add(&mut self, Label { id, number, matched, marks }: Label, mut game: Game, options: &WriteOptions) {
         options.trim(&mut game);
+        marks.iter().for_each(|found| found.mark(&mut game));
         let (game, text, notation) = (&game, &mut self.text, options.notation);
         if matches!(options.format, Format::Polyglot | Format::Epd) && game.variant() == Variant::Shatranj {
             self.left_out += 1;
@@ -253,6 +263,7 @@ impl<'a> Sink<'a> {
     }
 
     pub(crate) fn take(&mut self, encoded: Encoded) -> Result<()> {
+        encoded.fault.map_or(Ok(()), Err)?;
         match &mut self.target {
             Target::Text(out, _) => out.write_all(encoded.text.as_bytes()).map_err(Error::Output)?,
             Target::Book(_, book) => book.take(encoded.entries).map_err(Error::Output)?,

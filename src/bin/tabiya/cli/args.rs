@@ -73,7 +73,7 @@ impl ReadArgs {
 /// `--sort` and `--reverse`.
 #[derive(clap::Args)]
 pub(super) struct OrderArgs {
-    /// The order: as stored or as --id lists them, or the latest, strongest or longest first
+    /// The order: as stored or as --id or a CQL sort has them, or the latest, strongest or longest first
     #[arg(long, value_name = "ORDER", default_value = "id", value_parser = named(&Sort::NAMES))]
     sort: Sort,
     /// Turn the order round

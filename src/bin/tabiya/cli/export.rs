@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 
+use tabiya::cql::Cql;
 use tabiya::formats::write::{Diagrams, TagList};
 use tabiya::query::{Games, Sources, Split, Summary};
 use tabiya::{Filter, Format, WriteOptions};
@@ -66,6 +67,9 @@ pub(super) struct WriteArgs {
     /// With html: a heading for the page
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
+    /// Put a comment at each position that --cql or --motif matches, and write the query's own comments
+    #[arg(long)]
+    mark: bool,
     /// Leave out the comments, with their clock times and evaluations
     #[arg(long, help_heading = "Trimming")]
     no_comments: bool,
@@ -92,7 +96,7 @@ impl WriteArgs {
         let mut options = WriteOptions::default();
         (options.format, options.notation, options.plies) = (self.format, self.notation.to, self.plies);
         (options.min_games, options.per_ply, options.diagrams) = (self.min_games, self.per_ply, self.diagrams);
-        (options.no_comments, options.no_nags) = (self.no_comments, self.no_nags);
+        (options.no_comments, options.no_nags, options.mark) = (self.no_comments, self.no_nags, self.mark);
         (options.no_variations, options.tags) = (self.no_variations, self.tags.clone());
         (options.with_fen, options.title) = (self.with_fen, self.title.clone());
         options
@@ -100,6 +104,12 @@ impl WriteArgs {
 
     pub(super) fn run(&self, paths: &[PathBuf]) -> anyhow::Result<()> {
         let (filter, mut reporter) = (self.filters.filter()?, self.read.reporter());
+        if self.mark && filter.queries().next().is_none() {
+            return Err(usage("--mark needs --cql, --cql-file or --motif"));
+        }
+        if !self.mark && filter.queries().any(Cql::has_comments) {
+            reporter.note("the query has comments; --mark writes them");
+        }
         let sources = Sources::open(args::inputs(paths, None)?, &self.read.options())?;
         if self.output.path().is_some() {
             // A file must be cleaned up after Ctrl-C.

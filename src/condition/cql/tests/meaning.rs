@@ -298,6 +298,7 @@ fn sort_orders_games_by_their_best_value() {
         let query = Cql::parse(query).unwrap();
         let mut keys = Vec::from_iter((0..3).filter_map(|at| Some((query.matches(&games[at]).unwrap()?.sort_key, at))));
         keys.sort();
+        assert!(keys.is_sorted_by_key(|(key, _)| key.to_bytes(false)));
         Vec::from_iter(keys.into_iter().map(|(_, at)| at))
     };
     assert_eq!(order("sort ply"), [1, 2, 0]);
