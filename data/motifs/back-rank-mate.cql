@@ -1,5 +1,5 @@
 // A rook or queen mates along the back rank, and the king's own pawns block its escape
-cql()
+cql(matchstring "back-rank-mate")
 mate
 flipcolor {
   ka-h8

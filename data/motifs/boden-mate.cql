@@ -1,9 +1,11 @@
 // Two bishops mate on crossing diagonals, and the king's own pieces block the rest
-cql()
+cql(matchstring "boden-mate")
 mate
 flipcolor {
-  B attacks k
+  kb-g8
+  distant = B & ~anydirection 1 k
+  distant attacks k
   flights = _ attackedby k
-  (B & ~(B attacks k)) attacks flights
+  (distant & ~(B attacks k)) attacks flights
   not flights attackedby [KQRNP]
 }

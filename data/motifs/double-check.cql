@@ -1,4 +1,4 @@
 // Two pieces give check at once
-cql()
+cql(matchstring "double-check")
 check
 flipcolor {A attacks k > 1}

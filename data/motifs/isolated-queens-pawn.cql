@@ -1,5 +1,5 @@
 // An isolated pawn on d4 and no enemy pawn on its file, for five moves of a middlegame
-cql()
+cql(matchstring "isolated-queens-pawn")
 flipcolor line --> {
   Pd4 & isolatedpawns
   Pd1-8 == 1

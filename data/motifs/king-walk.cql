@@ -1,5 +1,5 @@
-// A king reaches the enemy's last three ranks while the enemy has queen and rook or more, and its side wins
-cql()
+// The winner's king reaches the sixth rank in the face of a queen and 8 more points of pieces
+cql(matchstring "king-walk")
 flipcolor {
   result 1-0
   Ka-h6-8

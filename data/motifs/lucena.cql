@@ -1,5 +1,5 @@
 // The Lucena position: the king stands before its pawn on the seventh, in rook and pawn against rook
-cql()
+cql(matchstring "lucena")
 flipcolor {
   A == 3  R == 1  a == 2  r == 1
   Pb-g7

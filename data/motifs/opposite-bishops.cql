@@ -1,5 +1,5 @@
 // An ending with bishops of opposite colours and no other pieces, for ten moves
-cql()
+cql(matchstring "opposite-bishops")
 line --> {
   not [QRNqrn]
   B == 1  b == 1

@@ -1,5 +1,5 @@
 // The kings castle on opposite sides, with the queens on the board
-cql()
+cql(matchstring "opposite-castling")
 castle Q q
 flipcolor {
   Ka-c1 kg-h8

@@ -1,5 +1,5 @@
 // A knight forks king and queen, and takes the queen with its next move
-cql()
+cql(matchstring "royal-fork")
 flipcolor {
   btm
   (N attacks k) attacks q

@@ -1,5 +1,5 @@
 // A rook or bishop checks the king, and takes the queen that stood behind it
-cql()
+cql(matchstring "skewer")
 flipcolor {
   btm
   [RB]->k->q

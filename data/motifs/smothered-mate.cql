@@ -1,5 +1,5 @@
 // A knight mates a king that its own pieces hem in
-cql()
+cql(matchstring "smothered-mate")
 mate
 flipcolor {
   btm

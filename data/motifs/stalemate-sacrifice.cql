@@ -1,5 +1,5 @@
-// A side gives up its last piece to be stalemated
-cql()
+// A side gives up its last rook or queen to be stalemated
+cql(matchstring "stalemate-sacrifice")
 stalemate
 flipcolor {
   btm

@@ -1,5 +1,5 @@
 // A pawn becomes a rook, bishop or knight, which is not taken at once
-cql()
+cql(matchstring "underpromotion")
 move previous promote [RBN]
 promoted = move to . previous
 not move capture promoted

@@ -19,6 +19,9 @@ impl Games<'_> {
         if !matches!(options.format, Format::Pgn | Format::Moves | Format::Json | Format::Html) {
             return Err(Error::UnusedOption { option: "merge", cause: "this format has no variations" });
         }
+        if options.mark {
+            return Err(Error::UnusedOption { option: "mark", cause: "merged games are not marked" });
+        }
         let trim = |run: &mut Vec<Game>, Found { mut game, .. }| {
             options.trim(&mut game);
             run.push(game);

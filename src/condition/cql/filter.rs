@@ -54,6 +54,8 @@ pub(super) enum Op {
     Check,
     Mate,
     Stalemate,
+    /// Some side has a right to castle. No query can say this; it serves to stop a search.
+    CanCastle,
     Initial,
     Terminal,
     Result(Outcome),

@@ -1,6 +1,6 @@
 //! Piece designators and directions.
 
-use crate::rules::{Bitboard, Color, Piece, Role};
+use crate::rules::{Bitboard, Color, Piece, Position, Role};
 
 /// A set of what a square can hold: a bit for each of White's roles, then Black's, then nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,13 +15,7 @@ impl Pieces {
     pub(super) const ANYTHING: Pieces = Pieces(0o17777);
 
     pub(super) fn of(piece: Piece) -> Pieces {
-        Pieces(1 << Pieces::index(piece))
-    }
-
-    /// The piece's bit, and its row in the table that [`Designator::select`] takes.
-    #[inline]
-    pub(super) fn index(piece: Piece) -> usize {
-        piece.role as usize - 1 + piece.color.fold_wb(0, 6)
+        Pieces(1 << (piece.role as u32 - 1 + piece.color.fold_wb(0, 6)))
     }
 
     pub(super) fn of_role(role: Role) -> Pieces {
@@ -54,8 +48,18 @@ impl Pieces {
         self.0 & other.0 != 0
     }
 
-    pub(super) fn includes(self, other: Pieces) -> bool {
-        self.0 & other.0 == other.0
+    /// The squares that hold them.
+    fn squares(self, position: &Position) -> Bitboard {
+        let side = |color, mut roles: u16| {
+            let mut found = Bitboard::EMPTY;
+            while roles != 0 {
+                found |= position.by_role(Role::ALL[roles.trailing_zeros() as usize]);
+                roles &= roles - 1;
+            }
+            found & position.by_color(color)
+        };
+        let empty = if self.overlaps(Pieces::EMPTY) { !position.occupied() } else { Bitboard::EMPTY };
+        side(Color::White, self.0 & 0o77) | side(Color::Black, self.0 >> 6 & 0o77) | empty
     }
 
     pub(super) fn colors_swapped(self) -> Pieces {
@@ -63,36 +67,41 @@ impl Pieces {
     }
 }
 
-/// The squares of each of the thirteen [`Pieces`], then of White's, of Black's, and all.
-pub(super) type PieceTable = [Bitboard; 16];
+/// The [`Pieces`] that a position has a bitboard for, or two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Shortcut {
+    Piece(Piece),
+    Side(Color),
+    Anything,
+}
 
 /// Those of some squares that hold one of some pieces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Designator {
     pub pieces: Pieces,
     pub squares: Bitboard,
-    /// The fewest rows of a [`PieceTable`] that make up the pieces.
-    rows: u16,
+    shortcut: Option<Shortcut>,
 }
 
 impl Designator {
     pub(super) fn new(pieces: Pieces, squares: Bitboard) -> Designator {
-        let mut rows = pieces.0;
-        for (group, row) in [(Pieces::ANYTHING, 15), (Pieces::WHITE, 13), (Pieces::BLACK, 14)] {
-            if Pieces(rows).includes(group) {
-                rows = rows & !group.0 | 1 << row;
-            }
-        }
-        Designator { pieces, squares, rows }
+        let shortcut = match pieces {
+            Pieces::ANYTHING => Some(Shortcut::Anything),
+            Pieces::WHITE => Some(Shortcut::Side(Color::White)),
+            Pieces::BLACK => Some(Shortcut::Side(Color::Black)),
+            _ => pieces.single().map(Shortcut::Piece),
+        };
+        Designator { pieces, squares, shortcut }
     }
 
     #[inline(always)]
-    pub(super) fn select(&self, table: &PieceTable) -> Bitboard {
-        let (mut rows, mut found) = (self.rows, Bitboard::EMPTY);
-        while rows != 0 {
-            found |= table[rows.trailing_zeros() as usize % 16];
-            rows &= rows - 1;
-        }
+    pub(super) fn select(&self, position: &Position) -> Bitboard {
+        let found = match self.shortcut {
+            Some(Shortcut::Piece(piece)) => position.by_piece(piece.color, piece.role),
+            Some(Shortcut::Side(color)) => position.by_color(color),
+            Some(Shortcut::Anything) => Bitboard::FULL,
+            None => self.pieces.squares(position),
+        };
         found & self.squares
     }
 }

@@ -179,11 +179,11 @@ impl Cql {
     }
 
     /// As [`Cql::search_game`], for moves that are decoded only as far as they are needed.
-    pub(crate) fn search(
+    pub(crate) fn search<'a>(
         &self,
-        tags: &Tags,
+        tags: &'a Tags,
         start: &Position,
-        next_move: NextMove,
+        next_move: NextMove<'a>,
         complete: bool,
     ) -> Result<Option<Matches>> {
         let query = &*self.0;
@@ -192,8 +192,7 @@ impl Cql {
         }
         let wanted = query.header.match_count.clone().unwrap_or(1..=i64::MAX);
         let enough = if complete || query.header.match_count.is_some() { wanted.end().saturating_add(1) } else { 1 };
-        let mut next_move = |position: &Position| next_move(position);
-        let (mut run, mut plies, mut ply) = (Run::new(query, tags, start, &mut next_move), Vec::new(), 0);
+        let (mut run, mut plies, mut ply) = (Run::new(query, tags, start, next_move), Vec::new(), 0);
         while run.reaches(ply) && (ply % PROSPECT_INTERVAL != 0 || run.holds(&query.prospect, ply)) {
             let holds = run.holds(&query.body, ply);
             if run.is_exhausted() {

@@ -1,7 +1,8 @@
 //! Rewrites of a parsed query that change no answer, and the test of whether a game can still match.
 
-use super::filter::{Comparison, Filter, Kind, Measure, Moves, Op};
+use super::filter::{Comparison, Filter, Kind, Measure, MoveTest, Moves, Op};
 use super::geometry::{Designator, Pieces, shifted};
+use super::parse::last_move_was;
 use crate::rules::{Bitboard, Color};
 
 /// Numbers the memos, and makes a transaction of each filter that has effects. Every query needs this.
@@ -64,7 +65,7 @@ fn cost(filter: &Filter) -> usize {
 
 /// A test that holds in a position if `filter` matches there or in any later one. Once it fails, replaying can stop.
 ///
-/// It rests on what cannot be undone: the tags, the count of plies, and the advance and loss of pawns.
+/// It rests on what cannot be undone: the tags, the count of plies, castling rights, and the advance and loss of pawns.
 pub(super) fn prospect(filter: &Filter) -> Filter {
     if is_about_tags(filter) {
         return filter.clone();
@@ -91,6 +92,13 @@ pub(super) fn prospect(filter: &Filter) -> Filter {
             (Op::Measure(Measure::Count), _) if *range.start() > 0 => vec![prospect(&subject.args[0])],
             _ => vec![prospect(subject)],
         },
+        (Op::Move(MoveTest { castles: Some(_), moves, .. }), _) if filter.kind != Kind::Number => {
+            let has_castled = (*moves == Moves::Previous).then(|| last_move_was("castle"));
+            vec![Filter::truth(
+                Op::Any,
+                Vec::from_iter([Filter::truth(Op::CanCastle, [])].into_iter().chain(has_castled)),
+            )]
+        }
         // These look at earlier positions.
         (Op::At | Op::Find { backward: true, .. }, _) => Vec::new(),
         (Op::Move(test), _) if test.moves == Moves::Previous => Vec::new(),

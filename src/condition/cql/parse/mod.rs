@@ -13,6 +13,7 @@ use std::ops::{Range, RangeInclusive};
 
 pub(super) use header::Header;
 use lexer::{Spanned, Token};
+pub(super) use moves::last_move_was;
 use operators::Level;
 
 use super::filter::{Filter, Kind, Op};

@@ -25,7 +25,7 @@ fn ask_for(test: &mut MoveTest, word: &str) -> bool {
 }
 
 /// Bare `castle` and the like.
-pub(super) fn last_move_was(word: &str) -> Filter {
+pub(in crate::condition::cql) fn last_move_was(word: &str) -> Filter {
     let mut test = MoveTest { moves: Moves::Previous, ..MoveTest::default() };
     ask_for(&mut test, word);
     Filter::truth(Op::Move(test), open_args())

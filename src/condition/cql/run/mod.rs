@@ -73,7 +73,7 @@ impl<'a> Run<'a> {
     #[inline(always)]
     pub(super) fn holds(&mut self, filter: &Filter, ply: usize) -> bool {
         match &filter.op {
-            Op::Designator(designator) => designator.select(&self.game.at(ply).table).any(),
+            Op::Designator(designator) => designator.select(self.position(ply)).any(),
             _ => self.holds_compound(filter, ply),
         }
     }
@@ -92,10 +92,11 @@ impl<'a> Run<'a> {
                 let can_be = frame.next.is_none() && position.king(position.turn()).is_some();
                 can_be && !position.is_check() && !position.has_legal_move()
             }
+            Op::CanCastle => frame.position.castling_rooks().any(),
             Op::Initial => ply == 0,
             Op::Terminal => frame.next.is_none(),
             Op::Result(result) => self.result == *result,
-            Op::Placement(parts) => parts.iter().all(|part| part.select(&frame.table) == part.squares),
+            Op::Placement(parts) => parts.iter().all(|part| part.select(&frame.position) == part.squares),
             Op::Compare(_) => self.compare(filter, ply).is_some(),
             Op::SameSquares => self.set(&args[0], ply) == self.set(&args[1], ply),
             Op::In if args[0].kind == Kind::Set => self.set(&args[0], ply).is_subset(self.set(&args[1], ply)),
@@ -130,7 +131,7 @@ impl<'a> Run<'a> {
     #[inline(always)]
     fn set(&mut self, filter: &Filter, ply: usize) -> Bitboard {
         match &filter.op {
-            Op::Designator(designator) => designator.select(&self.game.at(ply).table),
+            Op::Designator(designator) => designator.select(self.position(ply)),
             _ => self.compound_set(filter, ply),
         }
     }

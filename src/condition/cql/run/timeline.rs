@@ -1,14 +1,13 @@
 //! The positions of one game, replayed only as far as a query looks.
 
-use crate::condition::cql::geometry::{PieceTable, Pieces};
-use crate::rules::{Bitboard, Color, Move, Position, Role, Square};
+use crate::rules::{Move, Position, Square};
 
 /// Gives the move that was played in each position in turn, and `None` at the end.
 pub(crate) type NextMove<'a> = &'a mut dyn FnMut(&Position) -> Option<Move>;
 
 /// One position, and the move played there.
+#[derive(Clone, Copy)]
 pub(super) struct Frame {
-    pub table: PieceTable,
     pub position: Position,
     pub next: Option<Move>,
 }
@@ -22,25 +21,9 @@ pub(super) struct Timeline<'a> {
 
 impl<'a> Timeline<'a> {
     pub(super) fn new(start: &Position, next_move: NextMove<'a>) -> Timeline<'a> {
-        let mut timeline = Timeline { next_move, frames: Vec::with_capacity(128), identities: Vec::new() };
-        timeline.push(*start);
-        timeline
-    }
-
-    #[inline(always)]
-    fn push(&mut self, position: Position) {
-        let mut table = [Bitboard::FULL; 16];
-        for color in Color::ALL {
-            for role in Role::ALL {
-                table[Pieces::index(role.of(color))] = position.by_color(color) & position.by_role(role);
-            }
-        }
-        table[12..15].copy_from_slice(&[
-            !position.occupied(),
-            position.by_color(Color::White),
-            position.by_color(Color::Black),
-        ]);
-        self.frames.push(Frame { table, next: (self.next_move)(&position), position });
+        let mut frames = Vec::with_capacity(128);
+        frames.push(Frame { position: *start, next: next_move(start) });
+        Timeline { next_move, frames, identities: Vec::new() }
     }
 
     /// Whether the game has a position at this ply. If so, [`Timeline::at`] gives it.
@@ -51,11 +34,13 @@ impl<'a> Timeline<'a> {
 
     fn extend(&mut self, ply: usize) -> bool {
         // A few plies at a time keep the branches of replaying apart from those of the query.
-        let Frame { mut position, mut next, .. } = self.frames[self.frames.len() - 1];
-        while let Some(played) = next.filter(|_| self.frames.len() <= ply | 7) {
-            position.play_unchecked(played);
-            self.push(position);
-            next = self.frames[self.frames.len() - 1].next;
+        for last in self.frames.len() - 1..ply | 7 {
+            let Some(played) = self.frames[last].next else { break };
+            // Copying is most of the cost, so the move is played on the copy where it lies.
+            self.frames.extend_from_within(last..=last);
+            let frame = &mut self.frames[last + 1];
+            frame.position.play_unchecked(played);
+            frame.next = (self.next_move)(&frame.position);
         }
         ply < self.frames.len()
     }

@@ -94,7 +94,7 @@ fn nested_repeats_do_not_take_exponential_time() {
 
 #[test]
 fn endless_work_is_stopped() {
-    let loops = format!("{}{{check {}}}", "square x in . ".repeat(6), "K ".repeat(1_000));
+    let loops = format!("{}{{check {}}}", "square x in . ".repeat(6), "K ".repeat(5_000));
     let stopped = Cql::parse(&loops).unwrap().matches(&game("1. e4 *"));
     assert!(matches!(stopped, Err(Error::Cql(error)) if matches!(error.problem(), CqlProblem::TooManySteps(_))));
 }

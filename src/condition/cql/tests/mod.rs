@@ -1,5 +1,6 @@
 mod errors;
 mod meaning;
+mod motifs;
 mod pruning;
 
 use super::{Cql, Matches};

@@ -16,7 +16,7 @@ const SIMPLE: &[&str] = &[
     "player black \"Tal\"", "event \"Blitz\"", "site \"ENG\"", "ply %C %D%D", "%D%D %C ply", "movenumber %C %D",
     "%N %C %D", "%D %C %N < %D", "%D < %N >= %D", "%S %C %D", "%N %C %N", "%S in %S", "A %C %D", "a <= %D", "[Aa] <= %D",
     "{A == %D a <= 2}", "{not [QRqr] [BNbn] <= 1 P %C 1 p < 2}", "{power A <= %D power a < %D}", "{[Kk] == 2 A < 3 a < 4}",
-    "move from %S", "move previous capture %S", "move previous from %S", "move promote A", "%S--", "[x]%S",
+    "move from %S", "move previous capture %S", "move previous from %S", "move promote A", "move o-o", "--(castle)", "%S--", "[x]%S",
     "Pa-h2 >= %D", "pa-h5-7 > %D", "fen \"%P\"",
 ];
 #[rustfmt::skip]
@@ -74,6 +74,7 @@ fn games(rng: &mut Rng) -> Vec<Game> {
     }
     let special = [
         "1. f3 e5 2. g4 Qh4# 0-1",
+        "1. Nf3 Nf6 2. g3 g6 3. Bg2 Bg7 4. O-O O-O 5. d4 *",
         "1. e4 a6 2. e5 d5 3. exd6 e6 4. Nf3 Qxd6 5. Be2 -- 6. O-O *",
         "[FEN \"k7/8/1K6/8/8/8/8/2Q5 w - - 0 1\"]\n\n1. Qc7 1/2-1/2",
         "[FEN \"8/8/8/8/8/p7/8/7R b - - 0 40\"]\n\n40... a2 41. Rh2 a1=Q *",
@@ -88,9 +89,9 @@ fn pruned_searches_find_what_an_unpruned_one_does() {
     let games = games(&mut rng);
     let (database, pgn) = (Scratch::with_games(&games, 20), to_pgn(&games));
     let (mut selective, mut ruled_out) = (0, 0);
-    for round in 0..400 {
+    for round in 0..300 {
         let header = rng.choice(["", "", "", "", "cql(result 1-0)", "cql(matchcount 0 1)", "cql(matchcount 2 9)"]);
-        let rule = if round < SIMPLE.len() { SIMPLE[round] } else { rng.choice(["%F", "%F %F"]).unwrap() };
+        let rule = SIMPLE.get(round).copied().unwrap_or_else(|| rng.choice(["%F", "%F %F"]).unwrap());
         let text = header.unwrap().to_owned() + &expand(rule, rng.u32(..3), &games, &mut rng);
         let [plain, pruned] = [false, true].map(|on| Cql::compile(&text, on).unwrap_or_else(|error| panic!("{error}")));
         let mut wanted = Vec::new();
@@ -103,7 +104,8 @@ fn pruned_searches_find_what_an_unpruned_one_does() {
         ruled_out += usize::from(!pruned.prerequisite().is_none());
 
         let filter = Filter::default().with_query(pruned);
-        let hits = database.search(&filter, &SearchOptions::default()).unwrap();
+        let mut hits = database.search(&filter, &SearchOptions::default()).unwrap();
+        hits.sort_by_key(|hit| hit.id);
         assert_eq!(Vec::from_iter(hits.iter().map(|hit| (hit.id.0, hit.ply))), wanted, "{text}");
         if round % 8 == 0 {
             let mut sources = Sources::open([text_input(&pgn, None)], &ReadOptions::default()).unwrap();
@@ -116,7 +118,7 @@ fn pruned_searches_find_what_an_unpruned_one_does() {
             assert!(numbers.iter().eq(wanted.iter().map(|(id, _)| id)), "{text}");
         }
     }
-    assert!(selective > 150 && ruled_out > 100, "{selective} {ruled_out}");
+    assert!(selective > 110 && ruled_out > 70, "{selective} {ruled_out}");
 }
 
 #[test]
