@@ -20,51 +20,7 @@ use crate::{Error, Result};
 /// # Ok::<(), tabiya::Error>(())
 /// ```
 ///
-/// The names and values are those of the command line, which `docs/queries.md` describes in full.
-///
-/// | Name | Example | Selects the games |
-/// |---|---|---|
-/// | `fen` | `4k3/8/8/8/8/8/4P3/4K3 w - -` | whose mainline reaches this position, in any move order |
-/// | `moves` | `1. e4 c5` | that reach the position after these moves, in any notation |
-/// | `player` | `Richard Réti` | with this player: whole words in any order, and `*` as a wildcard |
-/// | `white` | `Tal` | with this player as White |
-/// | `black` | `Kar*ov` | with this player as Black |
-/// | `opponent` | `Lasker` | with this player on the other side |
-/// | `colour` | `black` | in which `player` has this colour |
-/// | `event` | `Hastings` | with these words in the `Event` tag |
-/// | `site` | `Zurich` | with these words in the `Site` tag |
-/// | `tag` | `ECO=B9*` | with this whole value of any tag |
-/// | `source` | `archive.pgn` | from this file, folder or named stream |
-/// | `id` | `7,20-25` | with these ids |
-/// | `since` | `2015-06` | from this year, month or day on |
-/// | `until` | `1914` | up to and including it |
-/// | `result` | `1-0` | with this result: also `0-1`, `draw`, `*`, or `win` or `loss` for the player named |
-/// | `min-elo` | `2600` | whose players are both rated at least this |
-/// | `max-elo` | `1800` | whose players are both rated at most this |
-/// | `speed` | `blitz,rapid` | of these speeds: also `ultrabullet`, `bullet`, `classical`, `correspondence` |
-/// | `min-moves` | `20` | of at least this many moves |
-/// | `max-moves` | `25` | of at most this many moves |
-/// | `eco` | `B90-B99` | whose [opening](crate::Game::opening) has one of these codes |
-/// | `opening` | `Najdorf` | whose opening has these words in its name |
-/// | `material` | `KRP*vKRP*` | with exactly these pieces at some point, White's first; `P*` is any number of pawns |
-/// | `pattern` | `Bh7 Ng5 kg8` | with these pieces on these squares at some point, White's in capitals |
-/// | `pawns` | `a2 d4 / a7 e6` | with exactly these pawns at some point, White's first |
-/// | `either-colour` | `true` | also with the position, material, pattern or pawns in reversed colours |
-/// | `mirror` | `true` | also with the position, pattern or pawns reversed from left to right |
-/// | `together` | `true` | in which the position, material, patterns and pawns hold at one point |
-/// | `variations` | `true` | also with the position, material, pattern or pawns in a side line |
-/// | `cql` | `flipcolor {mate Nf7 kh8}` | that this [CQL query](crate::cql) matches |
-/// | `motif` | `greek-gift` | with this [`Motif`] |
-/// | `comment` | `zugzwang` | with these whole words in their comments, outside `[%commands]` |
-/// | `nag` | `??` | with this glyph on some move |
-/// | `marked` | `doubt` | with a move marked `[%doubt]`, or `[%repair]` |
-/// | `ending` | `stalemate` | whose last position is this [`Ending`] |
-/// | `odds` | `pawn and move` | at these odds, or at `any` |
-/// | `variant` | `shatranj` | under these rules, by which `fen` and `moves` are read too |
-/// | `invert` | `true` | that fail the other conditions |
-///
-/// `player`, `tag`, `pattern`, `pawns`, `cql`, `motif`, `comment` and `nag` may be repeated, and the others may not.
-/// `colour` may be spelt `color`.
+/// The names and values are those of the command line. [`FILTERS`] lists them, and `docs/queries.md` describes them.
 ///
 /// A filter has one position. `moves` are played from `fen` if both are given, in either order,
 /// and otherwise from the start.
@@ -368,20 +324,24 @@ fn parse_test(name: &str, value: &str) -> Result<Test, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::condition::FilterSpec;
 
-    /// Each name and example in the documentation's table.
-    fn documented() -> impl Iterator<Item = (&'static str, &'static str)> {
-        include_str!("filter.rs").lines().filter_map(|line| {
-            let (name, rest) = line.strip_prefix("/// | `")?.split_once("` | `")?;
-            Some((name, rest.split_once('`')?.0))
-        })
-    }
+    #[rustfmt::skip]
+    const EXAMPLES: &[(&str, &str)] = &[
+        ("fen", "4k3/8/8/8/8/8/4P3/4K3 w - -"), ("moves", "1. e4 c5"), ("colour", "black"), ("tag", "ECO=B9*"),
+        ("id", "7,20-25"), ("result", "1-0"), ("speed", "blitz,rapid"), ("eco", "B90-B99"), ("material", "KRP*vKRP*"),
+        ("pattern", "Bh7 Ng5 kg8"), ("pawns", "a2 d4 / a7 e6"), ("cql", "mate"), ("motif", "greek-gift"), ("nag", "??"),
+        ("marked", "doubt"), ("ending", "stalemate"), ("odds", "pawn and move"), ("variant", "shatranj"),
+    ];
 
     #[test]
-    fn every_filter_is_documented_with_an_example_and_few_may_be_repeated() {
-        assert!(documented().map(|(name, _)| name).eq(FILTERS.iter().map(|spec| spec.name)));
+    fn every_filter_is_in_the_manual_and_few_may_be_repeated() {
         let mut repeated = Vec::new();
-        for (name, example) in documented() {
+        for &FilterSpec { name, value, .. } in FILTERS {
+            assert!(include_str!("../../docs/queries.md").contains(&format!("`--{name}")), "{name}");
+            // A year will do for a word, a date or a number.
+            let usual = if value.is_some() { "1924" } else { "true" };
+            let example = EXAMPLES.iter().find(|(other, _)| *other == name).map_or(usual, |(_, example)| example);
             let filter = Filter::default().with(name, example).unwrap();
             filter.line().unwrap();
             match filter.with(name, example) {

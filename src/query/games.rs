@@ -230,7 +230,8 @@ impl<'a> Games<'a> {
         mut consume: impl FnMut(T) -> Result<ControlFlow<()>>,
     ) -> Result<Summary> {
         let (reports_bytes, mut owned, mut has_enough) = (self.selection().is_none(), None, false);
-        let Games { origin, condition, options, observer, .. } = self;
+        let Games { origin, condition, order, options, observer } = self;
+        let enough = order.and_then(|order| Order::new(&order, &condition).enough()).unwrap_or(u64::MAX);
         let condition = Some(condition).filter(|condition| !condition.is_empty());
         let stored = |selection| {
             let which = ids.map_or(Which::Selected(selection), |ids| Which::Listed(selection, ids));
@@ -257,8 +258,8 @@ impl<'a> Games<'a> {
                     spellings.add(game.tags());
                     add(&mut sum, Found { game, id: has_ids.then_some(GameId(number)), number, source });
                 }
-                Entry::Rejected(rejected) => diagnostics.push(rejected.diagnostic),
-                Entry::Warning(warning) => diagnostics.push(warning),
+                Entry::Rejected(rejected) => diagnostics.push((games, rejected.diagnostic)),
+                Entry::Warning(warning) => diagnostics.push((games, warning)),
             };
             match condition.as_ref().filter(|_| !has_ids) {
                 Some(condition) => batch.select(&options, condition, visit)?,
@@ -273,7 +274,9 @@ impl<'a> Games<'a> {
             }
             Step::Batch((sum, games, records, diagnostics, more_spellings)) => {
                 spellings.join(more_spellings);
-                for diagnostic in &diagnostics {
+                // What is wrong beyond the limit does not concern this job.
+                let room = enough.saturating_sub(summary.games);
+                for (_, diagnostic) in diagnostics.iter().filter(|(games_before, _)| *games_before < room) {
                     *(if diagnostic.set_aside { &mut summary.rejected } else { &mut summary.warnings }) += 1;
                     observer.diagnostic(diagnostic);
                 }

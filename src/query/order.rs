@@ -95,6 +95,11 @@ impl<'a> Order<'a> {
         self.is_as_read() && self.options.offset == 0 && self.options.limit.is_none()
     }
 
+    /// After how many games the reading stops, if it does.
+    pub(super) fn enough(&self) -> Option<u64> {
+        self.options.limit.filter(|_| self.is_as_read()).map(|_| self.wanted() as u64)
+    }
+
     /// How many of the first games it takes to fill the page.
     fn wanted(&self) -> usize {
         self.options.limit.map_or(usize::MAX, |limit| limit.saturating_add(self.options.offset))

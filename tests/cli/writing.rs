@@ -81,6 +81,14 @@ fn a_filter_on_tags_does_not_read_the_moves_of_other_games() {
 }
 
 #[test]
+fn a_fault_beyond_the_limit_is_not_reported() {
+    let (folder, games) = (Folder::new(), "1. e4 *\n\n1. e5 *\n\n1. d4 *\n");
+    let ran = folder.pipe("convert --limit 1 --strict --format moves", games);
+    assert_eq!((ran.status, &*ran.stdout, &*ran.stderr), (Some(0), "1. e4 *\n", ""));
+    assert_eq!(folder.pipe("convert --limit 2 --strict", games).status, Some(1));
+}
+
+#[test]
 fn trimming_leaves_out_just_what_is_named() {
     let folder = folder();
     for (options, moves) in [
