@@ -51,7 +51,7 @@ pub enum Error {
     /// SQLite failed, as it does on a full disk.
     #[error("database: {0}")]
     Storage(Box<dyn std::error::Error + Send + Sync>),
-    /// A position, tag or option makes no sense.
+    /// A position or an option makes no sense.
     #[error("{0}")]
     Invalid(String),
     /// A filter's name or value makes no sense, or it needs another filter.
@@ -64,6 +64,17 @@ pub enum Error {
         value: String,
         /// What is wrong with that.
         cause: String,
+    },
+    /// A tag cannot be set or removed.
+    #[error("{}: {cause}", value.as_ref().map_or(format!("cannot remove the tag {name:?}"), |value| format!("cannot set the tag {name:?} to {value:?}")))]
+    #[non_exhaustive]
+    Tag {
+        /// The start of its name.
+        name: String,
+        /// The start of the value that it was to have, if any.
+        value: Option<String>,
+        /// Why not.
+        cause: &'static str,
     },
     /// The format has no use for one of the [`WriteOptions`](crate::WriteOptions) that is set.
     #[error("{cause}")]
@@ -140,6 +151,7 @@ impl Error {
             Error::Invalid(_)
                 | Error::AmbiguousName { .. }
                 | Error::Filter { .. }
+                | Error::Tag { .. }
                 | Error::UnusedOption { .. }
                 | Error::Cql(_)
                 | Error::AmbiguousSource { .. }

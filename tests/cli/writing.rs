@@ -357,3 +357,34 @@ fn a_search_that_reads_games_stops_when_its_page_is_full() {
         assert!(folder.run(&format!("search {source} --pattern a4 --limit 1")).stderr.contains("stopped at 1 game"));
     }
 }
+
+#[test]
+fn a_misspelt_filter_is_not_inverted_into_a_change_of_every_game() {
+    let folder = folder();
+    for change in ["delete t.db", "edit t.db --set Round=9"] {
+        for filter in ["--player Okonvail", "--source game.pgn", "--event Sprung --since 1900"] {
+            assert!(folder.fails(2, &format!("{change} {filter} --invert --apply")).contains("every game"), "{filter}");
+        }
+    }
+    assert_eq!(folder.json("delete t.db --event spring --invert --apply")["left"], 2);
+}
+
+#[test]
+fn a_rating_is_set_only_to_a_number_or_to_none() {
+    let folder = folder();
+    assert!(folder.fails(2, "edit t.db 1 --set WhiteElo=abc --apply").contains("a rating is a whole number"));
+    assert_eq!(folder.json("edit t.db 1 --set WhiteElo=- --set BlackElo=2200 --apply")["changed"], 1);
+}
+
+#[test]
+fn a_names_file_that_was_edited_is_not_replaced() {
+    let folder = folder();
+    for _ in 0..2 {
+        folder.ok("names t.db -o names.csv");
+    }
+    folder.write("names.csv", "spelling,name\nIlo,Tamsin Ilo\n");
+    assert!(folder.fails(2, "names t.db -o names.csv").contains("--force"));
+    assert!(text(&folder, "names.csv").contains("Tamsin Ilo"));
+    folder.ok("names t.db -o names.csv --force");
+    assert!(!text(&folder, "names.csv").contains("Tamsin Ilo"));
+}

@@ -58,7 +58,7 @@ impl Game {
     /// ```
     ///
     /// # Errors
-    /// [`Error::Invalid`], and the game is unchanged:
+    /// [`Error::Tag`], and the game is unchanged:
     /// - for a name that is not a letter followed by letters, digits and underscores;
     /// - for `FEN`, `SetUp`, `Variant`, `Rules` and `RuleVariants`, on which the moves depend;
     /// - for a tag that would not be read back as it was set, such as a value with a line break, a
@@ -73,28 +73,35 @@ impl Game {
             "the moves depend on it"
         } else if self.tags.get(name).is_none() && self.tags.in_export_order().count() >= MAX_OWN_TAGS {
             "the game has too many tags"
+        } else if self.tags.get(name) != Some(value) && is_false_rating(name, value) {
+            "a rating is a whole number, or ? or - if there is none"
         } else if !reads_back(name, value) {
             "it would not be read back as it is; write it as PGN does, on one line"
         } else {
             self.tags.set(name, value);
             return Ok(());
         };
-        Err(Error::Invalid(format!("cannot set the tag {:?} to {:?}: {fault}", excerpt(name), excerpt(value))))
+        Err(Error::Tag { name: excerpt(name).to_string(), value: Some(excerpt(value).to_string()), cause: fault })
     }
 
     /// Removes a tag, in whatever case it is written. One of the seven that every game has becomes unknown.
     ///
     /// # Errors
-    /// [`Error::Invalid`] for the tags on which the moves depend.
+    /// [`Error::Tag`] for the tags on which the moves depend.
     pub fn unset_tag(&mut self, name: &str) -> Result<()> {
         if BINDING_TAGS.iter().any(|binding| binding.eq_ignore_ascii_case(name)) {
-            return Err(Error::Invalid(format!("cannot remove the tag {name:?}: the moves depend on it")));
+            return Err(Error::Tag { name: name.to_owned(), value: None, cause: "the moves depend on it" });
         }
         let spellings = self.tags.iter().filter(|(other, _)| other.eq_ignore_ascii_case(name));
         let spellings: Vec<_> = spellings.map(|(other, _)| other.to_owned()).collect();
         spellings.iter().for_each(|spelling| self.tags.remove(spelling));
         Ok(())
     }
+}
+
+fn is_false_rating(name: &str, value: &str) -> bool {
+    let is_rating = matches!(value, "" | "?" | "-" | "0") || crate::game::parse_rating(value).is_some();
+    matches!(name, "WhiteElo" | "BlackElo") && !is_rating
 }
 
 /// Asks the reader, so that its rules for names, dates and results stand in one place.
@@ -158,7 +165,7 @@ mod tests {
             ("Date", "21 June 1851"),
             ("Event", "two\nlines"),
         ] {
-            assert!(matches!(game.set_tag(name, value), Err(Error::Invalid(_))), "{name} {value}");
+            assert!(matches!(game.set_tag(name, value), Err(Error::Tag { .. })), "{name} {value}");
         }
         assert_eq!(game, before);
 

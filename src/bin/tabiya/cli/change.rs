@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use tabiya::{Database, Plan, WriteLock};
+use tabiya::{Database, Filter, Plan, WriteLock};
 
 use super::args::FilterArgs;
 use super::output::{Output, OutputArg};
@@ -110,13 +110,18 @@ impl SavedGames<'_> {
     }
 }
 
-/// Says how many games a search would list besides those that match for `certain`.
-pub(super) fn note_uncertain(
+/// Looks over a selection of `certain` games. Refuses one that a misspelt filter has inverted into every game, and says
+/// how many more a search would list.
+pub(super) fn review_selection(
     database: &Database,
     filters: &FilterArgs,
     certain: u64,
     reporter: &Reporter,
-) -> tabiya::Result<()> {
+) -> anyhow::Result<()> {
+    let is_inverted = filters.given().iter().any(|(name, _)| *name == "invert");
+    if is_inverted && certain > 0 && certain == database.count(&Filter::default())? {
+        return Err(usage("no game meets the other filters, so --invert would take every game; --all does that"));
+    }
     let may_be_uncertain = ["player", "white", "black", "opponent", "since", "until"];
     if filters.given().iter().any(|(name, _)| may_be_uncertain.contains(name))
         && let left @ 1.. = database.count(&filters.filter()?)?.saturating_sub(certain)

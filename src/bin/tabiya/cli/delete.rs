@@ -55,7 +55,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let target = Target::new(&mut database, args.apply, &reporter)?;
     let description = if args.all { "--all".to_owned() } else { change::describe(args.filters.given()) };
     let (mut plan, deleted) = curate::delete(&args::select(&target, &filter, &reporter)?, scope, &description)?;
-    change::note_uncertain(&target, &args.filters, deleted.removed + deleted.shared, &reporter)?;
+    change::review_selection(&target, &args.filters, deleted.removed + deleted.shared, &reporter)?;
     if let (true, Scope::Sources(name)) = (plan.is_empty(), scope) {
         reporter.note(&format!("no source is named {name:?}; `tabiya info` lists them"));
     }

@@ -110,7 +110,7 @@ fn retag(args: &Args, changes: &[TagChange], reporter: &Reporter) -> anyhow::Res
     });
     let description = format!("{aim}: {}", described.collect::<Vec<_>>().join(", "));
     let (plan, counts) = curate::retag(&args::select(&target, &filter, reporter)?, changes, &description)?;
-    change::note_uncertain(&target, &args.filters, counts.games, reporter)?;
+    change::review_selection(&target, &args.filters, counts.games, reporter)?;
     let edited = Edited { games: counts.games, changed: counts.changed, differences: Vec::new() };
     Ok((edited, target.finish(plan, reporter)?))
 }

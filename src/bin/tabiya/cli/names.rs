@@ -99,7 +99,7 @@ fn aliases(database: &Database) -> tabiya::Result<Vec<Proposal>> {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let (out, to_file) = (args.output.open([&args.db])?, args.output.output.is_some());
+    let (out, to_file) = (args.output.open_to_edit(&args.db)?, args.output.output.is_some());
     let from_file = args.file.as_deref().map(read_file).transpose()?;
     let reporter = Reporter::new().catching_interrupts();
     let mut database = Database::open_with(&args.db, &reporter)?;

@@ -59,9 +59,14 @@ impl OutputArg {
         Output::create(path)
     }
 
-    /// As `open`, for games that may have no other copy. The file is marked as such. It takes the place of an earlier
-    /// one only if the two are the same, as they are after a dry run.
+    /// As `open_to_edit`, for games that may have no other copy. The file is marked as such.
     pub(super) fn open_to_save(&self, database: &Path) -> anyhow::Result<Output> {
+        Ok(Output { mark: self.path().map(|_| SAVED_MARK), ..self.open_to_edit(database)? })
+    }
+
+    /// As `open`, for a file that people work on. It takes the place of an earlier one only if the two are the same,
+    /// as they are after a dry run.
+    pub(super) fn open_to_edit(&self, database: &Path) -> anyhow::Result<Output> {
         let Some(path) = self.path() else { return Ok(Output::stdout()) };
         let mut guard = None;
         if path.is_file() {
@@ -73,7 +78,7 @@ impl OutputArg {
                 guard = Some(inputs.protection(path)?.unwrap_or_else(|| "is there already".to_owned()));
             }
         }
-        Ok(Output { mark: Some(SAVED_MARK), guard, ..Output::create(path)? })
+        Ok(Output { guard, ..Output::create(path)? })
     }
 }
 
