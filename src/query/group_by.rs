@@ -20,12 +20,15 @@ use crate::{Result, pipeline};
 /// The dimensions whose stored numbers fit in one key.
 const PACKED: usize = 4;
 
+/// A total for each combination of groups, in the order of the groups.
+type Sorted = Vec<(Vec<Group>, Total)>;
+
 /// The totals of some games, by their group in each dimension.
 #[derive(Default)]
-pub(crate) struct Grouped {
-    pub totals: Tallies<Vec<Group>>,
+struct Grouped {
+    totals: Tallies<Vec<Group>>,
     /// Each counts once, though it may be in two totals.
-    pub games: u64,
+    games: u64,
 }
 
 /// A game's part in the totals.
@@ -48,17 +51,18 @@ impl Counted {
     }
 
     #[inline]
-    fn add_to<K: Ord + std::hash::Hash>(self, totals: &mut Tallies<K>, key: impl Fn(Color) -> K) {
-        for (side, _) in Color::ALL.into_iter().zip(self.sides).filter(|(_, is_seen)| *is_seen) {
-            Total::add(totals.of(key(side)), self.score, side, self.plies);
-        }
+    fn sides(self) -> impl Iterator<Item = Color> {
+        Color::ALL.into_iter().zip(self.sides).filter_map(|(side, is_seen)| is_seen.then_some(side))
     }
 }
 
 impl Grouped {
     fn add(&mut self, by: &[Dimension], game: Counted, group: impl Fn(&Dimension, Color) -> Group) {
         self.games += 1;
-        game.add_to(&mut self.totals, |side| by.iter().map(|dimension| group(dimension, side)).collect());
+        for side in game.sides() {
+            let groups = by.iter().map(|dimension| group(dimension, side));
+            self.totals.of(groups.collect()).add(game.score, side, game.plies);
+        }
     }
 
     fn merge(&mut self, other: Grouped) {
@@ -102,12 +106,11 @@ impl Games<'_> {
 
     /// Results are seen from the side of the filter's player; else from both sides if a dimension is per player; else
     /// from White's. Where a file's tags are enough, the moves are counted and not played.
-    pub(crate) fn group_by(self, by: &[Dimension]) -> Result<(Grouped, Summary)> {
+    pub(crate) fn group_by(self, by: &[Dimension]) -> Result<(Sorted, Summary)> {
         if let Some(selection) = self.selection().filter(|_| self.order.is_none()) {
             let is_stored = by.len() <= PACKED && by.iter().all(|dimension| column(dimension, Color::White).is_some());
-            let grouped = if is_stored { selection.group_columns(by) } else { selection.group_rows(by) }?;
-            let summary = Summary { games: grouped.games, total: Some(grouped.games), ..Summary::default() };
-            return Ok((grouped, summary));
+            let (totals, games) = if is_stored { selection.group_columns(by) } else { selection.group_rows(by) }?;
+            return Ok((totals, Summary { games, total: Some(games), ..Summary::default() }));
         }
         let (condition, mut all) = (self.condition.clone(), Grouped::default());
         let counted = |tags: &Tags, plies| Counted::new(by, condition.sides_of_player(tags), Score::of(tags), plies);
@@ -146,7 +149,7 @@ impl Games<'_> {
             Some(_) => self.fold(add, merge)?,
             None => self.read_skimming(None, skim, add, |sum| merge(sum).map(ControlFlow::Continue))?,
         };
-        Ok((all, summary))
+        Ok((all.totals.into_sorted(), summary))
     }
 }
 
@@ -181,8 +184,12 @@ fn code(dimension: &Dimension, value: u32, score: Score) -> u32 {
 }
 
 /// The group that each of some [`code`]s stands for. Any other is unknown.
-fn groups_of_codes(database: &Database, dimension: &Dimension, codes: Vec<u32>) -> Result<HashMap<u32, Group>> {
-    let mut groups: HashMap<_, _> = codes.into_iter().map(|code| (code, Group::Unknown)).collect();
+fn groups_of_codes(
+    database: &Database,
+    dimension: &Dimension,
+    codes: impl Iterator<Item = u32>,
+) -> Result<HashMap<u32, Group>> {
+    let mut groups: HashMap<_, _> = codes.map(|code| (code, Group::Unknown)).collect();
     let mut name = |code: u32, name: &str| {
         groups.entry(code).and_modify(|group| *group = Group::text(Some(name)));
     };
@@ -207,6 +214,33 @@ fn groups_of_codes(database: &Database, dimension: &Dimension, codes: Vec<u32>) 
     Ok(groups)
 }
 
+/// Some numbers as one, which sorts as they do.
+#[inline]
+fn pack(parts: impl Iterator<Item = u32>) -> u128 {
+    parts.fold(0, |key, part| key << 32 | u128::from(part))
+}
+
+/// The groups of one dimension in order, and each code's place among them.
+#[derive(Default)]
+struct Ranked {
+    groups: Vec<Group>,
+    ranks: HashMap<u32, u32>,
+}
+
+impl Ranked {
+    fn new(groups: HashMap<u32, Group>) -> Ranked {
+        let (mut sorted, mut ranked): (Vec<_>, _) = (groups.into_iter().collect(), Ranked::default());
+        sorted.sort_unstable_by(|a, b| a.1.cmp(&b.1));
+        for (code, group) in sorted {
+            if ranked.groups.last() != Some(&group) {
+                ranked.groups.push(group);
+            }
+            ranked.ranks.insert(code, ranked.groups.len() as u32 - 1);
+        }
+        ranked
+    }
+}
+
 impl Selection<'_> {
     /// A function from an offset to that game's part in the totals.
     fn counter(&self, by: &[Dimension], columns: &Columns) -> Result<impl Fn(u32) -> Counted> {
@@ -218,8 +252,9 @@ impl Selection<'_> {
         })
     }
 
-    fn group_columns(&self, by: &[Dimension]) -> Result<Grouped> {
-        let (mut totals, mut games) = (Tallies::<u128>::default(), 0);
+    fn group_columns(&self, by: &[Dimension]) -> Result<(Sorted, u64)> {
+        // The totals stand apart from their keys, so that the table of a million lookups stays small.
+        let (mut places, mut totals, mut games) = (HashMap::<u128, u32>::default(), Vec::<Total>::new(), 0);
         self.each_segment(|_, columns, offsets| {
             let of_side = |side| by.iter().filter_map(move |dimension| column(dimension, side));
             let values = Color::ALL.map(|side| of_side(side).map(|column| columns.get(column)).collect());
@@ -227,28 +262,38 @@ impl Selection<'_> {
             let (values, counted) = ([white?, black?], self.counter(by, columns)?);
             for &offset in offsets {
                 let game = counted(offset);
-                game.add_to(&mut totals, |side| {
+                for side in game.sides() {
                     let stored = by.iter().zip(&values[usize::from(side.is_black())]);
-                    let codes = stored.map(|(dimension, values)| code(dimension, values.get(offset), game.score));
-                    codes.rfold(0, |key, code| key << 32 | u128::from(code))
-                });
+                    let key = pack(stored.map(|(dimension, values)| code(dimension, values.get(offset), game.score)));
+                    let place = *places.entry(key).or_insert_with(|| {
+                        totals.push(Total::default());
+                        totals.len() as u32 - 1
+                    });
+                    totals[place as usize].add(game.score, side, game.plies);
+                }
             }
             games += offsets.len() as u64;
             Ok(ControlFlow::Continue(()))
         })?;
-        let (totals, part) = (totals.into_sorted(), |key: u128, place: usize| (key >> (32 * place)) as u32);
-        let names = by.iter().enumerate().map(|(place, dimension)| {
-            groups_of_codes(self.database, dimension, totals.iter().map(|(key, _)| part(*key, place)).collect())
+        let part = |key: u128, level: usize| (key >> (32 * (by.len() - 1 - level))) as u32;
+        let names = by.iter().enumerate().map(|(level, dimension)| {
+            groups_of_codes(self.database, dimension, places.keys().map(|&key| part(key, level))).map(Ranked::new)
         });
-        let (names, mut grouped) = (names.collect::<Result<Vec<_>>>()?, Grouped { games, ..Grouped::default() });
-        for (key, total) in &totals {
-            let groups = names.iter().enumerate().map(|(place, names)| names[&part(*key, place)].clone());
-            grouped.totals.of(groups.collect()).merge(total);
-        }
-        Ok(grouped)
+        let names = names.collect::<Result<Vec<_>>>()?;
+        let ranks = |key| pack(names.iter().enumerate().map(|(level, names)| names.ranks[&part(key, level)]));
+        let mut ranked: Vec<_> = places.into_iter().map(|(key, place)| (ranks(key), place)).collect();
+        ranked.sort_unstable();
+        // Several codes may have one name, as the openings of one ECO code do.
+        let sorted = ranked.chunk_by(|a, b| a.0 == b.0).map(|alike| {
+            let mut total = Total::default();
+            alike.iter().for_each(|&(_, place)| total.merge(&totals[place as usize]));
+            let group = |(level, names): (usize, &Ranked)| names.groups[part(alike[0].0, level) as usize].clone();
+            (names.iter().enumerate().map(group).collect(), total)
+        });
+        Ok((sorted.collect(), games))
     }
 
-    fn group_rows(&self, by: &[Dimension]) -> Result<Grouped> {
+    fn group_rows(&self, by: &[Dimension]) -> Result<(Sorted, u64)> {
         let (mut all, needs_game) = (Grouped::default(), by.iter().any(Dimension::needs_moves));
         let add = |sum: &mut Grouped, counted, row: Row| match needs_game {
             true => row.game().map(|game| sum.add(by, counted, |dimension, side| dimension.group(&game, side))),
@@ -271,6 +316,6 @@ impl Selection<'_> {
             })?;
             Ok(ControlFlow::Continue(()))
         })?;
-        Ok(all)
+        Ok((all.totals.into_sorted(), all.games))
     }
 }

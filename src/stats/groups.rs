@@ -119,13 +119,13 @@ impl Games<'_> {
     /// As for [`Games::fold`].
     pub fn statistics(self, options: &StatsOptions) -> Result<(Statistics, Summary)> {
         let player = self.player().map(str::to_owned);
-        let (grouped, summary) = self.group_by(&options.by)?;
+        let (totals, summary) = self.group_by(&options.by)?;
         let by_player = player.is_some() || options.by.iter().any(Dimension::is_per_player);
-        let describe = |(groups, total)| GroupStats::new(groups, &total, grouped.games, by_player);
-        let mut groups: Vec<_> = grouped.totals.into_sorted().into_iter().map(describe).collect();
+        let describe = |(groups, total)| GroupStats::new(groups, &total, summary.games, by_player);
+        let mut groups: Vec<_> = totals.into_iter().map(describe).collect();
         sort(&mut groups, options);
         groups.retain(|group| group.figures.games >= options.min_games);
-        Ok((Statistics { games: grouped.games, fields: fields(&options.by), by_player, player, groups }, summary))
+        Ok((Statistics { games: summary.games, fields: fields(&options.by), by_player, player, groups }, summary))
     }
 }
 
