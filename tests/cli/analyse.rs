@@ -176,7 +176,7 @@ fn saving_prints_the_summary_and_is_one_change() {
     let folder = Folder::new();
     let game = |opponent: &str| format!("[White \"Ann\"] [Black \"{opponent}\"] 1. e4 e5 *\n\n");
     // More games than are saved at once.
-    folder.write("many.pgn", &(0..510).map(|number| game(&format!("P{number}"))).collect::<String>());
+    folder.write("many.pgn", (0..510).map(|number| game(&format!("P{number}"))).collect::<String>());
     folder.ok("import t.db many.pgn");
     let before = folder.ok("export t.db");
     let summary = words(&folder.ok(&format!("analyse t.db --save {}", scripted())));
@@ -220,7 +220,7 @@ fn puzzles_are_the_positions_with_one_good_move_that_was_missed() {
     let folder = Folder::new();
     let game = |black: &str, moves: &str| format!("[White \"Ann <b>\"] [Black \"{black}\"] {moves} *\n\n");
     let no_mate = "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qe2";
-    folder.write("g.pgn", &[game("Bob", "1. f3 e5 2. g4 a6"), game("Bob", no_mate), game("Cat", no_mate)].concat());
+    folder.write("g.pgn", [game("Bob", "1. f3 e5 2. g4 a6"), game("Bob", no_mate), game("Cat", no_mate)].concat());
     let puzzles = folder.json_lines("puzzles g.pgn --depth 8");
     let found: Vec<_> = puzzles.iter().map(|puzzle| format!("{} {}", puzzle["solution"], puzzle["times"])).collect();
     assert_eq!(found, ["[\"h5f7\"] 2", "[\"d8h4\"] 1"]);
