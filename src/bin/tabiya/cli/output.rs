@@ -95,7 +95,7 @@ pub(super) struct Output {
 
 enum Target {
     Stream(Box<dyn Write + Send>),
-    File(OutputFile, PathBuf),
+    File(Box<OutputFile>, PathBuf),
 }
 
 impl Write for Target {
@@ -137,7 +137,7 @@ impl Output {
             // A device or a pipe cannot be replaced.
             File::options().write(true).open(path).map(|device| Target::Stream(Box::new(device)))
         } else {
-            OutputFile::create(path).map(|file| Target::File(file, path.to_owned()))
+            OutputFile::create(path).map(|file| Target::File(Box::new(file), path.to_owned()))
         };
         Ok(Output::new(target.with_context(|| cannot_write(path))?, false))
     }
