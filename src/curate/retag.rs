@@ -36,6 +36,9 @@ pub struct Retagged {
     pub changed: u64,
 }
 
+/// A changed game, with its id and the revision that it replaces.
+type Replacement = (GameId, Revision, Game);
+
 /// Plans some changes, in order, to the tags of each selected game. `description` is for the history.
 ///
 /// # Errors
@@ -45,7 +48,7 @@ pub fn retag(selection: &Selection, changes: &[TagChange], description: &str) ->
     apply(&mut Game::new(Position::start(Variant::Chess)))?;
     let (mut plan, mut counts) = (Plan::new(selection.database(), "edit", description)?, Retagged::default());
     let read = Games::from(selection).fold(
-        |run: &mut Vec<Result<Option<(GameId, Revision, Game)>>>, Found { id, mut game, .. }| {
+        |run: &mut Vec<Result<Option<Replacement>>>, Found { id, mut game, .. }| {
             let (revision, before) = (Revision::of(&game), game.tags.clone());
             run.push(apply(&mut game).map(|()| id.filter(|_| game.tags != before).map(|id| (id, revision, game))));
         },

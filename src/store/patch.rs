@@ -30,7 +30,7 @@ impl Indexed {
 
 impl Database {
     fn indexed(&self, id: Id) -> Result<Indexed> {
-        Indexed::of(self.read_ranges([id..id + 1].into_iter(), true)?.iter().next())
+        Indexed::of(self.read_ranges(std::iter::once(id..id + 1), true)?.iter().next())
     }
 
     /// Brings a segment up to date with the present rows of some ids. Each comes with the row that was indexed.

@@ -87,7 +87,11 @@ fn supplies_on_disk_answer_as_those_in_memory() {
             [7, 8, 7, 7, u64::MAX].map(|print| seen.take(print).unwrap()),
             [Some(1), None, Some(0), None, Some(3)]
         );
-        seen.each_unmet(|supply| Ok(unmet.extend([supply.game]))).unwrap();
+        seen.each_unmet(|supply| {
+            unmet.push(supply.game);
+            Ok(())
+        })
+        .unwrap();
         assert_eq!(unmet, [2]);
         let supplied = writer.supplied_games(None, max_bytes).unwrap();
         assert_eq!(

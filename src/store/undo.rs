@@ -39,6 +39,9 @@ pub(super) enum Table {
     Supplies,
 }
 
+/// Takes a saved row's id, and its bytes unless the change made that row.
+type RowVisitor<'a> = dyn FnMut(i64, Option<&[u8]>) -> Result<()> + 'a;
+
 /// Names one change to one database.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ChangeId(i64);
@@ -324,7 +327,7 @@ impl Writer<'_> {
         }
         let damaged = || Error::open(&database.undo_path(), "this undo file is damaged");
         let mut select = file.prepare("SELECT row, data FROM saved_rows WHERE change = ? AND source_table = ?")?;
-        let mut each_saved = |table: &str, visit: &mut dyn FnMut(i64, Option<&[u8]>) -> Result<()>| {
+        let mut each_saved = |table: &str, visit: &mut RowVisitor| {
             let mut rows = select.query((change.row, table))?;
             while let Some(row) = rows.next()? {
                 let (id, data): (i64, Option<Vec<u8>>) = (row.get(0)?, row.get(1)?);

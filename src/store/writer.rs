@@ -123,7 +123,7 @@ impl<'a> Writer<'a> {
 
     /// Sets or deletes the row of an id that has been used, and nothing else that names the id.
     pub(super) fn set_row(&mut self, id: Id, new: Option<(SourceId, &Game)>) -> Result<()> {
-        let rows = self.database.read_ranges([id..id + 1].into_iter(), true)?;
+        let rows = self.database.read_ranges(std::iter::once(id..id + 1), true)?;
         let old = rows.iter().next();
         if let Some(undo) = &mut self.undo {
             undo.save_game(id, old, new.is_some())?;

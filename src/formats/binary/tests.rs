@@ -294,7 +294,7 @@ fn an_archive_unpacks_to_its_files_in_every_kind_of_block() {
 #[test]
 fn random_damage_never_panics_or_gives_an_unsound_game() {
     let mut rng = fastrand::Rng::with_seed(19);
-    let targets: [(fn(&[u8]), usize); 3] = [(fuzzing::chessbase, 100), (fuzzing::scid, 1000), (fuzzing::cbv, 50)];
+    let targets = [(fuzzing::chessbase as fn(&[u8]), 100), (fuzzing::scid, 1000), (fuzzing::cbv, 50)];
     for (target, runs) in targets {
         for _ in 0..runs {
             target(&(0..rng.usize(5..40)).map(|_| rng.u8(..)).collect::<Vec<_>>());

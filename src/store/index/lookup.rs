@@ -38,8 +38,11 @@ pub(in crate::store) fn search_block(block: &[u8], id: i64, segment: &Segment, k
     Some(Found::Candidates(games))
 }
 
-/// A block's common keys, and each other entry's game and short key.
-pub(super) fn decode_block(block: &[u8], segment: &Segment) -> Option<(Vec<u64>, Vec<(u32, u32)>)> {
+/// A game and a short key.
+type RareEntry = (u32, u32);
+
+/// A block's common keys, and its other entries.
+pub(super) fn decode_block(block: &[u8], segment: &Segment) -> Option<(Vec<u64>, Vec<RareEntry>)> {
     let (mut blob, mut rare) = (Cursor(block), Vec::new());
     let keys = (0..blob.varint::<usize>()?).map(|_| blob.array().map(u64::from_le_bytes)).collect::<Option<_>>()?;
     let list = List { length: blob.varint()?, span: segment.span, payload_bits: segment.short_bits() };
