@@ -162,8 +162,10 @@ export function acceptDrops(info, shown) {
 /** @param {Reject[]} rejects */
 function rejectTable(rejects) {
   const rows = rejects.map(({ id, source, line, game, reason }) => [
-    h("span", { title: source }, source.split("/").at(-1), line > 0 && `:${line}`),
-    game,
+    [
+      h("p", {}, game?.replace(/^game \d+ \((.*)\)$/, "$1")),
+      h("p", { class: "muted", title: source }, source.split("/").at(-1), line > 0 && `, line ${line}`),
+    ],
     reasonOf(reason),
     h("a", { class: "main link", href: `/rejects/${id}` }, "Fix"),
   ]);
@@ -171,8 +173,7 @@ function rejectTable(rejects) {
     "rejects",
     "Games set aside",
     [
-      ["Place", "place muted"],
-      ["Game", "wide"],
+      ["Game"],
       ["Reason", "reason"],
       ["", "figure"],
     ],

@@ -17,6 +17,7 @@ const COLOURS = { G: "green", R: "red", B: "blue", Y: "yellow" };
 
 /**
  * The PGN standard's glyphs that have a sign in print (section 10), and a few that ChessBase added.
+ * Many fonts lack the signs for a slight advantage, so those are spelt out.
  * @type {Record<number, string>}
  */
 const GLYPHS = {
@@ -32,8 +33,8 @@ const GLYPHS = {
   11: "=",
   12: "=",
   13: "∞",
-  14: "⩲",
-  15: "⩱",
+  14: "+=",
+  15: "=+",
   16: "±",
   17: "∓",
   18: "+−",

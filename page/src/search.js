@@ -31,7 +31,7 @@ function list(hits) {
   ]);
   const columns = /** @type {[string, string?][]} */ ([
     ["Game"],
-    ["Found at", "place muted wide"],
+    ["Found after", "place muted wide"],
     ["", "result"],
     ["", "figure muted"],
   ]);
@@ -114,7 +114,7 @@ export function searchView(info) {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(event);
   });
   /** @type {(name: keyof typeof fields, label: string) => HTMLElement} */
-  const labelled = (name, label) => h("label", { class: name, title: help(name) }, h("span", {}, label), fields[name]);
+  const labelled = (name, label) => h("label", { class: name === "cql" && name, title: help(name) }, h("span", {}, label), fields[name]);
   const form = h(
     "form",
     { class: "query", onsubmit: submit },

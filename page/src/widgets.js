@@ -144,7 +144,7 @@ function pathOf({ ply, matches }) {
 /** @param {import("./api.js").Hit} hit */
 export function placeOf(hit) {
   const path = String(pathOf(hit) ?? "");
-  return path.includes(".") ? "a side line" : path === "0" ? "the start" : path && `ply ${path}`;
+  return path.includes(".") ? "a side line" : path && count(Math.ceil(Number(path) / 2), "move");
 }
 
 /**
