@@ -169,16 +169,7 @@ function rejectTable(rejects) {
     reasonOf(reason),
     h("a", { class: "main link", href: `/rejects/${id}` }, "Fix"),
   ]);
-  return table(
-    "rejects",
-    "Games set aside",
-    [
-      ["Game"],
-      ["Reason", "reason"],
-      ["", "figure"],
-    ],
-    rows,
-  );
+  return table("rejects", "Games set aside", [["Game"], ["Reason", "reason"], ["", "figure"]], rows);
 }
 
 /**

@@ -3,7 +3,9 @@
 /**
  * @typedef {import("./api.js").Move} Move
  * @typedef {{ start: number, end: number }} Span Offsets in the text.
- * @typedef {Span & { text: string, number?: number }} Token Something that looks like a move.
+ * @typedef {Span & ReturnType<typeof traitsOf> & { number?: number }} Token Something that looks like a move.
+ * @typedef {{ cost: number, next: number, span?: Span, before?: Way }} Way The places of the moves so far, the last
+ *   first. `next` is the token that follows them.
  */
 
 const PIECE = String.raw`(?:Kt|[KQRBNP])(?:\.?['’]s)?\.?`;
@@ -19,31 +21,46 @@ const ROMANCE = String.raw`[RDTACPFB]{1,3}(?:[1-8][RDTACFB]{1,2}|x[DTACPFB]{1,3}
 const NUMBER = String.raw`(?:(?<![\p{L}\d-])(\d{1,3})[ \t.…]*\s?)?`;
 const TOKEN = new RegExp(`${NUMBER}(?<!\\p{L})(${CASTLING}|${DESCRIPTIVE}|${ROMANCE}|${ALGEBRAIC})`, "gu");
 
-/** How many moves of a note may come before the game's next one, if that has its number and if it has none. */
-const REACH = { numbered: 150, bare: 2 };
-/** Some books print White's moves in a row above Black's, so a move may stand this far out of order. */
-const ROW = 10;
+/** How far from the move before it a move with no number may stand. Some books print White's in a row above Black's. */
+const NEAR = 10;
+/** The tokens with a move's number that are tried, from the start of its game on. Notes have such tokens too. */
+const NUMBERED = 12;
+/** The ways through the text that are followed at once. */
+const WAYS = 6;
+/** The cost of leaving a move with no place. A jump over a page of notes, or to another column, costs less. */
+const UNPLACED = 8;
 
 /**
- * Whether a token can be this move, by what every spelling shows: the piece, the rank and a capture.
+ * What every spelling of a move shows: castling, a square, or else the piece, the rank and a capture.
+ * @param {string} text
+ */
+function traitsOf(text) {
+  return {
+    castles: /^([O0o][-–]|Castles)/.test(text),
+    square: /([a-h][1-8])(=?[QRBN])?$/.exec(text)?.[1],
+    rank: Number(/([1-8])\D*$/.exec(text.replace(/sq(uare)?$/, "1").replace(/\(.*\)/, ""))?.[1]),
+    takes: /[xX×]|takes|tks/.test(text),
+    piece: /(Kt|[KQRBNP])[.'’s ]*(\(.*\))? ?([-–—]|to|takes|tks)/.exec(text)?.[1].replace("Kt", "N"),
+  };
+}
+
+/**
  * @param {Token} token
  * @param {Move} move
  */
-function fits({ text }, { san, to, number }) {
-  const castles = /^([O0o][-–]|Castles)/.test(text);
+function fits({ castles, square, rank, takes, piece }, { san, to, number }) {
   if (castles || san.startsWith("O-O") || !to) return castles && san.startsWith("O-O");
-  if (/[a-h][1-8](=?[QRBN])?$/.test(text)) return text.includes(to);
-  const rank = /([1-8])\D*$/.exec(text.replace(/sq(uare)?$/, "1").replace(/\(.*\)/, ""))?.[1];
+  if (square) return square === to;
   const ownRank = number.endsWith("...") ? 9 - Number(to[1]) : Number(to[1]);
-  if (/[xX×]|takes|tks/.test(text) ? !san.includes("x") : Number(rank) !== ownRank) return false;
-  const piece = /(Kt|[KQRBNP])[.'’s ]*(\(.*\))? ?([-–—]|to|takes|tks)/.exec(text)?.[1];
-  return !piece || piece.replace("Kt", "N") === (/^[KQRBN]/.exec(san)?.[0] ?? "P");
+  return (takes ? san.includes("x") : rank === ownRank) && (!piece || piece === (san[0] < "a" ? san[0] : "P"));
 }
 
 export class PrintedText {
   /** @type {Token[]} */
   #tokens;
   #lineStarts;
+  /** The places among the tokens of those with a move number, and of the replies that follow them. */
+  #byNumber;
 
   /** @param {string} text */
   constructor(text) {
@@ -51,8 +68,9 @@ export class PrintedText {
     this.#lineStarts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
     this.#tokens = Array.from(text.matchAll(TOKEN), ({ index, 0: whole, 1: number, 2: move }) => {
       const end = index + whole.length;
-      return { start: end - move.length, end, text: move, number: number ? Number(number) : undefined };
+      return { start: end - move.length, end, ...traitsOf(move), number: number ? Number(number) : undefined };
     });
+    this.#byNumber = Map.groupBy(this.#tokens.keys(), (at) => this.#tokens[at].number ?? this.#tokens[at - 1]?.number);
   }
 
   /**
@@ -93,30 +111,69 @@ export class PrintedText {
    * @param {Map<number, Span>} known Places by the move's index.
    */
   align(moves, offset, known) {
-    const [first, taken] = [this.#firstFrom(offset), new Set()];
-    let next = first;
-    return moves.map((move, index) => {
-      const isFree = (/** @type {Token} */ token) => !taken.has(token.start) && fits(token, move);
-      const isNext = (/** @type {Token} */ token, /** @type {number} */ skipped) =>
-        (token.number === undefined ? skipped <= REACH.bare : token.number === parseInt(move.number)) && isFree(token);
-      const span =
-        known.get(index) ??
-        this.#tokens.slice(next, next + REACH.numbered).find(isNext) ??
-        this.#tokens.slice(Math.max(first, next - ROW), next + ROW).find(isFree);
-      if (span) next = this.#firstFrom(span.end);
-      taken.add(span?.start);
-      return span && { start: span.start, end: span.end };
+    const first = this.#firstFrom(offset);
+    /** @type {Way[]} */
+    let ways = [{ cost: 0, next: first }];
+    for (const [index, move] of moves.entries()) {
+      const span = known.get(index);
+      const longer = span
+        ? [{ cost: ways[0].cost, next: this.#firstFrom(span.end), span, before: ways[0] }]
+        : this.#extend(ways, move, first);
+      const ranked = longer.sort((a, b) => a.cost - b.cost);
+      ways = [...Map.groupBy(ranked, ({ next }) => next).values()].slice(0, WAYS).map(([best]) => best);
+    }
+    const spans = [];
+    for (let way = ways[0]; way.before; way = way.before) spans.push(way.span);
+    return spans.reverse();
+  }
+
+  /**
+   * Each way in which one more move can be placed.
+   * @param {Way[]} ways
+   * @param {Move} move
+   * @param {number} first The game's first token.
+   * @returns {Way[]}
+   */
+  #extend(ways, move, first) {
+    const [number, tokens] = [parseInt(move.number), this.#tokens];
+    const all = this.#byNumber.get(number) ?? [];
+    const start = firstWhere(all, (at) => at >= first);
+    const numbered = all
+      .slice(start, start + 2 * NUMBERED)
+      .filter((at) => tokens[at].number || move.number.endsWith("..."));
+    return ways.flatMap((before) => {
+      const near = Array.from({ length: 2 * NEAR }, (_, n) => before.next - NEAR + n).filter((at) => at >= first);
+      const isFree = (/** @type {Token} */ token) => token !== before.span && token !== before.before?.span;
+      const places = [...new Set([...numbered, ...near])].filter((at) => tokens[at] && isFree(tokens[at]));
+      const placed = places
+        .filter((at) => fits(tokens[at], move))
+        .map((at) => {
+          const jump = Math.log2(1 + Math.abs(at - before.next)) / 2 + Number(at < before.next);
+          const doubt = numbered.includes(at) ? 0 : tokens[at].number ? 4 : 1;
+          return { cost: before.cost + jump + doubt, next: at + 1, span: tokens[at], before };
+        });
+      return [...placed, { cost: before.cost + UNPLACED, next: before.next, before }];
     });
   }
 
   /** @param {number} offset */
   #firstFrom(offset) {
-    let [low, high] = [0, this.#tokens.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.#tokens[middle].start < offset) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return firstWhere(this.#tokens, ({ start }) => start >= offset);
   }
+}
+
+/**
+ * The first place at which a test holds, in a list where it holds from there on.
+ * @template T
+ * @param {T[]} list
+ * @param {(item: T) => boolean} holds
+ */
+function firstWhere(list, holds) {
+  let [low, high] = [0, list.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (holds(list[middle])) high = middle;
+    else low = middle + 1;
+  }
+  return low;
 }

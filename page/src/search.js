@@ -114,7 +114,8 @@ export function searchView(info) {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(event);
   });
   /** @type {(name: keyof typeof fields, label: string) => HTMLElement} */
-  const labelled = (name, label) => h("label", { class: name === "cql" && name, title: help(name) }, h("span", {}, label), fields[name]);
+  const labelled = (name, label) =>
+    h("label", { class: name === "cql" && name, title: help(name) }, h("span", {}, label), fields[name]);
   const form = h(
     "form",
     { class: "query", onsubmit: submit },

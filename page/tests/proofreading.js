@@ -107,3 +107,21 @@ view(
   },
   { pgn: "" },
 );
+
+view("the text follows a game that is printed in two columns", "convert", async (page) => {
+  const [left, right] = [
+    ["1. P-K4      P-K4", "2. Kt-KB3    P-Q3", "3. P-Q4      B-Kt5", "4. PxP       BxKt"],
+    ["5. QxB       PxP", "6. B-QB4     Kt-KB3", "7. Q-QKt3    Q-K2", "8. Kt-B3     P-B3"],
+  ];
+  const rows = left.map((row, index) => `${row.padEnd(22)}|  ${right[index]}`);
+  await paste(page, `GAME 1.\n\nWhite: Morphy.  Black: Duke.\n\n${rows.join("\n")}\n\nAnd White wins.\n`);
+  const printed = [];
+  for (let ply = 0; ply < 16; ply++) {
+    await page.keyboard.press("ArrowRight");
+    printed.push(await page.locator(".page .current").textContent());
+  }
+  assert.deepEqual(
+    printed,
+    [...left, ...right].flatMap((row) => row.split(/ +/).slice(1)),
+  );
+});
