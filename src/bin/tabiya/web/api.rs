@@ -13,6 +13,7 @@ use super::limits::MoveCount;
 use super::params::{Id, Params};
 use super::tree::{GameView, MoveView, PositionView};
 use tabiya::TOP_GAMES;
+use tabiya::cql::Motif;
 use tabiya::names::Words;
 use tabiya::notation::MoveWriter;
 use tabiya::query::{FILTERS, NameMatch, Selection};
@@ -46,6 +47,7 @@ pub(super) async fn info(State(app): State<App>, headers: HeaderMap, params: Par
         let filters = FILTERS.iter().map(
             |spec| json!({ "name": spec.name, "value": spec.value, "help": spec.help, "repeats": spec.repeats() }),
         );
+        let motifs = Motif::ALL.iter().map(|motif| json!({ "name": motif.name(), "description": motif.description() }));
         reply(json!({
             "name": database.path().file_name().unwrap_or_default().to_string_lossy(),
             "readOnly": read_only,
@@ -54,7 +56,7 @@ pub(super) async fn info(State(app): State<App>, headers: HeaderMap, params: Par
             "players": info.players,
             "variants": info.variants,
             "filters": filters.collect::<Vec<_>>(),
-            "motifs": json!([]),
+            "motifs": motifs.collect::<Vec<_>>(),
             "notations": Notation::NAMES.iter().map(|(name, _)| name).collect::<Vec<_>>(),
         }))
     })
@@ -110,6 +112,9 @@ pub(super) async fn games(State(app): State<App>, mut params: Params) -> Answer 
     struct Page {
         total: u64,
         games: Vec<Hit>,
+        /// What is legal in a query, and probably not meant.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        warnings: Vec<String>,
     }
     let mut options = params.order()?;
     options.offset = params.number("offset", 0, usize::MAX)?;
@@ -122,7 +127,8 @@ pub(super) async fn games(State(app): State<App>, mut params: Params) -> Answer 
             games.extend(hits);
             Ok(())
         })?;
-        reply(WithNames { answer: Page { total, games }, names: selection.names() })
+        let warnings = filter.queries().flat_map(|query| query.warnings()).map(ToString::to_string).collect();
+        reply(WithNames { answer: Page { total, games, warnings }, names: selection.names() })
     })
     .await
 }

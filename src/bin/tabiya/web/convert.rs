@@ -1,7 +1,5 @@
 //! Reads pasted text, such as a page of an old book.
 
-use std::io::Cursor;
-
 use axum::extract::State;
 use serde::Serialize;
 
@@ -12,7 +10,7 @@ use super::limits::{MoveCount, Text};
 use super::params::Params;
 use super::tree::GameView;
 use tabiya::check_cancelled;
-use tabiya::{Diagnostic, Input, Notation, ReadOptions, Reader, Record};
+use tabiya::{Diagnostic, Notation, ReadOptions, Reader, Record};
 
 /// The most games in one text.
 const GAMES: usize = 500;
@@ -35,15 +33,12 @@ pub(super) async fn convert(State(app): State<App>, mut params: Params, text: Te
     let mut options = ReadOptions::default();
     options.notation = params.choice("from", Notation::NAMES)?;
     options.repair = params.switch("repair")?.unwrap_or(true);
-    options.encoding = None;
     let notation = params.notation()?;
     params.finish()?;
     app.queue(text.cost())
         .run(move |observer| {
-            // Behind a byte order mark nothing is taken for an archive, which could unpack past the cap.
-            let text = format!("\u{feff}{}", text.trim_start_matches('\u{feff}'));
             let (mut converted, mut pending, mut moves) = (Converted::default(), Vec::new(), MoveCount::default());
-            for record in Reader::open(Input::named_stream("text", Cursor::new(text)), &options)? {
+            for record in Reader::open(text.input("text"), &options)? {
                 check_cancelled(observer)?;
                 match record? {
                     Record::Warning(warning) if warning.game.is_some() => pending.push(warning),

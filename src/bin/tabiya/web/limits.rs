@@ -1,5 +1,6 @@
 //! The bounds on the server's memory and queues. docs/api.md lists them.
 
+use std::io::Cursor;
 use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
@@ -13,7 +14,7 @@ use tokio::sync::OwnedSemaphorePermit;
 use super::Failure;
 use super::api::Answer;
 use super::app::{App, Cost};
-use tabiya::{Line, Note};
+use tabiya::{Input, Line, Note};
 
 /// Further connections wait to be accepted. It leaves room under the usual limit of 1,024 open files.
 pub(super) const CONNECTIONS: usize = 512;
@@ -50,6 +51,11 @@ pub(super) struct Text {
 impl Text {
     pub(super) fn cost(&self) -> Cost {
         if self.text.len() > SMALL_TEXT_BYTES { Cost::LargeText } else { Cost::Quick }
+    }
+
+    /// For a reader. Behind a byte order mark nothing is taken for an archive, which could unpack past the limit.
+    pub(super) fn input(&self, name: &str) -> Input {
+        Input::named_stream(name, Cursor::new(format!("\u{feff}{}", self.text.trim_start_matches('\u{feff}'))))
     }
 
     pub(super) fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
