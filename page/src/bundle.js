@@ -6,8 +6,11 @@ const BLOCK = 512;
 /** The file that every database of a format has. */
 const INDEX = /\.(cbh|si[345])$/i;
 
-/** @param {string} name */
-const stemOf = (name) => name.replace(/\.[^./]*$/, "").toLowerCase();
+/**
+ * What the files of one database share. A Scid copy may lie beside its ChessBase original.
+ * @param {string} name
+ */
+const stemOf = (name) => name.toLowerCase().replace(/\.(?:s[ign]([345])|[^./]*)$/, ".$1");
 
 /**
  * A member's header in a tar archive.

@@ -5,8 +5,7 @@ import { fill, h } from "./dom.js";
 import { notationChoices } from "./notations.js";
 import { Proofreader } from "./proofreader.js";
 import { complain, go, here, link, param, setTitle, showCount } from "./route.js";
-import { titleOf } from "./viewer.js";
-import { count, saveFile, select } from "./widgets.js";
+import { count, known, saveFile, select } from "./widgets.js";
 import { WorkingText } from "./working-text.js";
 
 /** @typedef {import("./api.js").Game} Game */
@@ -41,8 +40,8 @@ async function store(games, work) {
   const [contents, unclaimed] = [new Set(games.map(contentOf)), new Set(work.saved)];
   let size = 0;
   const entries = games.map((game) => {
-    const { Event, Date, Round } = game.tags;
-    const [pgn, name] = [contentOf(game), JSON.stringify([titleOf(game), Event, Date, Round])];
+    const heading = ["White", "Black", "Event", "Date", "Round"].map((tag) => known(game.tags[tag]));
+    const [pgn, name] = [contentOf(game), heading.join(" ").trim()];
     const corrected = [...unclaimed].filter((saved) => !contents.has(saved.pgn));
     const old =
       [...unclaimed].find((saved) => saved.pgn === pgn) ?? corrected.find((saved) => isVersionOf(saved, name, pgn));
@@ -152,6 +151,7 @@ export function convertView(info) {
     "aria-label": "Text to convert",
     placeholder: "1. P-K4 P-K4 2. Kt-KB3 …",
     spellcheck: "false",
+    onbeforeinput: () => text.selectionEnd - text.selectionStart === text.value.length && own.startAnother(),
     oninput: () => (own.text = text.value),
   });
   const from = select({}, [["", "Detect"], ...notationChoices(info.notations)]);

@@ -4,7 +4,7 @@ import { workStore } from "./storage.js";
 
 /**
  * @typedef {{ at: number, was: string, now: string }} Correction
- * @typedef {{ id: number, revision: string, pgn: string, name: string }} SavedGame
+ * @typedef {{ id: number, revision: string, pgn: string, name: string | null }} SavedGame Its `name` is its heading.
  */
 
 export class WorkingText {
@@ -37,6 +37,11 @@ export class WorkingText {
 
   set saved(saved) {
     this.#update({ saved });
+  }
+
+  /** The whole text is being replaced, so a game with no heading can no longer be told from a similar one. */
+  startAnother() {
+    this.saved = this.saved.map((saved) => ({ ...saved, name: saved.name || null }));
   }
 
   get canUndo() {

@@ -99,11 +99,13 @@ view(
       await Promise.all([page.waitForResponse(/api\/games/), button(page, "Save").click()]);
     }
     await save("1. e4 e5 2. Nf3 Nc6 *");
-    await save("1. d4 d5 2. c4 e6 *");
-    server.run("edit", "2", "--set", "Site=Riga", "--apply");
-    await save("1. d4 d5 2. c4 c6 *");
-    await shows(page, "#error", "left as it is: game 2");
-    assert.equal(server.run("export", "--format", "moves"), "1. e4 e5 2. Nf3 Nc6 *\n1. d4 d5 2. c4 e6 *\n");
+    await save("1. e4 e5 2. Nf3 d6 *");
+    await save('[White "Hale"]\n\n1. d4 d5 2. c4 e6 *');
+    server.run("edit", "3", "--set", "Site=Riga", "--apply");
+    await save('[White "Hale"]\n\n1. d4 d5 2. c4 c6 *');
+    await shows(page, "#error", "left as it is: game 3");
+    const stored = server.run("export", "--format", "moves");
+    assert.equal(stored, "1. e4 e5 2. Nf3 Nc6 *\n1. e4 e5 2. Nf3 d6 *\n1. d4 d5 2. c4 e6 *\n");
   },
   { pgn: "" },
 );
