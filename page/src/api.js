@@ -23,7 +23,9 @@ import { browserStore } from "./storage.js";
  * @typedef {{ games: number, white: number, draws: number, black: number }} Results
  * @typedef {Results & { san: string, share: number, averageRating: number | null, performance: number | null,
  *   lastYear: number | null, reached: number, opening: Opening | null }} MoveStats
- * @typedef {Results & { opening: Opening | null, moves: MoveStats[], topGames: Hit[], names: NameMatch[] }} Exploration
+ * @typedef {{ san: string, games: number, nags: number[], id: number, path: string }} SideLineMove
+ * @typedef {Results & { opening: Opening | null, moves: MoveStats[], topGames: Hit[], names: NameMatch[],
+ *   variations?: { games: number, moves: SideLineMove[] } }} Exploration
  * @typedef {{ setAside: boolean, topic: string, line: number, game: string | null, message: string }} Diagnostic
  * @typedef {Game & { diagnostics: Diagnostic[] }} ReadGame
  * @typedef {{ games: ReadGame[], diagnostics: Diagnostic[] }} Converted

@@ -169,7 +169,9 @@ export function exploreView(info) {
     showHeading(answer.opening);
     filters.explain(answer.names);
     // With no position, a list would also have the games that start from another.
-    const gamesHref = link("/games", params.has("fen") || now.moves.length ? {} : { fen: now.start.fen }, params);
+    const start = params.has("fen") || now.moves.length ? {} : { fen: now.start.fen };
+    // The figures never count a game that has the position only in a side line.
+    const gamesHref = link("/games", { ...start, variations: null }, params);
     const moveLink = (/** @type {Move} */ move) => ({ href: after([...now.moves, move]) });
     fill(results, figures(answer, { legal: now.legal, board, moveLink, gamesHref })).scrollTop = 0;
   }

@@ -1,6 +1,8 @@
 // The explorer's tables: the moves played from a position, and its strongest games.
 
 import { h } from "./dom.js";
+import { glyphs } from "./notes.js";
+import { link } from "./route.js";
 import { count, gameLink, known, number, percent, rated, resultBar, resultText, table } from "./widgets.js";
 
 /**
@@ -83,6 +85,23 @@ function movesTable(found, legal, board, moveLink) {
   return [element, more];
 }
 
+/**
+ * @param {import("./api.js").SideLineMove[]} given
+ * @param {Move[]} legal
+ * @param {MoveLink} moveLink
+ */
+function sideLines(given, legal, moveLink) {
+  const rows = given.map(({ san, nags, games, id, path }) => {
+    const move = legal.find((move) => move.san === san);
+    return [
+      [h("a", { class: "main san", ...(move && moveLink(move)) }, san), " ", h("span", { class: "muted" }, nags.map((nag) => glyphs([nag])).join(" "))],
+      number(games),
+      h("a", { class: "link", href: link(`/games/${id}`, { ply: path }) }, `Game ${id}`),
+    ];
+  });
+  return table("side-lines", "In side lines", [["In side lines"], ["Games", "figure games"], ["First in", "results"]], rows);
+}
+
 /** @param {import("./api.js").Hit[]} hits */
 function topGames(hits) {
   const rows = hits.map((hit) => [
@@ -111,6 +130,7 @@ export function figures(found, { legal, board, moveLink, gamesHref }) {
       ? h("div", { class: "total" }, all, bar(found))
       : h("p", { class: "empty" }, "No game reaches this position."),
     ...(found.moves.length ? movesTable(found, legal, board, moveLink) : []),
+    found.variations?.moves.length ? sideLines(found.variations.moves, legal, moveLink) : null,
     found.topGames.length > 0 && topGames(found.topGames),
   ];
 }

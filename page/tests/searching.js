@@ -95,3 +95,16 @@ view(
   },
   { pgn: pgn + game("Smothered", "1. e4 c6 2. d4 d5 3. Nc3 dxe4 4. Nxe4 Nd7 5. Qe2 Ngf6 6. Nd6# ") },
 );
+
+view(
+  "the explorer lists the moves of side lines apart from those played",
+  "?moves=d4&variations=true",
+  async (page) => {
+    await reads(page, ".tree tbody a", "d5");
+    await page.locator(".side-lines").getByRole("link", { name: "f5" }).click();
+    await shows(page, ".empty", "No game");
+    await page.getByRole("link", { name: "Game 2" }).click();
+    await reads(page, ".score [aria-current]", "2.g4");
+  },
+  { pgn },
+);

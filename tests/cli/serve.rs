@@ -358,3 +358,25 @@ fn whatever_writes_or_runs_an_engine_is_guarded() {
     }
     assert_eq!(folder.ok("export t.db"), before);
 }
+
+#[test]
+fn reports_answer_as_the_commands_do() {
+    let folder = Folder::with_classics();
+    let server = Server::on(&folder);
+    let stats = server.json("/api/stats?by=result,move:1&until=1900&limit=2");
+    let groups = folder.json_lines("stats t.db --by result,move:1 --until 1900");
+    assert_eq!((&stats["groups"], &stats["total"]), (&json!(groups[..2]), &json!(groups.len())));
+    server.get("/api/stats?by=luck").assert_refused(400, "luck");
+
+    let (listed, picked) = (server.json("/api/crosstable"), server.json("/api/crosstable?pick=2"));
+    assert_eq!((&listed["total"], &listed["crosstable"]), (&json!(folder.json_lines("crosstable t.db").len()), &Value::Null));
+    assert_eq!(picked["crosstable"]["players"], folder.json("crosstable t.db --pick 2")["players"]);
+    server.get("/api/crosstable?pick=0").assert_refused(400, "pick");
+
+    let text = "1. e4 e5 (1... c5 2. c3) 2. f4 *";
+    folder.write("mine.pgn", text);
+    let report = server.post("/api/repertoire?top=100", text).json(200);
+    let printed = folder.json("repertoire t.db mine.pgn --top 100");
+    assert!(printed["gaps"][0].is_object());
+    assert_eq!((&report["gaps"], &report["exits"]), (&printed["gaps"], &printed["exits"]));
+}

@@ -16,7 +16,7 @@ use tabiya::TOP_GAMES;
 use tabiya::cql::Motif;
 use tabiya::names::Words;
 use tabiya::notation::MoveWriter;
-use tabiya::query::{FILTERS, NameMatch, Selection};
+use tabiya::query::{FILTERS, NameMatch, Selection, SideLines};
 use tabiya::stats::{ExplorationView, PlayerOptions, Shape};
 use tabiya::{Game, GameId, Hit, Notation, Revision, check_cancelled};
 
@@ -96,13 +96,24 @@ struct WithNames<'a, T> {
 }
 
 pub(super) async fn explore(State(app): State<App>, mut params: Params) -> Answer {
+    #[derive(Serialize)]
+    struct Explored<'a> {
+        #[serde(flatten)]
+        view: ExplorationView<'a>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        variations: Option<SideLines>,
+    }
     let (top, notation) = (params.number("top", 5, TOP_GAMES)?, params.notation()?);
+    // The figures are those of games played, so this asks only for the list of side lines.
+    let with_side_lines = params.values(&["variations"]).any(|value| !matches!(value, "false" | "0"));
     let (cost, filter) = (params.cost(), params.filter()?);
     app.read(cost, move |database, observer| {
         let filter = filter.opening_as_position()?;
         let selection = Selection::new(database, &filter, observer)?;
         let found = selection.explore(top)?;
-        reply(WithNames { answer: ExplorationView::new(&found, selection.writer(notation)), names: selection.names() })
+        let variations = with_side_lines.then(|| selection.side_lines_at(&selection.position())).transpose()?;
+        let view = ExplorationView::new(&found, selection.writer(notation));
+        reply(WithNames { answer: Explored { view, variations }, names: selection.names() })
     })
     .await
 }

@@ -16,6 +16,7 @@ mod listen;
 mod params;
 mod puzzles;
 mod rejects;
+mod reports;
 mod save;
 mod tree;
 
@@ -61,6 +62,9 @@ fn routes(app: App) -> Router {
         .route("/api/pgn", get(api::pgn))
         .route("/api/player", get(api::player))
         .route("/api/names", get(api::names))
+        .route("/api/stats", get(reports::stats))
+        .route("/api/crosstable", get(reports::crosstable))
+        .route("/api/repertoire", post(reports::repertoire))
         .route("/api/rejects", get(rejects::list))
         .route("/api/rejects/{id}", get(rejects::show))
         .route("/api/convert", post(convert::convert))
