@@ -33,6 +33,12 @@ import { browserStore } from "./storage.js";
 
 export class ApiError extends Error {
   /**
+   * The people whom a name fits, if that is the fault.
+   * @type {string[] | undefined}
+   */
+  candidates;
+
+  /**
    * @param {number} status 0 if there was no answer.
    * @param {string} cause
    */
@@ -87,7 +93,7 @@ export async function request(route, params = {}, options = {}) {
   );
   if (response.ok) return response;
   const answer = await response.json().catch(() => ({ error: response.statusText }));
-  throw new ApiError(response.status, answer.error);
+  throw Object.assign(new ApiError(response.status, answer.error), { candidates: answer.candidates });
 }
 
 /**

@@ -12,6 +12,7 @@ import { count, number, pager, saveFile, table } from "./widgets.js";
  * @typedef {{ id: number, round: number | null, column: number, opponent: number | null, colour: string,
  *   points: number | null, sign: string }} Meeting
  * @typedef {{ title: string, description: string, remarks: string[], kind: string,
+ *   event: string | null, site: string | null, firstDate: string | null, lastDate: string | null,
  *   players: { name: string, results: Meeting[] }[],
  *   grid: { headings: string[], rows: string[][], results: { start: number, end: number } } }} Crosstable
  */
@@ -98,13 +99,15 @@ export function crosstableView(info) {
       const response = await request("crosstable", changed(params, { format: "html" }));
       saveFile(crosstable.title, "html", await response.blob());
     };
+    const { event, site, firstDate, lastDate, description } = crosstable;
+    const facts = [site !== event && site, [...new Set([firstDate, lastDate])].join(" – "), description];
     setTitle(crosstable.title);
     fill(
       results,
       h(
         "header",
         { class: "spread" },
-        h("div", {}, h("h1", {}, crosstable.title), h("p", { class: "muted" }, crosstable.description)),
+        h("div", {}, h("h1", {}, event ?? "Tournament"), h("p", { class: "muted" }, facts.filter(Boolean).join(" · "))),
         total > 1 && h("a", { class: "button", href: here({ pick: null }) }, `All ${number(total)} tournaments`),
         h("button", { onclick: () => download().catch(complain) }, "Download to print"),
       ),

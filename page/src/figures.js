@@ -94,12 +94,21 @@ function sideLines(given, legal, moveLink) {
   const rows = given.map(({ san, nags, games, id, path }) => {
     const move = legal.find((move) => move.san === san);
     return [
-      [h("a", { class: "main san", ...(move && moveLink(move)) }, san), " ", h("span", { class: "muted" }, nags.map((nag) => glyphs([nag])).join(" "))],
+      [
+        h("a", { class: "main san", ...(move && moveLink(move)) }, san),
+        " ",
+        h("span", { class: "muted" }, nags.map((nag) => glyphs([nag])).join(" ")),
+      ],
       number(games),
       h("a", { class: "link", href: link(`/games/${id}`, { ply: path }) }, `Game ${id}`),
     ];
   });
-  return table("side-lines", "In side lines", [["In side lines"], ["Games", "figure games"], ["First in", "results"]], rows);
+  return table(
+    "side-lines",
+    "In side lines",
+    [["In side lines"], ["Games", "figure games"], ["First in", "results"]],
+    rows,
+  );
 }
 
 /** @param {import("./api.js").Hit[]} hits */

@@ -157,7 +157,7 @@ export class Filters {
         "button",
         { class: "chip", title: "Remove this filter", onclick: () => this.#remove(name, value) },
         h("span", { class: "muted" }, labelOf(name)),
-        h("span", { class: "value" }, value),
+        h("span", { class: "value" }, PEOPLE.includes(name) ? value.replace(/^=/, "").replaceAll("|=", " · ") : value),
       );
     fill(
       this.#chips,
@@ -174,6 +174,7 @@ export class Filters {
       const more = spellings.length > 6 ? ` and ${spellings.length - 6} more` : "";
       const near = suggestions.join(" · ");
       if (!spellings.length) return h("p", {}, `No player fits “${asked}”.${near && ` The nearest are ${near}.`}`);
+      if (asked.startsWith("=")) return false;
       const matches = `“${asked}” matches ${spellings.slice(0, 6).join(" · ")}${more}.`;
       return (spellings.length > 1 || near !== "") && h("p", {}, `${matches}${near && ` Not counted: ${near}.`}`);
     });

@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { fill, h } from "./dom.js";
 import { Filters, datesIn, filtersOf, nameField } from "./filters.js";
 import { turnOf } from "./position.js";
-import { changed, go, here, link, setTitle } from "./route.js";
+import { changed, go, here, link, param, setTitle } from "./route.js";
 import { count, number, percent, resultBar, table, unbroken } from "./widgets.js";
 
 /**
@@ -15,9 +15,13 @@ import { count, number, percent, resultBar, table, unbroken } from "./widgets.js
  * @typedef {Results & { line: string, opening: Opening | null }} Line
  * @typedef {Results & { tree: Branch[], weakLines: (Line & { expected: number })[],
  *   departures: (Line & { share: number, othersShare: number, usual: string })[] }} Repertoire
+ * @typedef {{ moves: number, mistakes: number, blunders: number, rate: number }} ErrorRate
+ * @typedef {{ games: number, phases: (ErrorRate & { phase: string })[],
+ *   timeLeft: (ErrorRate & { from: number, under: number | null })[] }} Errors
  * @typedef {Results & { name: string, spellings: { name: string, games: number }[], suggestions: string[],
- *   years: (Results & { year: number, peak: number | null })[], opponents: (Results & { name: string })[],
- *   root: { line: string }, white: Repertoire, black: Repertoire }} Report
+ *   years: (Results & { year: number, peak: number | null })[], opponents: (Results & { name: string, spellings: string[] })[],
+ *   namesakes: { name: string, games: number, fideId: number | null }[],
+ *   errors: Errors | null, root: { line: string }, white: Repertoire, black: Repertoire }} Report
  * @typedef {(path: string, changes?: import("./route.js").Changes) => string} Linker To the player's games.
  */
 
@@ -27,6 +31,32 @@ const RESULT_COLUMNS = [
   ["Score", "figure muted"],
   ["Won/drawn/lost", "results"],
 ];
+
+/**
+ * The filter for one person's games. A name would also find those of namesakes, which the report does not count.
+ * @param {string[]} spellings
+ */
+function exactly(spellings) {
+  return spellings.map((spelling) => `=${spelling}`).join("|");
+}
+
+/**
+ * @param {string} name
+ * @param {string | number | null | undefined} fideId
+ */
+function reportOn(name, fideId) {
+  return here({ name: name === param("name") && !fideId ? exactly([name]) : name, "fide-id": fideId });
+}
+
+/** @param {string[]} candidates Each as `Polgar, Judit (1823 games, 1987-2014, FIDE id 700070)`. */
+function choice(candidates) {
+  const rows = candidates.slice(0, 100).map((text) => {
+    const [, name = text, facts] = /^(.*) \(([^(]*)\)$/.exec(text) ?? [];
+    return [h("a", { class: "main link", href: reportOn(name, /FIDE id (\d+)/.exec(facts)?.[1]) }, name), facts];
+  });
+  const title = `“${param("name")}” fits ${count(candidates.length, "player")}`;
+  return card(title, table("", "Players", [["Name"], ["", "muted"]], rows));
+}
 
 /** @param {Results} results */
 function bar({ wins, draws, losses }) {
@@ -138,6 +168,13 @@ function overview(report, linker) {
     "Average opponent": report.averageOpponentRating,
   });
   const spellings = report.spellings.map(({ name, games }) => `${name} (${number(games)})`);
+  const others = report.namesakes
+    .slice(0, 6)
+    .map(({ name, games, fideId }, index) => [
+      index ? " · " : " ",
+      h("a", { href: reportOn(name, fideId) }, name),
+      ` (${number(games)})`,
+    ]);
   const more = spellings.length > 8 ? ` and ${spellings.length - 8} more` : "";
   return h(
     "section",
@@ -145,6 +182,7 @@ function overview(report, linker) {
     h("h1", {}, report.name),
     spellings.length > 1 &&
       h("p", { class: "muted" }, `Counts the games of ${spellings.slice(0, 8).join(" · ")}${more}`),
+    others.length > 0 && h("p", { class: "muted" }, "Not counted:", others),
     h(
       "dl",
       {},
@@ -152,6 +190,31 @@ function overview(report, linker) {
     ),
     bar(report),
   );
+}
+
+/** @param {Errors} errors */
+function errorCard({ games, phases, timeLeft }) {
+  const time = (/** @type {number} */ seconds) => (seconds < 60 ? `${seconds} s` : `${seconds / 60} min`);
+  /** @type {(name: string, rate: ErrorRate) => string[]} */
+  const row = (name, { moves, mistakes, blunders, rate }) => [
+    name,
+    ...[moves, mistakes, blunders].map(number),
+    `${(100 * rate).toFixed(1)}%`,
+  ];
+  const rows = [
+    ...phases.map((one) => row(`In the ${one.phase}`, one)),
+    ...timeLeft.map((one) =>
+      row(one.under === null ? `${time(one.from)} or more left` : `Under ${time(one.under)} left`, one),
+    ),
+  ];
+  const columns = /** @type {[string, string?][]} */ ([
+    ["When"],
+    ["Moves", "figure games muted"],
+    ["Mistakes", "figure games"],
+    ["Blunders", "figure games"],
+    ["Rate", "figure"],
+  ]);
+  return card(`Errors in ${count(games, "analysed game")}`, table("errors", "Errors", columns, rows));
 }
 
 /**
@@ -171,13 +234,14 @@ function page(report, linker) {
       ...resultCells(year),
     ]);
   const opponents = report.opponents.map((opponent) => [
-    h("a", { class: "main", href: linker("/games", { opponent: `=${opponent.name}` }) }, opponent.name),
+    h("a", { class: "main", href: linker("/games", { opponent: exactly(opponent.spellings) }) }, opponent.name),
     ...resultCells(opponent),
   ]);
   return [
     overview(report, linker),
     repertoire(report, "white", linker),
     repertoire(report, "black", linker),
+    report.errors && errorCard(report.errors),
     years.length > 0 &&
       card("By year", table("", "By year", [["Year"], ["Peak", "figure muted"], ...RESULT_COLUMNS], years)),
     opponents.length > 0 && card("Opponents", table("", "Opponents", [["Name"], ...RESULT_COLUMNS], opponents)),
@@ -201,7 +265,7 @@ export function playerView(info) {
   );
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    go(here({ name: input.value.trim() || null }));
+    go(here({ name: input.value.trim() || null, "fide-id": null }));
   });
 
   /** @type {import("./route.js").View["update"]} */
@@ -216,13 +280,17 @@ export function playerView(info) {
       fill(results, h("p", { class: "empty" }, hint));
       return input.focus();
     }
-    const report = await get("player", changed(params, { name, top: 10 }), signal).catch((error) => {
-      if (!signal.aborted) fill(results);
-      throw error;
+    const asked = changed(params, { name, "fide-id": url.searchParams.get("fide-id"), top: 10 });
+    /** @type {Report | undefined} */
+    const report = await get("player", asked, signal).catch((error) => {
+      if (!signal.aborted) fill(results, error.candidates && choice(error.candidates));
+      if (!error.candidates) throw error;
     });
+    if (!report) return;
+    const own = new URLSearchParams([["player", exactly(report.spellings.map(({ name }) => name))], ...params]);
     fill(
       results,
-      page(report, (path, changes) => link(path, changes, new URLSearchParams([["player", name], ...params]))),
+      page(report, (path, changes) => link(path, changes, own)),
     );
   }
 

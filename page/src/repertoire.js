@@ -53,7 +53,7 @@ function listsOf({ side, gaps, exits, contradictions, left, totals }) {
   const [own, other] = side === "white" ? ["White", "Black"] : ["Black", "White"];
   /** @type {(kind: string, what: string) => { about: string, findings: Finding[] }} */
   const leftBy = (kind, what) => ({
-    about: `${what} in ${count(left[kind].games, "game")}${left[kind].score === null ? "" : `, and ${own} scored ${percent(left[kind].score)}`}.`,
+    about: `${what} in ${count(left[kind].games, "game")}${left[kind].score === null ? "" : `; ${own} scored ${percent(left[kind].score)}`}.`,
     findings: exits
       .filter((exit) => exit.left === kind)
       .map((exit) => {

@@ -202,7 +202,7 @@ export function statsView(info) {
     [choices.by.value, choices.and.value, choices.show.value] = [by[0], by[1] ?? "", show];
     /** @type {(some: string[]) => Promise<Statistics>} */
     const ask = (some) => {
-      const sort = some.length === 1 && isOrdered(some[0]) ? "group" : "games";
+      const sort = some.length === 1 && isOrdered(some[0]) ? "natural" : "games";
       return get("stats", changed(params, { by: some.join(), sort, limit: GROUPS }), signal);
     };
     const [whole, split] = await Promise.all([ask(by.slice(0, 1)), by[1] ? ask(by) : undefined]).catch((error) => {

@@ -131,6 +131,7 @@ view("a player: the record, and the way to the explorer", "games/1", async (page
   await shows(page, ".overview h1", WHITE);
   await shows(page, ".overview dl", "Games1Score100%Peak rating2100");
   await shows(page, "[aria-label=Opponents]", "<b>Bold</b> & Sons");
+  await shows(page, "[aria-label=Errors]", "In the opening");
   await page.getByLabel("Player's name").fill("Morhpy");
   await press(page, "Enter");
   await page.getByRole("link", { name: "Morphy, Paul" }).click();

@@ -102,6 +102,31 @@ view(
   { pgn: dated("2015.02.01") + dated("2015.09.01") + dated("2016.01.01", "Hale, Second Team") },
 );
 
+const won = (white, black, round) =>
+  `[White "${white}"]\n[Black "${black}"]\n[Round "${round}"]\n[Date "2015.01.01"]\n\n1. e4 1-0\n\n`;
+
+view(
+  "namesakes are offered, and the links leave out those who are not counted",
+  "player?name=Orlwick",
+  async (page) => {
+    await shows(page, "h2", "fits 2 players");
+    await page.getByRole("link", { name: "Orlwick, Tamsin" }).click();
+    await page.getByRole("link", { name: "Hale, Piers" }).click();
+    await reads(page, "h1", "2 games");
+    await page.goto(new URL("/player?name=Quill", page.url()).href);
+    await shows(page, ".overview", "Not counted: Quill, Bruno (1)");
+    await page.locator(".overview dd a").click();
+    await reads(page, "h1", "20 games");
+  },
+  {
+    pgn: [
+      won("Orlwick, Tamsin", "Hale, Piers", 1) + won("Orlwick, Tamsin", "Hale, P", 2),
+      won("Orlwick, Bruno", "Quill, Bruno", 1),
+      ...Array.from({ length: 20 }, (_, round) => won("Quill, Nora", "Ames", round + 1)),
+    ].join(""),
+  },
+);
+
 view(
   "the download is in the list's order, Back keeps the scroll, and the flip lasts",
   "games?sort=length",

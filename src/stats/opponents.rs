@@ -1,6 +1,7 @@
 //! A player's frequent opponents, each under one name.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
@@ -17,6 +18,8 @@ use crate::rules::Color;
 pub struct Opponent {
     /// The best of the person's spellings.
     pub name: String,
+    /// All of those that these games have, sorted.
+    pub spellings: BTreeSet<String>,
     /// The results, from the player's side.
     #[serde(flatten)]
     pub record: Record,
@@ -50,8 +53,11 @@ impl Opponents {
         by_person.merge(self.results, |spelling| names[&spelling]);
         let mut people = by_person.into_sorted();
         people.sort_by_key(|(_, total)| Reverse(total.tally.games()));
-        let opponent =
-            |(name, total): &(usize, _)| Opponent { name: spellings[*name].text.clone(), record: Record::new(total) };
+        let opponent = |(name, total): &(usize, _)| Opponent {
+            name: spellings[*name].text.clone(),
+            spellings: names.iter().filter(|(_, person)| *person == name).map(|((text, _), _)| text.clone()).collect(),
+            record: Record::new(total),
+        };
         people.iter().take(limit).map(opponent).collect()
     }
 }

@@ -369,7 +369,10 @@ fn reports_answer_as_the_commands_do() {
     server.get("/api/stats?by=luck").assert_refused(400, "luck");
 
     let (listed, picked) = (server.json("/api/crosstable"), server.json("/api/crosstable?pick=2"));
-    assert_eq!((&listed["total"], &listed["crosstable"]), (&json!(folder.json_lines("crosstable t.db").len()), &Value::Null));
+    assert_eq!(
+        (&listed["total"], &listed["crosstable"]),
+        (&json!(folder.json_lines("crosstable t.db").len()), &Value::Null)
+    );
     assert_eq!(picked["crosstable"]["players"], folder.json("crosstable t.db --pick 2")["players"]);
     server.get("/api/crosstable?pick=0").assert_refused(400, "pick");
 

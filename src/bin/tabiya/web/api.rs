@@ -198,6 +198,7 @@ pub(super) async fn player(State(app): State<App>, mut params: Params) -> Answer
         lines: params.number("lines", usual.lines, LISTED)?,
         listed: params.number("top", usual.listed, LISTED)?,
         notation: params.notation()?,
+        fide_id: Some(params.number("fide-id", 0, usize::MAX)? as u64).filter(|&id| id > 0),
         ..usual
     };
     let (cost, filter) = (params.cost(), params.filter()?);

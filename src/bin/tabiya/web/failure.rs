@@ -12,11 +12,13 @@ use tabiya::engine::EngineError;
 pub(super) struct Failure {
     status: StatusCode,
     cause: String,
+    /// The people whom a name fits, where it must mean one.
+    candidates: Vec<String>,
 }
 
 impl Failure {
     pub(super) fn new(status: StatusCode, cause: impl Into<String>) -> Failure {
-        Failure { status, cause: cause.into() }
+        Failure { status, cause: cause.into(), candidates: Vec::new() }
     }
 
     pub(super) fn bad_request(cause: impl Into<String>) -> Failure {
@@ -32,7 +34,11 @@ impl Failure {
     }
 
     pub(super) fn to_json(&self) -> serde_json::Value {
-        serde_json::json!({ "error": self.cause })
+        let mut answer = serde_json::json!({ "error": self.cause });
+        if !self.candidates.is_empty() {
+            answer["candidates"] = self.candidates.clone().into();
+        }
+        answer
     }
 
     pub(super) fn overloaded() -> Failure {
@@ -52,7 +58,9 @@ impl From<Error> for Failure {
             Error::Busy => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Failure::new(status, format!("{error}{advice}"))
+        let cause = format!("{error}{advice}");
+        let candidates = if let Error::AmbiguousName { candidates, .. } = error { candidates } else { Vec::new() };
+        Failure { status, cause, candidates }
     }
 }
 
