@@ -13,8 +13,9 @@ import { fill, h, svg } from "./dom.js";
  * @property {(value: number) => string} format
  */
 
-/** About as many lines of the grid, and as many labels as a phone has room for. */
-const [GRID_LINES, LABELS] = [4, 6];
+const GRID_LINES = 4;
+/** The room that a character of a label needs, with its part of the gaps. */
+const LABEL_PIXELS = 14;
 
 /**
  * The least of 1, 2, 5, 10, 20 and so on that is not below a number.
@@ -63,7 +64,9 @@ export function drawChart(chart) {
     return svg("path", { class: `curve ${kind}`, d: steps.join("") });
   };
 
-  const every = roundStep(Math.max(1, labels.length / LABELS));
+  const every = roundStep(
+    Math.max(1, (labels.length * labels[0].length * LABEL_PIXELS) / Math.min(innerWidth - 90, 900)),
+  );
   const offset = /^\d{4}$/.test(labels[0]) && labels[1] === String(Number(labels[0]) + 1) ? Number(labels[0]) : 0;
   const cursor = svg("rect", { class: "cursor", width: `${width}%`, height: "100%" });
   const picture = svg(

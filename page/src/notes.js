@@ -93,6 +93,14 @@ const ENGINE_DATA =
   /^(\([^)]*\) *)?[+-]?(M?\d+|\d*\.\d+)\/\d+( +[\d.:]+s?)?,?|^(\w+=[^,]*,\s*){3,}(\w+=[^,]*)?|^book,?( mb=\S*)?$/;
 
 /**
+ * PGN breaks a long comment into lines wherever they are full. Only an empty line is the writer's own.
+ * @param {string} text
+ */
+function unwrapped(text) {
+  return text.replace(/(?<!\n)\n(?!\n)/g, " ");
+}
+
+/**
  * A command that is unknown or malformed counts as engine data.
  * @param {string[]} comments
  */
@@ -134,5 +142,5 @@ export function readNotes(comments) {
   );
   const words = prose.map((text) => text.replace(ENGINE_DATA, (whole) => (data.push(whole), "")).trim());
   const joined = (/** @type {string[]} */ texts) => texts.filter(Boolean).join(" ");
-  return { ...notes, text: joined(words), prose: joined(prose), engineData: joined(data) };
+  return { ...notes, text: joined(words), prose: unwrapped(joined(prose)), engineData: joined(data) };
 }

@@ -90,15 +90,16 @@ function chart(by, whole, split, measure) {
     return labels.map((at) => (all.has(at) ? value(some.get(at), /** @type {Group} */ (all.get(at))) : null));
   };
   const counts = measure === MEASURES.games || measure === MEASURES.share;
-  /** @type {(games: number | undefined, all: Group) => number} */
-  const counted = (games = 0, all) => (measure === MEASURES.share ? games / all.games : games);
+  /** @type {(games: number, all: Group) => number} */
+  const counted = (games, all) => (measure === MEASURES.share ? games / all.games : games);
   const base = { title: `${label} by ${labelOf(by).toLowerCase()}`, labels, format };
   if (split) {
     const sum = (/** @type {Group[]} */ groups) => groups.reduce((sum, { games }) => sum + games, 0);
     const kinds = Map.groupBy(split.groups, (group) => textOf(split.fields[1], group[split.fields[1]]));
     const largest = [...kinds].sort(([, a], [, b]) => sum(b) - sum(a)).slice(0, CURVES);
+    const isComplete = split.total === split.groups.length;
     const series = largest.map(([name, groups], index) => {
-      const values = along(groups, (group, all) => (counts ? counted(group?.games, all) : group ? of(group) : null));
+      const values = along(groups, (group) => (group ? of(group) : counts && isComplete ? 0 : null));
       return { name, kind: `series-${index}`, values };
     });
     return (
@@ -214,7 +215,11 @@ export function statsView(info) {
     fill(heading, `Statistics of ${count(whole.games, "game")}`);
     filters.explain(whole.names);
     if (!whole.games) return void fill(results, h("p", { class: "empty" }, "No game matches."));
-    const measure = MEASURES[show];
+    const [measure, [field]] = [MEASURES[show], whole.fields];
+    // A part's share is of its own group, as in the chart.
+    const sizes = new Map(whole.groups.map((group) => [group[field], group.games]));
+    for (const part of split?.groups ?? [])
+      part.share = part.games / (sizes.get(part[split?.fields[0] ?? field]) ?? Infinity);
     fill(
       results,
       isOrdered(by[0]) && chart(by[0], whole, split, measure),

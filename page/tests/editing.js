@@ -50,6 +50,13 @@ view(
     await press(page, "Control+z");
     await reads(page, ".score", "1.e4 e5 2.Nf3 *");
     await press(page, "Control+y");
+    const long = "A comment that is too long for one line of PGN. ".repeat(3).trim();
+    await page.getByLabel("Comment", { exact: true }).fill(long);
+    await reads(page, ".comment", long);
+    await press(page, "Escape");
+    await button(page, "Good move").click();
+    await shows(page, ".score", "e4!");
+    assert.equal(await page.getByLabel("Comment", { exact: true }).inputValue(), long);
     await page.getByLabel("Comment", { exact: true }).fill("Best.");
     await button(page, "Mistake").click();
     await shows(page, ".score", "e4?");
