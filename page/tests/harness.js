@@ -29,7 +29,7 @@ function program(variable, names) {
   return path;
 }
 
-/** This channel drives an ordinary Firefox, by WebDriver BiDi. */
+/** This channel drives an ordinary Firefox, by WebDriver BiDi. Playwright 1.66 sends a command that ESR 153 lacks. */
 export function launchFirefox() {
   return firefox.launch({ channel: "moz-firefox", executablePath: program("FIREFOX", ["firefox", "firefox-esr"]) });
 }
