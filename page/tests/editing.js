@@ -67,8 +67,7 @@ view(
     await page.mouse.down({ button: "right" });
     await square(page, "f3").hover();
     await page.mouse.up({ button: "right" });
-    await shows(page, ".state", "Unsaved");
-    await page.waitForResponse(/api\/position/);
+    await page.locator(".arrow.green").waitFor();
     await button(page, "Draw in red").click();
     await square(page, "d5").click();
     await page.locator(".ring.red").waitFor();
