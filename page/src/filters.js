@@ -40,6 +40,15 @@ function labelOf(name) {
 }
 
 /**
+ * @param {string} name
+ * @param {string} value
+ */
+function valueText(name, value) {
+  if (PEOPLE.includes(name)) return value.replace(/^=/, "").replaceAll("|=", " · ");
+  return value === "true" ? "yes" : value;
+}
+
+/**
  * The filters among an address's parameters.
  * @param {URL} url
  * @param {Info} info
@@ -157,7 +166,7 @@ export class Filters {
         "button",
         { class: "chip", title: "Remove this filter", onclick: () => this.#remove(name, value) },
         h("span", { class: "muted" }, labelOf(name)),
-        h("span", { class: "value" }, PEOPLE.includes(name) ? value.replace(/^=/, "").replaceAll("|=", " · ") : value),
+        h("span", { class: "value" }, valueText(name, value)),
       );
     fill(
       this.#chips,

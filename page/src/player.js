@@ -204,7 +204,7 @@ function errorCard({ games, phases, timeLeft }) {
   const rows = [
     ...phases.map((one) => row(`In the ${one.phase}`, one)),
     ...timeLeft.map((one) =>
-      row(one.under === null ? `${time(one.from)} or more left` : `Under ${time(one.under)} left`, one),
+      row(`${time(one.from)} ${one.under === null ? "or more" : `to ${time(one.under)}`} left`, one),
     ),
   ];
   const columns = /** @type {[string, string?][]} */ ([
@@ -212,7 +212,7 @@ function errorCard({ games, phases, timeLeft }) {
     ["Moves", "figure games muted"],
     ["Mistakes", "figure games"],
     ["Blunders", "figure games"],
-    ["Rate", "figure"],
+    ["Rate", "figure games"],
   ]);
   return card(`Errors in ${count(games, "analysed game")}`, table("errors", "Errors", columns, rows));
 }

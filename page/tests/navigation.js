@@ -215,6 +215,9 @@ view(
       ];
       assert.ok(move.y >= box.y && move.y + move.height <= Math.min(740, box.y + box.height), String(keys));
     }
+    await page.goto(new URL("/import", page.url()).href);
+    const current = await page.locator(".top [aria-current]").boundingBox();
+    assert.ok(current.x + current.width <= 360);
     await page.goto(new URL("/?since=never", page.url()).href);
     const [banner, tabs] = [await page.locator("#error").boundingBox(), await page.locator(".top nav").boundingBox()];
     assert.ok(banner.y > tabs.y + tabs.height);
