@@ -255,20 +255,30 @@ impl Selection<'_> {
     fn group_columns(&self, by: &[Dimension]) -> Result<(Sorted, u64)> {
         // The totals stand apart from their keys, so that the table of a million lookups stays small.
         let (mut places, mut totals, mut games) = (HashMap::<u128, u32>::default(), Vec::<Total>::new(), 0);
+        let mut parts = Vec::new();
         self.each_segment(|_, columns, offsets| {
             let of_side = |side| by.iter().filter_map(move |dimension| column(dimension, side));
             let values = Color::ALL.map(|side| of_side(side).map(|column| columns.get(column)).collect());
             let [white, black]: [Result<Vec<_>>; 2] = values;
             let (values, counted) = ([white?, black?], self.counter(by, columns)?);
-            for &offset in offsets {
-                let game = counted(offset);
-                for side in game.sides() {
-                    let stored = by.iter().zip(&values[usize::from(side.is_black())]);
-                    let key = pack(stored.map(|(dimension, values)| code(dimension, values.get(offset), game.score)));
-                    let place = *places.entry(key).or_insert_with(|| {
-                        totals.push(Total::default());
-                        totals.len() as u32 - 1
-                    });
+            for some in offsets.chunks(CHUNK) {
+                parts.clear();
+                for &offset in some {
+                    let game = counted(offset);
+                    for side in game.sides() {
+                        let stored = by.iter().zip(&values[usize::from(side.is_black())]);
+                        let codes = stored.map(|(dimension, values)| code(dimension, values.get(offset), game.score));
+                        parts.push((pack(codes), 0, side, game));
+                    }
+                }
+                // With many groups each step misses the cache. In loops of their own, the misses overlap.
+                for (key, place, ..) in &mut parts {
+                    let next = places.len() as u32;
+                    *place = *places.entry(*key).or_insert(next);
+                }
+                totals.resize_with(places.len(), Total::default);
+                std::hint::black_box(parts.iter().map(|part| totals[part.1 as usize].plies).sum::<u64>());
+                for &(_, place, side, game) in &parts {
                     totals[place as usize].add(game.score, side, game.plies);
                 }
             }
