@@ -118,6 +118,34 @@ fn read_any(text: &str, tags: &mut Tags, warnings: &mut Vec<ParseWarning>) -> Re
     Ok(Header { length: text.ceil_char_boundary(end.length), comments })
 }
 
+/// Reads `M&uuml;ller` as `Müller`. Other entities, such as `&amp;`, may be meant as they stand.
+#[inline]
+pub(super) fn decode_letters(tags: &mut Tags, section: &str, warnings: &mut Vec<ParseWarning>) {
+    if memchr::memchr(b'&', section.as_bytes()).is_none() {
+        return;
+    }
+    let decoded = tags.iter().filter(|(name, _)| !name.starts_with("Original")).filter_map(|(name, value)| {
+        let plain: String = value.split_inclusive(';').map(with_last_letter).collect();
+        (plain != value && tags.get(name) == Some(value)).then(|| (name.to_owned(), plain))
+    });
+    for (name, plain) in decoded.take(limits::TAGS.saturating_sub(tags.len())).collect::<Vec<_>>() {
+        let message = format!("HTML entities are read as their letters: [{name} {:?}]", excerpt(&plain));
+        warnings.push(ParseWarning::new(Topic::Encoding, tag_pair::offset_of(section, &name), message));
+        tags.rewrite(&name, &plain);
+    }
+}
+
+/// The text with the entity at its end decoded, if that is a letter outside ASCII.
+fn with_last_letter(text: &str) -> Cow<'_, str> {
+    let (before, entity) = text.split_at(text.rfind('&').unwrap_or(text.len()));
+    let letter = html_escape::decode_html_entities(entity);
+    if letter.chars().all(|c| c.is_alphabetic() && !c.is_ascii()) {
+        format!("{before}{letter}").into()
+    } else {
+        text.into()
+    }
+}
+
 fn too_many_tags() -> ParseWarning {
     ParseWarning::new(Topic::Limit, 0, format!("the game has more than the limit of {} tags", limits::TAGS))
 }

@@ -33,7 +33,7 @@ pub(crate) use write::{write_game, write_game_with_tags, write_moves};
 
 use super::{ParseWarning, ReadOptions, Reading, SetAside, Spelling};
 use crate::diagnostics::Topic;
-use crate::game::{Game, Note, Tags};
+use crate::game::{Game, Note, Outcome, Tags};
 use crate::rules::{ReplayLog, Variant};
 
 /// What the rest of its file says about a game.
@@ -49,12 +49,24 @@ pub(crate) fn read_game(text: &str, is_last: bool, options: &ReadOptions) -> Rea
     read_with_log(text, Context { is_last, ..Context::default() }, options, &mut ReplayLog::default())
 }
 
-/// Whether some text, in any encoding, plays as one game up to a result marker.
-pub(crate) fn is_one_game(text: &[u8]) -> bool {
+/// The warnings about some text, in any encoding, if it plays as one game without repair.
+fn trial(text: &[u8]) -> Option<Vec<ParseWarning>> {
     let options = ReadOptions { repair: false, ..ReadOptions::default() };
     let context = Context { is_last: true, ..Context::default() };
     let reading = read_with_log(&String::from_utf8_lossy(text), context, &options, &mut ReplayLog::default());
-    reading.game.is_ok() && reading.warnings.iter().all(|warning| warning.topic != Topic::Truncated)
+    reading.game.is_ok().then_some(reading.warnings)
+}
+
+/// Whether some text plays as one game up to a result marker.
+pub(crate) fn is_one_game(text: &[u8]) -> bool {
+    trial(text).is_some_and(|warnings| warnings.iter().all(|warning| warning.topic != Topic::Truncated))
+}
+
+/// Whether some text plays as one game with nothing to say about its moves, their numbers or its result.
+pub(crate) fn is_flawless(text: &[u8]) -> bool {
+    let is_of_tags =
+        |warning: &ParseWarning| matches!(warning.topic, Topic::Tag | Topic::Date | Topic::Encoding | Topic::Position);
+    trial(text).is_some_and(|warnings| warnings.iter().all(is_of_tags))
 }
 
 /// Reads the text of one game, and leaves in `log` its positions or none.
@@ -101,6 +113,7 @@ fn read_into(
     log: &mut ReplayLog,
 ) -> Result<Game, ParseWarning> {
     let header = header::read(text, tags, warnings)?;
+    header::decode_letters(tags, &text[..header.length], warnings);
     let is_bare = tags.len() == 0;
     if options.notation.and_then(Spelling::of).is_some() && tags.get("Variant").is_none() {
         tags.push("Variant", Variant::Shatranj.name());
@@ -162,7 +175,9 @@ fn cut_short(
     let plies = movetext.line.moves.len();
     let detail = match tags.get("PlyCount").and_then(|count| count.parse::<usize>().ok()) {
         Some(count) if count > plies => format!(" after {plies} plies, where its PlyCount says {count}"),
-        None if has_result && plies > 0 && !movetext.end.is_checkmate() => String::new(),
+        None if has_result && (plies > 0 || tags.result() != Outcome::Unknown) && !movetext.end.is_checkmate() => {
+            String::new()
+        }
         _ => return None,
     };
     let what = if is_last { "input" } else { "game" };

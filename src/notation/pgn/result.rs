@@ -2,8 +2,8 @@
 
 use nom::branch::alt;
 use nom::bytes::complete::tag;
-use nom::character::complete::{one_of, space0};
-use nom::combinator::{map_opt, not, value};
+use nom::character::complete::{char, digit1, one_of, space0};
+use nom::combinator::{map_opt, not, opt, value};
 use nom::sequence::{delimited, separated_pair, terminated};
 use nom::{IResult, Parser};
 
@@ -21,6 +21,8 @@ fn score(text: &str) -> IResult<&str, u8, ()> {
 /// The marker that ends a game's moves.
 pub(crate) fn marker(text: &str) -> IResult<&str, Outcome, ()> {
     let scores = separated_pair(score, delimited(space0, one_of("-–—−‐‑:"), space0), score);
+    // `0:15` and `1:0:30` are times on a clock.
+    let scores = terminated(scores, not((opt(char(':')), digit1)));
     let both = map_opt(scores, |scores| match scores {
         (2, 0) => Some(Outcome::WhiteWins),
         (1, 1) => Some(Outcome::Draw),

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_while1};
+use nom::character::complete::multispace0;
 use nom::combinator::recognize;
 use nom::multi::many0_count;
 use nom::{IResult, Parser};
@@ -32,10 +33,23 @@ fn blanks(text: &[u8]) -> IResult<&[u8], &[u8], ()> {
     recognize(many0_count(alt((tag(&b" "[..]), tag(&b"\t"[..]), tag(&b"\xc2\xa0"[..]), tag(&b"\xa0"[..]))))).parse(text)
 }
 
+fn white_space(text: &[u8]) -> IResult<&[u8], &[u8], ()> {
+    recognize((blanks, multispace0)).parse(text)
+}
+
 /// The name in `[Name` or `[Name:`, and what follows the blanks after it.
 #[inline]
 pub(super) fn opening(text: &[u8]) -> Option<(Range<usize>, &[u8])> {
-    let (rest, (_, before, name, _)) = (tag(&b"["[..]), blanks, take_while1(is_name), blanks).parse(text).ok()?;
+    let parse = |space: fn(&[u8]) -> IResult<&[u8], &[u8], ()>| {
+        (tag(&b"["[..]), space, take_while1(is_name), space).parse(text).ok()
+    };
+    // The standard allows line breaks too, but only a value in quotes tells such a tag from a cut one.
+    let (rest, (_, before, name, _)) = match parse(blanks) {
+        found @ (None | Some(([b'\n' | b'\r', ..], _))) => {
+            parse(white_space).filter(|(rest, _)| rest.starts_with(b"\"")).or(found)?
+        }
+        found => found?,
+    };
     let length = name.strip_suffix(b":").unwrap_or(name).len();
     name[0].is_ascii_alphabetic().then_some((1 + before.len()..1 + before.len() + length, rest))
 }
@@ -128,7 +142,7 @@ fn any_tag_pair(text: &[u8]) -> Option<TagPair> {
             at += 1 + usize::from(b == b'\\' && matches!(value.get(at + 1), Some(b'"' | b'\\')));
         }
         if let Some([b'"', after @ ..]) = value.get(at..)
-            && let Ok(([b']', after @ ..], _)) = blanks(after)
+            && let Ok(([b']', after @ ..], _)) = white_space(after)
             && (matches!(after, [] | [b'\n' | b'\r' | b'[', ..]) || !has_later_close(after))
         {
             return Some(TagPair {

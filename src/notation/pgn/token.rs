@@ -38,6 +38,12 @@ pub(super) fn loose_number(text: &str, in_mainline: bool) -> IResult<&str, u32, 
     terminated(number, (not(one_of("-–/")), opt((space0, closer)))).parse(text)
 }
 
+/// A time on a clock: `0:15` or `1:02:05`.
+pub(super) fn clock_time(text: &str) -> IResult<&str, &str, ()> {
+    let sixtieths = || (char(':'), take_while_m_n(2, 2, |c: char| c.is_ascii_digit()));
+    terminated(recognize((number, sixtieths(), opt(sixtieths()))), not(satisfy(char::is_alphanumeric))).parse(text)
+}
+
 /// Forum or HTML markup, a command outside its comment, or a bracket or quote on its own.
 pub(super) fn bracketed(text: &str) -> IResult<&str, &str, ()> {
     let inside = |close: char| take_while_m_n(1, 200, move |c| c != close && c != '\n');

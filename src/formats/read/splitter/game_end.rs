@@ -3,6 +3,8 @@
 use memchr::{memchr2_iter, memrchr2};
 use wide::u8x16;
 
+use super::move_lists::opens_game;
+use super::strict::{self, MAX_INNER_BRACES};
 use super::{LOOKAHEAD, glimpse, line_length, starts_tagless_game, without_notes};
 use crate::notation::pgn::tag_section::{is_paragraph_break, tag_run};
 use crate::notation::pgn::{self, epd, result, tag_pair};
@@ -28,7 +30,7 @@ static NOTABLE: [bool; 256] = {
 
 /// The next notable byte. A line break is so only before `1.`, for `restarts`.
 #[inline]
-fn next_notable(text: &[u8], mut from: usize) -> Option<usize> {
+pub(super) fn next_notable(text: &[u8], mut from: usize) -> Option<usize> {
     let is_notable = |at: usize| {
         NOTABLE[usize::from(text[at])] && (!matches!(text[at], b'\n' | b'\r') || text[at + 1..].starts_with(b"1."))
     };
@@ -59,33 +61,71 @@ fn next_notable(text: &[u8], mut from: usize) -> Option<usize> {
     (from..text.len()).find(|&at| is_notable(at))
 }
 
+/// What the search for a game's end has had to guess.
+#[derive(Default)]
+struct Doubts {
+    /// The first earlier place at which the game may end.
+    first_end: Option<usize>,
+    /// Whether a comment or a variation was not taken as the standard has it.
+    is_lenient: bool,
+}
+
 /// The length of a game whose moves start at offset `moves`.
-///
-/// Before the result marker, a line that starts with `1.`, or a tag, may or may not start another game.
-/// It does not if the whole plays as one game, which valid PGN always does.
 #[inline]
 pub(super) fn game_length(text: &[u8], moves: usize, complete: bool) -> Option<usize> {
-    let mut doubtful = None;
-    let end = furthest_end(text, moves, complete, &mut doubtful)?;
-    let Some(first_end) = doubtful else { return Some(end) };
-    let is_one_game = || end <= first_end + MAX_DOUBTFUL_BYTES && pgn::is_one_game(&text[..end]);
+    let mut doubts = Doubts::default();
+    let end = furthest_end(text, moves, complete, &mut doubts)?;
+    if doubts.is_lenient || doubts.first_end.is_some() { settle(text, moves, complete, end, doubts) } else { Some(end) }
+}
+
+/// Valid PGN ends where the standard says. In other text, a tag or a line that starts with `1.` starts another game,
+/// unless the whole plays as one. Moves that are rightly numbered from 1 are another game even then.
+#[cold]
+fn settle(text: &[u8], moves: usize, complete: bool, end: usize, doubts: Doubts) -> Option<usize> {
+    if doubts.is_lenient
+        && let Some(valid) = strict::valid_length(within_reach(text, end, complete)?, moves)
+    {
+        return Some(after_marker(text, valid, complete)?.unwrap_or(valid));
+    }
+    let Some(first_end) = doubts.first_end else { return Some(end) };
+    let is_another_game = |rest: &[u8]| {
+        let length = || furthest_end(rest, 0, true, &mut Doubts::default());
+        rest.starts_with(b"1.") && length().is_some_and(|length| pgn::is_flawless(&rest[..length]))
+    };
+    let is_one_game = || {
+        end <= first_end + MAX_DOUBTFUL_BYTES
+            && !is_another_game(&text[first_end..end])
+            && pgn::is_one_game(&text[..end])
+    };
     (complete || end + LOOKAHEAD < text.len()).then(|| if is_one_game() { end } else { first_end })
 }
 
-/// Leaves in `doubtful` the first earlier place at which the game may end.
+/// The text as far as a doubt at some offset is followed, or `None` to ask for more of it.
+fn within_reach(text: &[u8], at: usize, complete: bool) -> Option<&[u8]> {
+    text.get(..at + MAX_DOUBTFUL_BYTES).or(complete.then_some(text))
+}
+
 #[inline]
-fn furthest_end(text: &[u8], moves: usize, complete: bool, doubtful: &mut Option<usize>) -> Option<usize> {
+fn furthest_end(text: &[u8], moves: usize, complete: bool, doubts: &mut Doubts) -> Option<usize> {
+    let Doubts { first_end: doubtful, is_lenient } = doubts;
     let (mut at, mut depth, mut has_moves, mut doubtful_tags) = (moves, 0_usize, false, 0);
     while let Some(found) = next_notable(text, at) {
-        has_moves = has_moves || text[at..found].windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1] == b'.');
+        has_moves = has_moves
+            || text[at..found].windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1] == b'.')
+            || found > moves + 4 && b"[\n\r".contains(&text[found]) && starts_tagless_game(&text[moves..found]);
         at = found + 1;
         match text[found] {
             b'{' => match comment_end(&text[found..], complete)? {
                 Comment::Closed(length) => at = found + length,
-                Comment::Unclosed(length) => return Some(found + length),
+                Comment::Unclosed(length) => {
+                    *is_lenient = true;
+                    return Some(found + length);
+                }
             },
             // Murray separates his moves with semicolons, and starts each list at `(1)`.
-            b';' if found > 0 && text[found - 1] > b' ' && starts_with_bracketed_number(&text[at..]) => {}
+            b';' if found > 0 && text[found - 1] > b' ' && starts_with_bracketed_number(&text[at..]) => {
+                *is_lenient |= !text[moves..found].trim_ascii_start().starts_with(b"(1)");
+            }
             b'(' if depth == 0
                 && text[at..].starts_with(b"1) ")
                 && text[..found].ends_with(b"\n")
@@ -116,6 +156,7 @@ fn furthest_end(text: &[u8], moves: usize, complete: bool, doubtful: &mut Option
             b'\n' | b'\r' if has_moves && restarts(text, at, depth == 0) => {
                 let is_tagged = moves > 0;
                 if depth > 0 || ends_with_marker(&text[..at]) {
+                    *is_lenient = true;
                     return Some(at);
                 } else if is_at_first_move(&text[moves..at], is_tagged) {
                     continue;
@@ -160,10 +201,9 @@ fn ends_with_marker(text: &[u8]) -> bool {
 #[inline]
 fn restarts(text: &[u8], at: usize, in_mainline: bool) -> bool {
     let [b'1', b'.', rest @ ..] = &text[at..] else { return false };
-    if rest.trim_ascii_start().starts_with(b".") || !starts_tagless_game(&text[at..]) {
-        return false;
-    }
-    in_mainline || ends_with_marker(&text[..at])
+    (in_mainline || ends_with_marker(&text[..at]))
+        && !rest.trim_ascii_start().starts_with(b".")
+        && starts_tagless_game(&text[at..])
 }
 
 /// The words of some moves, each as its number if it is one.
@@ -213,7 +253,7 @@ fn ends_with_tags(text: &[u8], at: usize) -> Option<usize> {
 
 /// The end of the result marker that the byte at `at` is part of, if it is.
 #[inline]
-fn marker_end(text: &[u8], at: usize, floor: usize) -> Option<usize> {
+pub(super) fn marker_end(text: &[u8], at: usize, floor: usize) -> Option<usize> {
     if at > 0 && text[at - 1].is_ascii_alphabetic() && text[at] != b'*' {
         return None;
     }
@@ -227,7 +267,9 @@ fn marker_end(text: &[u8], at: usize, floor: usize) -> Option<usize> {
             .count();
     let start = if text[at] == b'*' { at } else { at - word };
     if let Some(plain) = [&b"1-0"[..], b"0-1", b"1/2-1/2"].into_iter().find(|plain| text[start..].starts_with(plain)) {
-        return Some(start + plain.len()).filter(|&end| end > at);
+        // A digit after it makes it another number, unless that is the first of a glued game.
+        let is_whole = |end: usize| !text.get(end).is_some_and(u8::is_ascii_digit) || text[end..].starts_with(b"1.");
+        return Some(start + plain.len()).filter(|&end| end > at && is_whole(end));
     }
     let glimpse = glimpse(&text[start..], 24);
     let (rest, _) = result::marker(&glimpse).ok()?;
@@ -258,7 +300,11 @@ fn after_marker(text: &[u8], mut end: usize, complete: bool) -> Option<Result<us
             [b'A'..=b'Z' | b'a'..=b'z', ..]
                 if same_line && text[end - 1] == b'*' && starts_with_moves(&format!("1. {}", glimpse(rest, 16))) =>
             {
-                return Some(Err(at));
+                // A star may be the mark of a footnote, but not where a game follows it.
+                let ahead = within_reach(rest, 0, complete)?;
+                let is_apart = text[..end - 1].last().is_none_or(u8::is_ascii_whitespace);
+                let is_marker = is_apart && opens_game(ahead, 2) || strict::valid_length(ahead, 0).is_some();
+                return Some(if is_marker { Ok(end) } else { Err(at) });
             }
             [b';', ..] if same_line => end = at + line_length(rest),
             [b'2'..=b'9', ..] | [b'1', b'0'..=b'9', ..] if !new_paragraph && starts_tagless_game(rest) => {
@@ -291,7 +337,7 @@ enum Comment {
 /// header to an opening brace, or over two headers, or to the end, has lost its closing brace.
 #[inline]
 fn comment_end(text: &[u8], complete: bool) -> Option<Comment> {
-    let (mut next_game, mut headers, mut searched) = (None, 0, 0);
+    let (mut next_game, mut headers, mut searched, mut braces) = (None, 0, 0, 0);
     let tagless_game = |span: std::ops::Range<usize>| {
         memchr2_iter(b'\n', b'\r', &text[span.clone()])
             .map(|at| span.start + at + 1)
@@ -306,6 +352,13 @@ fn comment_end(text: &[u8], complete: bool) -> Option<Comment> {
                     tagless_game(std::mem::replace(&mut searched, at)..next_game.unwrap_or(at)).or(next_game)
                 {
                     return Some(Comment::Unclosed(start));
+                }
+                // Where every game leaves a brace open, each would otherwise be searched to the end of the file.
+                braces += 1;
+                if braces == MAX_INNER_BRACES && memchr::memchr(b'}', within_reach(&text[at..], 0, complete)?).is_none()
+                {
+                    let mut lines = memchr2_iter(b'\n', b'\r', &text[..at]).map(|at| at + 1);
+                    return Some(Comment::Unclosed(lines.find(|&at| restarts(text, at, true)).unwrap_or(at)));
                 }
             }
             _ if text.get(at + 1) != Some(&b'%') && tag_pair::starts_tag(&text[at..]) => {

@@ -4,6 +4,8 @@
 //! comments on that, or else at the next game's tags.
 
 mod game_end;
+mod move_lists;
+mod strict;
 
 use memchr::{memchr, memchr_iter, memchr2};
 
@@ -37,7 +39,9 @@ pub(super) fn cut(text: &[u8], complete: bool) -> Option<Cut> {
             Cut::Game(length, header.may_have_odd_date)
         }
         0 if epd::placement(text).is_some() => Cut::Game(position_length(text, complete)?, false),
-        0 if starts_tagless_game(text) => Cut::Game(game_end::game_length(text, 0, complete)?, false),
+        0 if starts_tagless_game(text) => {
+            Cut::Game(move_lists::first_length(text).or_else(|| game_end::game_length(text, 0, complete))?, false)
+        }
         0 => Cut::Stray(stray_length(text)),
         length => Cut::Blank(length),
     };
@@ -95,7 +99,7 @@ fn starts_tagged_game(text: &[u8]) -> bool {
 fn position_length(text: &[u8], complete: bool) -> Option<usize> {
     let line = line_length(text);
     let next = text[line..].trim_ascii_start();
-    let has_moves = starts_tagless_game(next) && !next.starts_with(b";");
+    let has_moves = starts_tagless_game(next) && !next.starts_with(b";") && epd::placement(next).is_none();
     if has_moves { game_end::game_length(text, line, complete) } else { Some(line) }
 }
 

@@ -4,7 +4,7 @@ mod irregular;
 
 use super::numbering::Numbered;
 use super::result;
-use super::token::{continues_game, filler, loose_number, nested_close, numeric_glyph, tidy_comment};
+use super::token::{clock_time, continues_game, filler, loose_number, nested_close, numeric_glyph, tidy_comment};
 use crate::diagnostics::Topic;
 use crate::game::{Note, Outcome, limits};
 use crate::notation::constraints::Constraints;
@@ -256,6 +256,9 @@ impl<'a> Lexer<'a> {
             self.skip_to(after);
         } else if first == b'(' {
             self.open_variation()?;
+        } else if let Ok((after, time)) = clock_time(rest) {
+            self.note(Note::Comment(time.to_owned()));
+            self.skip_to(after);
         } else if let Ok((after, number)) = loose_number(rest, self.outer.is_empty()) {
             self.move_number(number, false);
             self.skip_to(after);

@@ -126,3 +126,62 @@ fn a_descriptive_line_past_the_limit_is_refused_as_that() {
     let (_, diagnostics) = read_all(format!("[Event \"One\"]\n\n{}", "PxP ".repeat(20_001)));
     assert_eq!(diagnostics.iter().map(|found| found.topic).collect::<Vec<_>>(), [Topic::Limit]);
 }
+
+const WON: &str = "[Event \"One\"]\n[Result \"1-0\"]\n\n";
+
+#[test]
+fn comments_that_look_like_games_leave_valid_pgn_whole() {
+    for movetext in [
+        "1. e4 e5 {The earlier game ended 1-0\n[White \"P\"]\n[Black \"Q\"]\n1. d4 d5} 2. Nf3 Nc6 1-0",
+        "1. e4 e5 {see\n[White \"P\"] one\n[White \"Q\"] two\n[White \"R\"] three} 2. Nf3 Nc6 1-0 {after}",
+        "1. e4 e5 {Compare the game that ended 1-0\n1. d4 d5 2. c4 and see { this} 2. Nf3 Nc6 1-0",
+        "1. e4 ( ; scored 1-0\n1. d4 d5) e5 2. Nf3 Nc6 1-0",
+        "1. e4 ; scored 1-0\n1. e5 2. Nf3 Nc6 1-0",
+        "1. e4 e5; (1) 1-0 is usual\n2. Nf3 Nc6 1-0",
+        "1. e4 e5; (2) see {note\n2. Nf3 Nc6 1-0",
+        &format!("1. e4 e5 {}}} 2. Nf3 Nc6 1-0", "{ ".repeat(100)),
+        "1. e4 e5 0:15\n2. Nf3 1:05 Nc6 1:00:30 1-0",
+    ] {
+        let read = outcome(format!("{WON}{movetext}{NEXT}"));
+        assert_eq!(read, (vec!["e4 e5 Nf3 Nc6".to_owned(), "d4 d5".to_owned()], vec![], vec![]), "{movetext}");
+    }
+}
+
+#[test]
+fn a_game_cut_in_a_comment_does_not_swallow_one_that_fits_it() {
+    let (games, set_aside, _) = outcome(format!("{WON}1. e4 {{cut\n\n{WON}1. d4 {{whole}} 1... d5 2. c4 1-0"));
+    assert_eq!((games, set_aside), (vec!["d4 d5 c4".to_owned()], vec![Topic::Unclosed]));
+}
+
+#[test]
+fn games_that_would_play_as_one_stay_apart() {
+    for (text, games) in [
+        ("1. e4 e5 * d4 d5 *", "e4 e5, d4 d5"),
+        ("e4 e5* d4 d5* c4 c5*", "e4 e5, d4 d5, c4 c5"),
+        ("e4 e5\n\nd4 d5\n\nc4 c5\n", "e4 e5, d4 d5, c4 c5"),
+        ("e2e4 e7e5\r\nd2d4 d7d5\r\nc2c4 c7c5\r\n", "e4 e5, d4 d5, c4 c5"),
+        ("e4 e5 Nf3 Nc6\nd4 d5 c4 e6\n", "e4 e5 Nf3 Nc6, d4 d5 c4 e6"),
+        ("e4 e5 Nf3\nNc6 Bb5 a6\n\nd4 d5 c4\ne6 Bf4 Bd6\nBxd6\n", "e4 e5 Nf3 Nc6 Bb5 a6, d4 d5 c4 e6 Bf4 Bd6 Bxd6"),
+        (&format!("{WON}1. e4 e5 2. Nf3 Nc6\n\n1. d4 d5 2. c4 Nf6 0-1"), "e4 e5 Nf3 Nc6, d4 d5 c4 Nf6"),
+        (&format!("{WON}e4 e5\n\n1. d4 d5\n\n1. c4 c5 *"), "e4 e5, d4 d5, c4 c5"),
+        // Each of these is one game.
+        ("e4 e5\n\nd4 d5 *", "e4 e5 d4 d5"),
+        ("e4 e5\nNf3 Nc6\n", "e4 e5 Nf3 Nc6"),
+        ("e2e4 e7e5\ng1f3 b8c6\nf1b5 a7a6\n", "e4 e5 Nf3 Nc6 Bb5 a6"),
+        (&format!("{WON}e4 e5\n[Annotator \"Z\"]\nNf3 Nc6 1-0"), "e4 e5 Nf3 Nc6"),
+    ] {
+        assert_eq!(outcome(text).0.join(", "), games, "{text}");
+    }
+}
+
+#[test]
+fn an_open_brace_after_every_game_costs_none() {
+    assert_eq!(outcome("1. e4 e5 1-0 {x\n".repeat(4000)).0, ["e4 e5"; 4000]);
+}
+
+#[test]
+fn a_game_cut_after_its_tags_is_reported_if_it_had_a_result() {
+    assert_eq!(outcome(format!("{WON}{NEXT}")).2, [Topic::Truncated]);
+    assert_eq!(outcome(format!("{WON}1-0{NEXT}")).2, []);
+    assert_eq!(outcome(format!("[Event \"One\"]\n[Result \"*\"]{NEXT}")).2, []);
+}

@@ -270,7 +270,7 @@ fn games_are_never_merged() {
     for first in [
         "[White \"A\"]\n[Black \"B\"]\n",
         "[White \"A\"]\n{absent}\n",
-        "1. e4 e5 {oops 1-0\n\n",
+        "[Result \"1-0\"]\n1. e4 e5 {oops 1-0\n\n",
         "1. e4 *\n\n{Intro}\n",
     ] {
         let (games, diagnostics) = read_all(format!("{first}{next}"));

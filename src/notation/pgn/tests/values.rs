@@ -104,3 +104,30 @@ fn a_list_of_positions_is_a_game_a_line() {
         diagnostics.iter().filter(|found| found.set_aside).map(|found| (found.topic, found.line)).collect();
     assert_eq!(set_aside, [(Topic::Position, Some(8))]);
 }
+
+#[test]
+fn a_tag_may_have_line_breaks_between_its_parts() {
+    for tag in ["[White\n\"W\"]", "[\r\nWhite\r\n  \"W\"\r\n]", "[White \"W\"\n]"] {
+        let (games, diagnostics) =
+            read_all(format!("{tag}\n[Black \"B\"]\n\n1. e4 *\n\n[Event \"A\"]\n{tag}\n1. d4 *"));
+        assert_eq!(games.iter().map(|game| game.tags.get("White")).collect::<Vec<_>>(), [Some("W"); 2], "{tag}");
+        assert_eq!(diagnostics, []);
+    }
+}
+
+#[test]
+fn an_entity_for_a_letter_is_decoded_in_a_tag() {
+    let written = "M&uuml;ller &amp; J&#246;rg; &#65;";
+    let (games, diagnostics) = read_all(format!("[White \"{written}\"]\n\n1. e4 *"));
+    let values = ["White", "OriginalWhite"].map(|name| games[0].tags.get(name).unwrap());
+    assert_eq!((values, diagnostics.len()), (["Müller &amp; Jörg; &#65;", written], 1));
+    assert_eq!(read_all(super::pgn(&games[0])).1, []);
+}
+
+#[test]
+fn positions_may_be_numbered_and_their_operands_hold_semicolons() {
+    let (games, _) =
+        read_all("1. 4k3/8/8/8/8/8/8/R3K3 w - - c0 \"x; id y\"; id \"a; b\";\n2) b3k3/8/8/8/8/8/8/4K3 b - - 0 1\n");
+    assert_eq!((games.len(), games[0].tags.get("Event")), (2, Some("a; b")));
+    assert_eq!(games[1].start.to_fen(), "b3k3/8/8/8/8/8/8/4K3 b - - 0 1");
+}
