@@ -27,16 +27,20 @@ fn unguarded(cell: &str) -> &str {
         .unwrap_or(cell)
 }
 
+/// The cells of a line, with their quotation marks.
+fn written_cells(line: &str, delimiter: u8) -> Vec<&str> {
+    let mut is_quoted = false;
+    let ends_cell = |c| {
+        is_quoted ^= c == '"';
+        !is_quoted && c == char::from(delimiter)
+    };
+    line.split(ends_cell).collect()
+}
+
 /// A line without the spaces around its cells, if it is typed with one after each delimiter. In any
 /// other line a space is part of the cell, as in a spelling that differs by just that.
 fn unpadded(line: &str, delimiter: u8) -> Option<String> {
-    let mut is_quoted = false;
-    let cells: Vec<_> = line
-        .split(|c| {
-            is_quoted ^= c == '"';
-            !is_quoted && c == char::from(delimiter)
-        })
-        .collect();
+    let cells = written_cells(line, delimiter);
     let is_padded = cells.len() > 1 && cells[1..].iter().all(|cell| cell.is_empty() || cell.starts_with(' '));
     is_padded.then(|| {
         cells.iter().map(|cell| cell.trim()).collect::<Vec<_>>().join(str::from_utf8(&[delimiter]).unwrap_or(","))
@@ -89,7 +93,10 @@ impl Layout {
         let is_forename = written.contains(&format!("{name}, {next}"))
             && !next.is_empty()
             && next.split(' ').all(|word| word.starts_with(char::is_uppercase));
+        let is_quoted =
+            written_cells(written, self.delimiter).get(self.name).is_some_and(|cell| cell.trim().starts_with('"'));
         let is_split = self.delimiter == b','
+            && !is_quoted
             && self.name + 1 != self.spelling
             && (!name.starts_with(' ') && next.starts_with(' ') && !is_blank(next)
                 || is_forename && !name.contains([',', ' ']));
@@ -143,6 +150,7 @@ fn a_space_after_each_delimiter_is_no_part_of_a_cell() {
         "spelling, name\n\"Orlwick,T\", \"Orlwick, Tamsin\"\n",
         "\"action\", \"spelling\", \"name\", \"evidence\"\nmerge,  \"Orlwick,T\" , \"Orlwick, Tamsin\", Club List\n",
         "action,spelling,name,evidence\nmerge, \"Orlwick,T\", \"Orlwick, Tamsin\",\n",
+        "action, spelling, name, evidence\nmerge,\"Orlwick,T\",\"Orlwick, Tamsin\", initials\n",
         "spelling; name\nOrlwick,T; Orlwick, Tamsin\n",
     ] {
         assert_eq!(pairs(text).unwrap(), [["Orlwick,T", "Orlwick, Tamsin"]], "{text}");
