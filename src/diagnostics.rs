@@ -46,7 +46,7 @@ pub enum Topic {
     Doubt,
     /// Moves in a book that make no game.
     Fragment,
-    /// A file or a member of an archive that was passed over.
+    /// A file or a member of an archive that was skipped.
     File,
     /// What a ChessBase or Scid database holds besides games, or PGN has no place for.
     LeftOut,
@@ -79,7 +79,7 @@ impl Topic {
             Topic::Repair => "repaired misprints",
             Topic::Doubt => "doubtful moves",
             Topic::Fragment => "skipped fragments",
-            Topic::File => "files passed over",
+            Topic::File => "files skipped",
             Topic::LeftOut => "databases with something left out",
             Topic::Damage => "damaged records",
             Topic::Engine => "engine failures",

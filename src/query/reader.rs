@@ -25,7 +25,7 @@ pub enum Record {
         /// The game as it was written.
         text: String,
     },
-    /// Something that was changed, doubted or passed over.
+    /// Something that was changed, doubted or skipped.
     Warning(Diagnostic),
 }
 

@@ -122,3 +122,57 @@ fn unsupported_kinds_are_refused_with_what_to_do() {
         assert!(message.contains(name) && message.contains(advice), "{message}");
     }
 }
+
+#[test]
+fn no_file_of_a_database_is_overwritten() {
+    let folder = folder();
+    folder.ok("import t.db bases/games.si4");
+    for (command, end) in
+        [("convert bases/games.cbh", "cbg"), ("convert bases/games.si4", "sg4"), ("export t.db", "sn4")]
+    {
+        assert!(
+            folder.fails(2, &format!("{command} -o bases/games.{end} --force")).contains("will not be overwritten")
+        );
+        assert_eq!(folder.read(&format!("bases/games.{end}")), bytes(end));
+    }
+}
+
+#[test]
+fn games_in_a_folder_that_cannot_be_read_fail_the_command() {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packed.write_all(&bytes("si4")).unwrap();
+    for (name, contents) in [
+        ("x.2cbh", vec![7; 64]),
+        ("y.cbz", vec![7; 64]),
+        ("z.si4.gz", packed.finish().unwrap()),
+        ("alone.sg4", bytes("sg4")),
+        ("page.zip", b"<html>Not found".to_vec()),
+        ("wide.txt", "[Event \"A\"]\n1. e4 *".bytes().flat_map(|byte| [byte, 0]).collect()),
+    ] {
+        let folder = folder();
+        folder.write(&format!("bases/{name}"), contents);
+        assert!(folder.fails(1, "import t.db bases").contains(&name[..name.len() - 3]), "{name}");
+        assert_eq!(folder.count(""), 39);
+    }
+}
+
+#[test]
+fn dot_files_in_a_folder_are_read_if_they_are_named_for_games() {
+    let folder = folder();
+    for (name, moves) in [("...Nf6 lines.pgn", "1. d4 Nf6 *"), (".old.pgn", "1. c4 *"), (".notes", "1. h4 *")] {
+        folder.write(&format!("bases/{name}"), moves);
+    }
+    ["._games.cbh", "._a.pgn"].iter().for_each(|name| folder.write(&format!("bases/{name}"), "\0\x05\x16\x07\0\x02"));
+    assert_eq!(counts(&folder, "import t.db bases"), [41, 0, 0]);
+}
+
+#[test]
+fn rejects_go_when_their_annotations_are_restored() {
+    let folder = folder();
+    folder.write("bases/games.cba", &bytes("cba")[..600]);
+    folder.fails(1, "import t.db bases/games.cbh");
+    assert!(folder.ok("rejects t.db").contains("games.cba"));
+    folder.write("bases/games.cba", bytes("cba"));
+    folder.ok("import t.db bases/games.cbh");
+    assert!(folder.count("") == 35 && !folder.ok("rejects t.db").contains("games.cba"));
+}

@@ -156,11 +156,12 @@ impl Records for RecordBatch {
         let (bytes, encodings) =
             (self.bytes_of(record), Encodings { names: self.name_encoding, games: &|| self.text_encoding() });
         let header = self.format.read_header(bytes, encodings, &mut draft);
-        let decoded = record.fault.clone().map_or(header, Err);
-        let decoded = decoded.and_then(|()| self.format.read_moves(bytes, encodings, &mut draft, log));
+        // Even a broken record shows what moves it has, by which an import knows its repaired form.
+        let decoded = header.and_then(|()| self.format.read_moves(bytes, encodings, &mut draft, log));
         if decoded.is_err() {
             draft.tree.add_comment(draft.tree.end(0), "The rest of this game could not be decoded.".to_owned());
         }
+        let decoded = record.fault.clone().map_or(decoded, Err);
         let passes_in_check = draft.passes_in_check;
         let (mut game, mut warnings) = draft.finish();
         let decoded =

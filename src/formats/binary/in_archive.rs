@@ -14,16 +14,18 @@ use crate::{Error, Result};
 
 /// So much is copied before the job is asked whether to stop.
 const CHUNK: u64 = 16 << 20;
+/// So many databases of one name may have their files mixed with each other's.
+const MAX_MIXED: usize = 16;
 
 /// The files of databases that have been met in an archive and not yet read.
 #[derive(Default)]
 pub(crate) struct ArchivedSets {
     copies: Option<File>,
-    /// By their names in lower case, and their indexes' extensions.
-    sets: BTreeMap<(String, &'static str), FileSet<Range<u64>>>,
+    /// By their names in lower case, and their indexes' extensions. A name may come several times.
+    sets: BTreeMap<(String, &'static str), Vec<FileSet<Range<u64>>>>,
 }
 
-/// Whether a member of a `.cbv` archive may hold games. The others are media and settings.
+/// Whether a name is that of PGN or of a database's file. Other members of a `.cbv` are media and settings.
 pub(crate) fn may_hold_games(name: &str) -> bool {
     let extension = set::split_name(name).1;
     matches!(&*extension, "pgn" | "2cbh" | "cbf" | "cbone") || set::format_of(&extension).is_some()
@@ -47,13 +49,16 @@ impl ArchivedSets {
         }
         let span = start..copies.stream_position().map_err(fail)?;
         // A set may mix case, but a second file of one kind belongs to another set.
-        let mut key = (stem.to_lowercase(), format.needed()[0]);
-        while self.sets.get(&key).is_some_and(|set| set.stem != stem && set.files.contains_key(extension)) {
-            key.0.push_str(&format!("/{stem}"));
+        let sets = self.sets.entry((stem.to_lowercase(), format.needed()[0])).or_default();
+        let is_open = |&at: &usize| {
+            !sets[at].files.contains_key(extension) && (at + 1 == sets.len() || sets[at].check_complete().is_err())
+        };
+        let open = (sets.len().saturating_sub(MAX_MIXED)..sets.len()).filter(is_open);
+        let at = open.min_by_key(|&at| sets[at].stem != stem).unwrap_or(sets.len());
+        if at == sets.len() {
+            sets.push(FileSet { format, stem: stem.to_owned(), files: BTreeMap::new() });
         }
-        let set = self.sets.entry(key);
-        let set = set.or_insert_with(|| FileSet { format, stem: stem.to_owned(), files: BTreeMap::new() });
-        set.files.insert(extension, (name.to_owned(), span));
+        sets[at].files.insert(extension, (name.to_owned(), span));
         Ok(true)
     }
 
@@ -71,7 +76,7 @@ impl ArchivedSets {
             Ok(Part::of_span(name.to_owned(), file, span.clone()))
         };
         let mut outcome = Ok(());
-        for (_, set) in self.sets.extract_if(.., |(stem, _), _| stem.starts_with(&prefix)) {
+        for set in self.sets.extract_if(.., |(stem, _), _| stem.starts_with(&prefix)).flat_map(|(_, sets)| sets) {
             match set.read(open, true, 0, feed) {
                 Err(fault @ Error::Input { .. }) if outcome.is_ok() => outcome = Err(fault),
                 Err(Error::Input { name, cause }) => (feed.send)(Batch::skipping(&name, &cause.to_string()))?,

@@ -24,6 +24,7 @@ pub(crate) use draft::{Draft, Fault};
 use encoding_rs::Encoding;
 pub(crate) use in_archive::{ArchivedSets, may_hold_games};
 pub(crate) use on_disk::SetFinder;
+pub use on_disk::is_native_file;
 pub(crate) use part::Part;
 pub(crate) use set::refusal;
 pub(crate) use tree::{Place, TreeBuilder};
@@ -88,5 +89,5 @@ pub(crate) trait RecordReader {
     fn read(&mut self, index: u64, record: &mut Vec<u8>, left_out: &mut LeftOut) -> Result<Slot>;
 
     /// Fails if a file was cut short. It is asked last, so that the games before the cut are read.
-    fn finish(&self) -> Result<()>;
+    fn finish(self: Box<Self>) -> Result<()>;
 }

@@ -26,6 +26,14 @@ fn extension_of(path: &Path) -> String {
     path.extension().map_or_else(String::new, |extension| extension.to_string_lossy().to_ascii_lowercase())
 }
 
+/// Whether a file belongs to a ChessBase or Scid database, by its name and the files beside it.
+pub fn is_native_file(path: &Path) -> bool {
+    let extension = extension_of(path);
+    set::format_of(&extension).is_some()
+        || set::refusal(&[], &path.to_string_lossy()).is_some()
+        || set::is_side_file(&extension) && SetFinder::default().has_index(path)
+}
+
 impl SetFinder {
     /// `None` unless the file belongs to a database. Otherwise that database, if it has not been found before.
     pub(crate) fn claim(&mut self, path: &Path, in_folder: bool) -> Option<Option<Box<dyn Source>>> {

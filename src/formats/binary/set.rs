@@ -84,7 +84,7 @@ impl<T> FileSet<T> {
         self.files.get(self.format.needed()[0])
     }
 
-    fn check_complete(&self) -> Result<()> {
+    pub(super) fn check_complete(&self) -> Result<()> {
         let mut missing = self.format.needed().iter().filter(|extension| !self.files.contains_key(*extension));
         let Some(first) = missing.next() else { return Ok(()) };
         let others: String = missing.map(|extension| format!(", .{extension}")).collect();
@@ -101,8 +101,10 @@ impl<T> FileSet<T> {
         size: u64,
         feed: &mut Feed,
     ) -> Result<()> {
-        // Other programs use some of these extensions too.
-        if let (true, None, [(name, _)]) = (is_found, self.index(), &self.files.values().collect::<Vec<_>>()[..]) {
+        // Other programs use some of these extensions too. But a file of moves holds games, which would be lost.
+        let has_moves = self.files.keys().any(|extension| *extension == "cbg" || extension.starts_with("sg"));
+        let may_skip = is_found && !has_moves;
+        if let (true, None, [(name, _)]) = (may_skip, self.index(), &self.files.values().collect::<Vec<_>>()[..]) {
             let why = format!("it is named like a file of a {} database, but lies alone", self.format.program());
             return (feed.send)(Batch::skipping(name, &why));
         }

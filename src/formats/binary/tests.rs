@@ -301,3 +301,29 @@ fn random_damage_never_panics_or_gives_an_unsound_game() {
         }
     }
 }
+
+#[test]
+fn zeros_in_a_file_of_names_are_noticed() {
+    let zeroed = |files, extension| {
+        found(changed(files, extension, |bytes| {
+            let half = bytes.len() / 2;
+            bytes[half..].fill(0);
+        }))
+    };
+    let Found { games, rejects, .. } = zeroed(chessbase_files(), "cbp");
+    assert!(games.len() + rejects.len() == 35 && rejects[0].diagnostic.message.contains("games.cbp"));
+    for (files, extension) in scid_files().into_iter().zip(["sn4", "sn5"]) {
+        assert_eq!(
+            zeroed(files, extension).error.unwrap(),
+            format!("games.{extension}: the file is cut short or damaged")
+        );
+    }
+}
+
+#[test]
+fn a_cut_optional_file_is_named_and_costs_no_game() {
+    for extension in ["cbj", "cbe", "cbl"] {
+        let Found { games, error, .. } = found([chessbase_files(), vec![(extension, vec![1; 9])]].concat());
+        assert!(games.len() == 35 && error.unwrap().starts_with(&format!("games.{extension}: the file is cut short")));
+    }
+}

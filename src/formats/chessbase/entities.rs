@@ -67,7 +67,13 @@ impl Entities {
             rest = &rest[width..];
         }
         out.extend_from_slice(rest);
-        Ok(true)
+        // Even a blank entity has links, and a count of its games. Zeros throughout are what a failed copy leaves.
+        if self.buffer.iter().any(|&byte| byte != 0) {
+            return Ok(true);
+        }
+        let mut record = vec![0; self.size as usize];
+        self.file.read(self.start + u64::from(id) * self.size, &mut record)?;
+        Ok(record.iter().any(|&byte| byte != 0))
     }
 
     pub(super) fn gather_text(&mut self, evidence: &mut Evidence) -> Result<()> {

@@ -4,12 +4,12 @@ use encoding_rs::Encoding;
 
 use super::annotations;
 use super::entities::{self, Entities};
-use crate::Result;
 use crate::diagnostics::Topic;
 use crate::formats::binary::bytes::{big, little, put_field_with};
 use crate::formats::binary::text::Evidence;
 use crate::formats::binary::{Fault, LeftOut, Part, RecordReader, Slot};
 use crate::game::limits;
+use crate::{Error, Result};
 
 const ENTRY: u64 = 46;
 const GUIDING_TEXT: u8 = 1 << 1;
@@ -96,6 +96,8 @@ pub(super) struct Reader {
     sources: Entities,
     teams: Option<Entities>,
     titles: Option<Entities>,
+    /// That of an optional file, without which the games are still read.
+    late_fault: Option<Error>,
 }
 
 impl Reader {
@@ -106,18 +108,27 @@ impl Reader {
         if u64::from(big(&head[3..5])) != ENTRY {
             return Err(index.error("this is not a ChessBase file, or its header is damaged"));
         }
+        let mut late_fault = None;
+        let extension = match extension.map(Extension::open).transpose() {
+            // Past 4 GiB the games cannot be found without it.
+            Err(fault) if moves.len().max(annotations.len()) >> 32 != 0 => return Err(fault),
+            opened => opened.map_err(|fault| late_fault = Some(fault)).ok().flatten(),
+        };
+        let [teams, titles] = [(teams, entities::TEAM), (titles, entities::TITLE)]
+            .map(|(file, layout)| Entities::open(file?, layout).map_err(|fault| late_fault = Some(fault)).ok());
         Ok(Reader {
             index,
             stated: big(&head[6..10]).saturating_sub(1).into(),
             moves: Data::open(moves)?,
             annotations: Data::open(annotations)?,
-            extension: extension.map(Extension::open).transpose()?,
+            extension,
             players: Entities::open(players, entities::PLAYER)?,
             tournaments: Entities::open(tournaments, entities::TOURNAMENT)?,
             annotators: Entities::open(annotators, entities::ANNOTATOR)?,
             sources: Entities::open(sources, entities::SOURCE)?,
-            teams: teams.map(|file| Entities::open(file, entities::TEAM)).transpose()?,
-            titles: titles.map(|file| Entities::open(file, entities::TITLE)).transpose()?,
+            teams,
+            titles,
+            late_fault,
         })
     }
 }
@@ -168,8 +179,11 @@ impl RecordReader for Reader {
         let black = put_entity(Some(&mut self.players), id(12), record)?;
         let tournament = put_entity(Some(&mut self.tournaments), id(15), record)?;
         // A game is whole without these.
-        put_entity(Some(&mut self.annotators), id(18), record)?;
-        put_entity(Some(&mut self.sources), id(21), record)?;
+        let annotator = put_entity(Some(&mut self.annotators), id(18), record)?;
+        let source = put_entity(Some(&mut self.sources), id(21), record)?;
+        if annotator.or(source).is_some() {
+            *left_out.entry("damaged names of annotators or sources").or_default() += 1;
+        }
         for (at, is_team) in [(0, true), (4, true), (116, false)] {
             let (entities, id) = (if is_team { &mut self.teams } else { &mut self.titles }, big(&more[at..at + 4]));
             put_entity(entities.as_mut().filter(|_| id != u32::MAX), id, record)?;
@@ -191,10 +205,10 @@ impl RecordReader for Reader {
         Ok(moves.or(notes).or(white).or(black).or(tournament).map_or(Slot::Game, Slot::Broken))
     }
 
-    fn finish(&self) -> Result<()> {
+    fn finish(self: Box<Self>) -> Result<()> {
         if self.stated > self.len() {
             return Err(self.index.cut_short((self.stated + 1) * ENTRY));
         }
-        self.moves.finish().and_then(|()| self.annotations.finish())
+        self.moves.finish().and_then(|()| self.annotations.finish()).and(self.late_fault.map_or(Ok(()), Err))
     }
 }

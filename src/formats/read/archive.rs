@@ -1,37 +1,39 @@
-//! Reads every member of a tar, zip, 7z or ChessBase archive. One that cannot be read costs only itself, and
+//! Reads every member of a tar, 7z or ChessBase archive. One that cannot be read costs only itself, and
 //! fails the archive at the end.
 
 use std::fmt::Display;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 
 use sevenz_rust2::{BlockDecoder, Password};
-use zip::read::{ZipReadOptions, read_zipfile_from_stream, read_zipfile_from_stream_with_options};
 
 use super::batcher::Batcher;
-use super::container::{Failure, unpack};
+use super::container::{Failure, unpack_member};
+use crate::diagnostics::check_cancelled;
 use crate::formats::{binary, chessbase};
 use crate::{Error, Result};
 
+const TAR_BLOCK: u64 = 512;
+
 /// The members of one archive, as they are read.
-struct Members<'a, 'b> {
+pub(super) struct Members<'a, 'b> {
     archive: &'a str,
     depth: usize,
     batcher: &'a mut Batcher<'b>,
     first_fault: Option<Error>,
 }
 
-impl Members<'_, '_> {
+impl<'a, 'b> Members<'a, 'b> {
+    pub(super) fn new(archive: &'a str, depth: usize, batcher: &'a mut Batcher<'b>) -> Self {
+        Members { archive, depth, batcher, first_fault: None }
+    }
+
     /// Reads a member by its content. Only what stops the whole job is an error.
-    fn read(&mut self, stream: &mut dyn Read, path: &str) -> Result<()> {
+    pub(super) fn read(&mut self, stream: &mut dyn Read, path: &str) -> Result<()> {
         if path.split('/').any(|part| part == "__MACOSX") {
             return Ok(());
         }
         let name = format!("{}/{path}", self.archive);
-        let outcome = match self.batcher.take_for_set(&name, stream) {
-            Ok(false) => unpack(stream, &name, self.depth + 1, self.batcher),
-            taken => taken.map(drop).map_err(Failure::Fault),
-        };
-        match outcome {
+        match unpack_member(stream, &name, self.depth + 1, self.batcher) {
             Ok(()) => Ok(()),
             Err(Failure::Foreign(what)) => self.batcher.pass_over(&name, what),
             Err(Failure::Fault(fault)) => self.record(fault),
@@ -53,7 +55,7 @@ impl Members<'_, '_> {
     }
 
     /// Records that a member, or with no `path` the archive, cannot be opened.
-    fn unreadable(&mut self, path: Option<&str>, cause: impl Display) -> Result<()> {
+    pub(super) fn unreadable(&mut self, path: Option<&str>, cause: impl Display) -> Result<()> {
         let (name, what) = match path {
             Some(path) => {
                 (format!("{}/{path}", self.archive), "the member is damaged, encrypted or in an unknown compression")
@@ -64,27 +66,60 @@ impl Members<'_, '_> {
     }
 
     /// Reads the databases, whose files are all there only now.
-    fn finish(mut self) -> Result<()> {
+    pub(super) fn finish(mut self) -> Result<()> {
         self.batcher.read_sets(self.archive).or_else(|fault| self.record(fault))?;
         self.first_fault.map_or(Ok(()), Err)
     }
 }
 
 pub(super) fn read_tar(stream: &mut dyn Read, name: &str, depth: usize, batcher: &mut Batcher) -> Result<()> {
-    let mut members = Members { archive: name, depth, batcher, first_fault: None };
-    let mut archive = tar::Archive::new(stream);
-    // Joined archives have an end marker between them.
-    archive.set_ignore_zeros(true);
-    for entry in archive.entries().map_err(|cause| Error::input(name, cause))? {
-        match entry {
-            Ok(entry) => read_tar_member(entry, &mut members)?,
-            Err(cause) => {
-                members.unreadable(None, cause)?;
-                break;
+    let mut members = Members::new(name, depth, batcher);
+    let mut stream = Counted { inner: stream, bytes: 0, has_ended: false };
+    let mut is_lost = false;
+    // After a damaged header, each block is tried as the start of an archive.
+    while !stream.has_ended {
+        let (start, mut members_end, mut fault) = (stream.bytes, 0, None);
+        let mut archive = tar::Archive::new(&mut stream);
+        // Joined archives have an end marker between them.
+        archive.set_ignore_zeros(true);
+        for entry in archive.entries().map_err(|cause| Error::input(name, cause))? {
+            match entry {
+                Ok(entry) => {
+                    let stored = entry.header().entry_size().unwrap_or(0).min(entry.size());
+                    (members_end, is_lost) = (entry.raw_file_position().saturating_add(stored), false);
+                    read_tar_member(entry, &mut members)?;
+                }
+                Err(cause) => fault = Some(cause.to_string()),
             }
         }
+        let lacks_end = (stream.bytes - start).saturating_sub(members_end) < TAR_BLOCK;
+        if let Some(fault) = fault.or_else(|| lacks_end.then(|| "it has no end marker".to_owned()))
+            && !std::mem::replace(&mut is_lost, true)
+        {
+            members.unreadable(None, fault)?;
+        }
+        check_cancelled(members.batcher.observer)?;
     }
     members.finish()
+}
+
+/// The stream of a tar, whose own reader does not say whether it met the end marker.
+struct Counted<'a> {
+    inner: &'a mut dyn Read,
+    bytes: u64,
+    has_ended: bool,
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.inner.read(buffer);
+        match &read {
+            Ok(0) => self.has_ended |= !buffer.is_empty(),
+            Ok(length) => self.bytes += *length as u64,
+            Err(cause) => self.has_ended |= cause.kind() != io::ErrorKind::Interrupted,
+        }
+        read
+    }
 }
 
 fn read_tar_member(mut entry: tar::Entry<impl Read>, members: &mut Members) -> Result<()> {
@@ -108,10 +143,10 @@ fn read_tar_member(mut entry: tar::Entry<impl Read>, members: &mut Members) -> R
     members.read(&mut stream, &path)
 }
 
-/// A member of a tar, whose own reader ends quietly where the archive is cut.
-struct ExactLength<R> {
-    inner: R,
-    left: u64,
+/// A member whose own reader ends quietly where the archive is cut.
+pub(super) struct ExactLength<R> {
+    pub inner: R,
+    pub left: u64,
 }
 
 impl<R: Read> Read for ExactLength<R> {
@@ -143,7 +178,7 @@ fn skip_sparse_map(stream: &mut impl BufRead) -> io::Result<()> {
 }
 
 pub(super) fn read_cbv(stream: impl BufRead, name: &str, depth: usize, batcher: &mut Batcher) -> Result<()> {
-    let mut members = Members { archive: name, depth, batcher, first_fault: None };
+    let mut members = Members::new(name, depth, batcher);
     let mut archive = chessbase::archive::Archive::new(stream).map_err(|cause| Error::input(name, cause))?;
     loop {
         match archive.next_member() {
@@ -156,7 +191,7 @@ pub(super) fn read_cbv(stream: impl BufRead, name: &str, depth: usize, batcher: 
 }
 
 pub(super) fn read_7z(mut file: impl Read + Seek, name: &str, depth: usize, batcher: &mut Batcher) -> Result<()> {
-    let mut members = Members { archive: name, depth, batcher, first_fault: None };
+    let mut members = Members::new(name, depth, batcher);
     let password = Password::empty();
     let archive = match sevenz_rust2::Archive::read(&mut file, &password) {
         Ok(archive) => archive,
@@ -182,62 +217,4 @@ pub(super) fn read_7z(mut file: impl Read + Seek, name: &str, depth: usize, batc
         }
     }
     members.finish()
-}
-
-pub(super) fn read_zip(mut file: impl Read + Seek, name: &str, depth: usize, batcher: &mut Batcher) -> Result<()> {
-    let mut members = Members { archive: name, depth, batcher, first_fault: None };
-    match zip::ZipArchive::new(&mut file) {
-        Ok(archive) if archive.has_duplicate_names() => {
-            let (directory, base) = (archive.central_directory_start(), archive.offset());
-            read_zip_records(&mut file, directory, base, &mut members)?;
-        }
-        Ok(mut archive) => {
-            let paths: Vec<_> =
-                archive.file_names_raw().map(|path| String::from_utf8_lossy(path).into_owned()).collect();
-            for (index, path) in paths.iter().enumerate() {
-                match archive.by_index(index) {
-                    Ok(mut entry) if entry.is_file() => members.read(&mut entry, path)?,
-                    Ok(_) => {}
-                    Err(cause) => members.unreadable(Some(path), cause)?,
-                }
-            }
-        }
-        Err(missing_contents) => {
-            // The members before a cut can still be read from the front.
-            file.rewind().map_err(|cause| Error::input(name, cause))?;
-            while let Ok(Some(mut entry)) = read_zipfile_from_stream(&mut file) {
-                let path = String::from_utf8_lossy(entry.name_raw()).into_owned();
-                members.read(&mut entry, &path)?;
-            }
-            members.unreadable(None, missing_contents)?;
-        }
-    }
-    members.finish()
-}
-
-/// The `zip` crate lists one member of each name. This opens every record of the central directory
-/// at offset `directory` (APPNOTE.TXT, section 4.3.12).
-fn read_zip_records(file: &mut (impl Read + Seek), mut directory: u64, base: u64, members: &mut Members) -> Result<()> {
-    let mut record = [0; 46];
-    while file.seek(SeekFrom::Start(directory)).and_then(|_| file.read_exact(&mut record)).is_ok()
-        && record.starts_with(b"PK\x01\x02")
-    {
-        let field =
-            |at: usize, width: usize| record[at..at + width].iter().rev().fold(0, |n, &b| n << 8 | u64::from(b));
-        directory += 46 + field(28, 2) + field(30, 2) + field(32, 2);
-        let options = ZipReadOptions::new()
-            .override_crc(field(16, 4) as u32)
-            .override_compressed_size(field(20, 4))
-            .override_uncompressed_size(field(24, 4));
-        let found = file.seek(SeekFrom::Start(base + field(42, 4)));
-        match found.map_err(Into::into).and_then(|_| read_zipfile_from_stream_with_options(file, options)) {
-            Ok(Some(mut entry)) => {
-                let path = String::from_utf8_lossy(entry.name_raw()).into_owned();
-                members.read(&mut entry, &path)?;
-            }
-            Ok(None) => members.unreadable(None, "a member is not where its record says")?,
-            Err(cause) => members.unreadable(None, cause)?,
-        }
-    }
-    Ok(())
 }

@@ -33,7 +33,7 @@ const DATE_LOOKAHEAD: usize = 8 << 20;
 pub(super) struct Batcher<'a> {
     options: &'a ReadOptions,
     encoding: Option<&'static Encoding>,
-    observer: &'a dyn Observer,
+    pub observer: &'a dyn Observer,
     send: &'a mut dyn FnMut(Batch) -> Result<()>,
     batch: TextBatch,
     games: u64,

@@ -6,10 +6,9 @@ use std::path::Path;
 
 use flate2::bufread::GzDecoder;
 
-use super::archive;
 use super::batcher::Batcher;
-use super::decode;
-use super::kind::{Kind, SQLITE, recognise};
+use super::kind::{APPLE_DOUBLE, Kind, SQLITE, is_named_for_games, recognise};
+use super::{archive, decode, zip_archive};
 use crate::Error;
 
 /// Enough of a file to recognise it.
@@ -76,19 +75,28 @@ pub(super) fn needs_seeking(path: &Path) -> io::Result<bool> {
     Ok(matches!(kind, Kind::Zip | Kind::SevenZip))
 }
 
-/// `games.pgn` or `games.pgn.gz`.
-fn is_named_pgn(name: &str) -> bool {
-    let file = name.rsplit('/').next().unwrap_or(name).to_ascii_lowercase();
-    [".pgn", ".pgn.gz", ".pgn.bz2", ".pgn.xz", ".pgn.zst", ".pgn.zip", ".pgn.7z"].iter().any(|end| file.ends_with(end))
+pub(super) fn is_apple_double(path: &Path) -> bool {
+    path.is_file() && File::open(path).is_ok_and(|mut file| head(&mut file).0.starts_with(APPLE_DOUBLE))
+}
+
+/// Reads a member of an archive, or keeps it if it is one file of a database.
+pub(super) fn unpack_member(
+    stream: &mut dyn Read,
+    name: &str,
+    depth: usize,
+    batcher: &mut Batcher,
+) -> Result<(), Failure> {
+    let (head, fault) = head(stream);
+    let stream = &mut head.chain(Deferred(fault)).chain(stream);
+    if head.starts_with(APPLE_DOUBLE) || batcher.take_for_set(name, stream)? {
+        return Ok(());
+    }
+    unpack(stream, name, depth, batcher)
 }
 
 pub(super) fn unpack(stream: &mut dyn Read, name: &str, depth: usize, batcher: &mut Batcher) -> Result<(), Failure> {
     let fail = |cause| Failure::Fault(Error::input(name, cause));
     let (head, fault) = head(stream);
-    // macOS packs the attributes of `x.pgn` as `._x.pgn`.
-    if depth > 0 && head.starts_with(b"\0\x05\x16\x07") {
-        return Ok(());
-    }
     let kind = recognise(&head, name, batcher.encoding().is_some());
     let mut stream = head.chain(Deferred(fault)).chain(stream);
     let buffered = |stream| BufReader::with_capacity(1 << 17, stream);
@@ -97,7 +105,7 @@ pub(super) fn unpack(stream: &mut dyn Read, name: &str, depth: usize, batcher: &
             return Ok(batcher.text(&mut decode::transcode(stream, batcher.encoding()), name, depth > 0)?);
         }
         // A web page saved as `games.pgn` is a download that failed.
-        Kind::Foreign(what) if !is_named_pgn(name) => return Err(Failure::Foreign(what)),
+        Kind::Foreign(what) if !is_named_for_games(name) => return Err(Failure::Foreign(what)),
         Kind::Foreign(what) | Kind::Unsupported(what) => return Err(fail(io::Error::other(what))),
         _ if depth >= MAX_DEPTH => {
             let message =
@@ -135,7 +143,7 @@ pub(super) fn unpack_seekable(
     file.rewind().map_err(|cause| Error::input(name, cause))?;
     let file = BufReader::with_capacity(1 << 17, file);
     Ok(if is_zip {
-        archive::read_zip(file, name, depth, batcher)
+        zip_archive::read_zip(file, name, depth, batcher)
     } else {
         archive::read_7z(file, name, depth, batcher)
     }?)

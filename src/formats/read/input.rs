@@ -4,6 +4,8 @@ use std::fmt;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use super::container::is_apple_double;
+use super::kind::is_named_for_games;
 use super::text::TextSource;
 use super::{Feed, Source, SourceInfo};
 use crate::formats::binary::SetFinder;
@@ -11,8 +13,8 @@ use crate::{Error, Result};
 
 /// Something to read games from: PGN or a book, plain or compressed, or a database.
 ///
-/// Any path converts into one. A folder stands for the files under it, in order of name and with
-/// hidden ones left out.
+/// Any path converts into one. A folder stands for the files under it, in order of name. Hidden
+/// ones are left out, unless they are named like files of games.
 pub struct Input(Given);
 
 enum Given {
@@ -54,7 +56,7 @@ impl fmt::Debug for Input {
     }
 }
 
-/// Lists the sources, with the files of a folder in order of name and hidden ones left out. `claim` sees each regular
+/// Lists the sources, with the files of a folder in order of name. `claim` sees each regular
 /// file before anything opens it, and may give it a source of another kind.
 ///
 /// A path that names nothing fails here, before any work is done. Any other fault waits for its turn to be read.
@@ -72,7 +74,6 @@ pub(crate) fn expand(
     let mut sets = SetFinder::default();
     let mut file =
         |path: &Path, in_folder| sets.claim(path, in_folder).unwrap_or_else(|| Some(single(path, in_folder)));
-    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     let mut sources: Vec<Box<dyn Source>> = Vec::new();
     for input in inputs {
         match input.0 {
@@ -81,7 +82,7 @@ pub(crate) fn expand(
             }
             Given::Path(folder) if folder.is_dir() => {
                 let walk = walkdir::WalkDir::new(&folder).follow_links(true).sort_by_file_name().into_iter();
-                for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
+                for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_left_out(entry)) {
                     match entry {
                         Ok(entry) => {
                             sources.extend(entry.file_type().is_file().then(|| file(entry.path(), true)).flatten())
@@ -107,6 +108,17 @@ pub(crate) fn expand(
         }
     }
     Ok(sources)
+}
+
+/// The dots of `...Nf6 lines` are those of Black's move.
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| matches!(name.as_encoded_bytes(), [b'.', second, ..] if *second != b'.'))
+}
+
+fn is_left_out(entry: &walkdir::DirEntry) -> bool {
+    let path = entry.path();
+    is_hidden(path)
+        && (entry.file_type().is_dir() || !is_named_for_games(&path.to_string_lossy()) || is_apple_double(path))
 }
 
 /// A dangling link, or a folder that cannot be listed.

@@ -2,6 +2,8 @@
 
 use crate::formats::{binary, chessbase};
 
+/// macOS keeps the attributes of `x.pgn` in `._x.pgn`, which starts so.
+pub(super) const APPLE_DOUBLE: &[u8] = b"\0\x05\x16\x07";
 pub(super) const SQLITE: &[u8] = b"SQLite format 3\0";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +56,7 @@ pub(super) fn recognise(head: &[u8], name: &str, has_encoding: bool) -> Kind {
             Kind::Foreign("this is an SQLite database, not PGN; only `import` and `export` read a tabiya database")
         }
         _ if chessbase::archive::is_archive(head) => Kind::Cbv,
-        _ if let Some(why) = binary::refusal(head, name) => Kind::Foreign(why),
+        _ if let Some(why) = binary::refusal(head, name) => Kind::Unsupported(why),
         _ if head.starts_with(b"\xff\xfe\0\0") || head.starts_with(b"\0\0\xfe\xff") => {
             Kind::Unsupported("this is UTF-32 text; save it as UTF-8")
         }
@@ -62,10 +64,21 @@ pub(super) fn recognise(head: &[u8], name: &str, has_encoding: bool) -> Kind {
             Kind::Foreign("this is an HTML page, not PGN; the download may have failed, or use the site's PGN link")
         }
         _ if is_text(head, has_encoding) => Kind::Text,
+        _ if memchr::memmem::find(head, b"[\0E\0v\0e\0n\0t\0").is_some() => Kind::Unsupported(
+            "this is UTF-16 with no byte order mark, which needs its encoding named, as utf-16le or utf-16be",
+        ),
         _ => Kind::Foreign(
             "this is not text, nor a known archive or database; UTF-16 with no byte order mark needs its encoding named, as utf-16le or utf-16be",
         ),
     }
+}
+
+/// Whether a name promises games, as `games.pgn`, `games.pgn.gz` and `games.zip` do.
+pub(super) fn is_named_for_games(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let plain = [".gz", ".bz2", ".xz", ".zst"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
+    [".pgn", ".epd", ".fen", ".zip", ".7z", ".tar", ".tgz", ".cbv", ".cbz"].iter().any(|end| plain.ends_with(end))
+        || binary::may_hold_games(plain)
 }
 
 /// Text has few control bytes. A run of NUL bytes is padding, and counts as one.

@@ -19,7 +19,9 @@ mod splitter;
 mod tests;
 mod text;
 mod window;
+mod zip_archive;
 
+pub use super::binary::is_native_file;
 pub use container::is_database;
 pub use decode::decode;
 pub(crate) use decode::given as given_encoding;

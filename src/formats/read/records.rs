@@ -98,7 +98,7 @@ impl Batch {
 
     /// A batch that only says that a file was skipped.
     pub(crate) fn skipping(source: &str, why: &str) -> Batch {
-        let warning = Diagnostic::about_file(Topic::File, source, format!("passed over: {why}"));
+        let warning = Diagnostic::about_file(Topic::File, source, format!("skipped: {why}"));
         Batch::of_entry(source, Entry::Warning(warning), None)
     }
 

@@ -15,7 +15,7 @@ const MAX_OWN_TAGS: usize = limits::TAGS - 3;
 
 impl Game {
     /// Reads text that holds one game, as a [`Reader`](crate::Reader) with the default options would.
-    /// The observer hears of anything that was changed, doubted or passed over.
+    /// The observer hears of anything that was changed, doubted or skipped.
     ///
     /// ```
     /// let game = tabiya::Game::from_pgn("[White \"Tal\"]\n\n1. e4 c5 1-0", &())?;

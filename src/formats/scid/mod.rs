@@ -116,7 +116,7 @@ impl RecordReader for Reader {
         Ok(Slot::Game)
     }
 
-    fn finish(&self) -> Result<()> {
+    fn finish(self: Box<Self>) -> Result<()> {
         self.index.finish()?;
         if self.games_end > self.games.len() { Err(self.games.cut_short(self.games_end)) } else { Ok(()) }
     }

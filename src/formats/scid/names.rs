@@ -30,9 +30,10 @@ impl Names {
         let mut bytes = vec![0; file.len() as usize];
         file.read(0, &mut bytes)?;
         match if version == Scid::V5 { names.read_in_order(&bytes) } else { names.read_sorted(&bytes) } {
-            Some(()) => Ok(names),
+            // Zeros are what a failed copy leaves, and no name has one.
+            Some(()) if !names.text.contains(&0) => Ok(names),
             None if names.is_too_large() => Err(file.error(too_large)),
-            None => Err(file.error("the file is cut short or damaged")),
+            _ => Err(file.error("the file is cut short or damaged")),
         }
     }
 
@@ -51,13 +52,13 @@ impl Names {
                 return None;
             }
             self.spans[kind] = vec![0..0; count];
-            let mut previous = self.text.len();
+            let (mut previous, mut seen) = (self.text.len(), vec![false; count]);
             for place in 0..count {
                 let id = big(&bytes.split_off(..id_bytes + frequency_bytes)?[..id_bytes]) as usize;
                 let length = usize::from(*bytes.split_off_first()?);
                 let shared = if place == 0 { 0 } else { usize::from(*bytes.split_off_first()?) };
                 let start = self.text.len();
-                if previous + shared > start || self.is_too_large() {
+                if previous + shared > start || std::mem::replace(seen.get_mut(id)?, true) || self.is_too_large() {
                     return None;
                 }
                 self.text.extend_from_within(previous..previous + shared);
@@ -73,6 +74,10 @@ impl Names {
     fn read_in_order(&mut self, mut bytes: &[u8]) -> Option<()> {
         const ABOUT_THE_DATABASE: usize = 4;
         while !bytes.is_empty() {
+            // That would be the empty name twice.
+            if bytes.starts_with(&[0, 0]) {
+                return None;
+            }
             let last = bytes.iter().take(4).position(|&byte| byte < 128)?;
             let varint = bytes.split_off(..=last)?.iter().rfold(0, |sum, &byte| sum << 7 | usize::from(byte & 127));
             let (name, start) = (bytes.split_off(..varint >> 3)?, self.text.len() as u32);

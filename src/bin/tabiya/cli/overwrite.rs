@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use tabiya::Database;
+use tabiya::formats::read::is_native_file;
 use tabiya::formats::write::OutputFile;
 
 use super::usage;
@@ -28,6 +29,10 @@ impl Inputs {
             return Err(usage(format!("{} is an input of this command; write to another file", path.display())));
         }
         let full = path.canonicalize()?.display().to_string();
+        if is_native_file(path) || is_native_file(Path::new(&full)) {
+            let path = path.display();
+            return Err(usage(format!("{path} is part of a ChessBase or Scid database, and will not be overwritten")));
+        }
         let owner = ["", "-undo", "-wal", "-shm"].iter().filter_map(|suffix| full.strip_suffix(suffix));
         match owner.into_iter().position(Database::is_database) {
             None => Ok(()),

@@ -163,3 +163,51 @@ fn sparse_members_of_a_tar() {
     archive.append_data(&mut header, "GNUSparseFile.0/b.pgn", &data[..]).unwrap();
     assert_eq!(outcome(archive.into_inner().unwrap()), ("a4 b4".to_owned(), String::new()));
 }
+
+#[test]
+fn joined_zips_are_all_read() {
+    let (large, small) = (zip(&[("a.pgn", b"1. a4 *"), ("b.pgn", b"1. b4 *")]), zip(&[("c.pgn", b"1. c4 *")]));
+    assert_eq!(outcome([&large[..], &small, &large].concat()), ("a4 b4 c4 a4 b4".to_owned(), String::new()));
+    let (games, error) = outcome([&small[..], &large[..large.len() - 30]].concat());
+    assert!(games == "c4 a4 b4" && error.contains("truncated"), "{games}: {error}");
+}
+
+#[test]
+fn a_cut_zip_that_was_written_to_a_pipe_is_read_up_to_the_cut() {
+    let games = random_games(12, 200);
+    for method in [zip::CompressionMethod::Deflated, zip::CompressionMethod::Stored] {
+        let mut archive = zip::ZipWriter::new_stream(Vec::new());
+        for (name, games) in ["a.pgn", "b.pgn"].into_iter().zip(games.chunks(100)) {
+            archive.start_file(name, zip::write::SimpleFileOptions::default().compression_method(method)).unwrap();
+            archive.write_all(to_pgn(games).as_bytes()).unwrap();
+        }
+        let bytes = archive.finish().unwrap().into_inner();
+        let (part, _, error) = read_bytes(bytes[..bytes.len() * 9 / 10].to_vec());
+        assert!(part.len() > 100 && part[..] == games[..part.len()] && error.is_some(), "{method}: {}", part.len());
+        assert_eq!(read_bytes(bytes[..bytes.len() - 30].to_vec()).0, games);
+    }
+}
+
+#[test]
+fn a_tar_cut_between_members_or_with_a_damaged_header_fails_and_gives_the_rest() {
+    let whole = tar(&[("a.pgn", b"1. a4 *"), ("b.pgn", b"1. b4 *"), ("c.pgn", b"1. c4 *")]);
+    for (bytes, read) in [(whole[..1024].to_vec(), "a4"), (replaced(whole, b"b.pgn", b"x.pgn"), "a4 c4")] {
+        let (games, error) = outcome(bytes);
+        assert!(games == read && error.contains("truncated, damaged"), "{games}: {error}");
+    }
+}
+
+#[test]
+fn databases_of_one_name_are_all_read_and_their_apple_doubles_are_not() {
+    let fixture = |end| std::fs::read(format!("{}/fixtures/native/games.{end}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let files = ["si4", "sg4", "sn4"].map(|end| (end, fixture(end)));
+    let named = |stem: &str| files.iter().map(|(end, _)| format!("{stem}.{end}")).collect::<Vec<_>>();
+    let (names, doubles) = (named("b"), named("._b"));
+    let mut members: Vec<_> = names.iter().zip(&files).map(|(name, (_, bytes))| (&**name, &bytes[..])).collect();
+    members.extend(doubles.iter().map(|name| (&**name, &b"\0\x05\x16\x07\0\x02\0\0"[..])));
+    let mixed: Vec<_> = members.iter().flat_map(|&member| [member; 2]).collect();
+    for bytes in [tar(&members).repeat(2), zip(&members).repeat(2), tar(&mixed)] {
+        let (games, set_aside, error) = read_bytes(bytes);
+        assert!(games.len() == 8 && set_aside.is_empty() && error.is_none(), "{}: {error:?}", games.len());
+    }
+}
