@@ -99,7 +99,9 @@ pub use game::{Date, Game, GameId, Line, Note, Outcome, Tags};
 pub use import::{ImportOptions, Imported};
 pub use notation::{Notation, ReadOptions};
 pub use openings::Opening;
-pub use query::{Exploration, Figures, Filter, Hit, MoveStats, Reader, Record, SearchOptions, Sort, TopGame};
+pub use query::{
+    Exploration, Figures, Filter, Hit, MoveStats, Reader, Record, ReferenceDatabase, SearchOptions, Sort, TopGame,
+};
 
 pub use rules::{Ending, Move, Position, Variant};
 pub use store::{

@@ -85,7 +85,9 @@ impl Query {
     /// An engine finds any other repetition within its own search.
     fn of_last(positions: &[Position], moves: &[Move]) -> Query {
         let (ply, last) = (moves.len(), &positions[moves.len()]);
-        let reversible = |&at: &usize| !moves[at].is_null() && positions[at].castling_rooks() == last.castling_rooks();
+        let reversible = |&at: &usize| {
+            !moves[at].is_null() && !moves[at].is_leap() && positions[at].castling_rooks() == last.castling_rooks()
+        };
         let reach = last.halfmoves().min(FIFTY_MOVES) as usize;
         let earliest = (0..ply).rev().take(reach).take_while(reversible).last().unwrap_or(ply);
         let recurs = |&at: &usize| positions[at + 1..=ply].iter().any(|later| later.key() == positions[at].key());

@@ -2,7 +2,7 @@
 
 use std::ops::BitOr;
 
-use crate::rules::{Bitboard, CastlingSide, Move, Position, Role};
+use crate::rules::{Bitboard, CastlingSide, File, Move, Position, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
@@ -16,6 +16,8 @@ pub(super) enum Action {
     PawnOrBishop,
     Castle(CastlingSide),
     CastleEitherSide,
+    /// The king goes to a file of `to`, and the rook to a file of `from`.
+    CastleFreely,
     Pass,
     /// Damaged text that stands where a move should. Only a repair can play it.
     Unreadable,
@@ -37,6 +39,11 @@ impl Terms {
     pub(super) const TWO_STEPS: Terms = Terms(1 << 10);
     /// The victim is a doubled pawn.
     pub(super) const DOUBLED: Terms = Terms(1 << 11);
+    pub(super) const DOUBLED_MOVER: Terms = Terms(1 << 12);
+    /// The promotion is a letter in brackets, which after any other move is the key of a note.
+    pub(super) const MAY_BE_KEY: Terms = Terms(1 << 13);
+    /// `Castles`, which unlike `O-O` is older than today's rule.
+    pub(super) const IN_WORDS: Terms = Terms(1 << 14);
 
     /// The man that moves is the king's or the queen's.
     pub(super) fn mover_of(wing: CastlingSide) -> Terms {
@@ -117,6 +124,11 @@ impl Constraints {
             Action::CastleEitherSide => {
                 found.extend(CastlingSide::ALL.into_iter().filter_map(|side| position.castling_move(side)))
             }
+            Action::CastleFreely => {
+                let files = |squares: Bitboard| File::ALL.into_iter().filter(move |&file| (squares & file).any());
+                let pairs = files(self.to).flat_map(|king| files(self.from).map(move |rook| (king, rook)));
+                found.extend(pairs.filter_map(|(king, rook)| position.free_castling(king, rook)));
+            }
             Action::Described(role) if position.white_to_move() => self.moves_of(role, self.from, position, &mut found),
             Action::Described(role) => {
                 let flipped = Constraints { to: self.to.flip_vertical(), ..*self };
@@ -158,6 +170,10 @@ impl Constraints {
             && holds(Terms::ONE_STEP, steps == 1)
             && holds(Terms::TWO_STEPS, steps == 2)
             && holds(Terms::DOUBLED, (pawns & m.to().file()).more_than_one())
+            && holds(
+                Terms::DOUBLED_MOVER,
+                (position.by_piece(position.turn(), Role::Pawn) & m.from().file()).more_than_one(),
+            )
             && (!self.terms.has(Terms::CHECKS) || position.after(m).is_check())
     }
 
@@ -179,7 +195,7 @@ impl Constraints {
                     let choices =
                         position.promotions().iter().filter(|&&role| self.promotion.is_none_or(|r| r == role));
                     found.extend(choices.map(|&role| Move::new(from, to, Some(role))));
-                } else if self.promotion.is_none() {
+                } else if self.promotion.is_none() || self.terms.has(Terms::MAY_BE_KEY) {
                     found.push(Move::new(from, to, None));
                 }
             }

@@ -59,10 +59,7 @@ impl Tracked {
     /// Plays a legal move.
     pub(super) fn play(&mut self, m: Move) {
         if !m.is_null() {
-            let (from, to) = match m.castling_side() {
-                Some(side) => (m.to(), side.rook_to(self.position.turn())),
-                None => (m.from(), m.to()),
-            };
+            let (from, to) = m.rook_move().unwrap_or((m.from(), m.to()));
             for wing in &mut self.lineage.0 {
                 let is_of_wing = wing.remove(from);
                 wing.set(to, is_of_wing);
@@ -90,7 +87,7 @@ impl Tracked {
         self.origin(square).filter(|&wing| stands_towards(&self.position, square, wing))
     }
 
-    fn fit(&self, square: Square, wing: CastlingSide) -> Option<Fit> {
+    pub(super) fn fit(&self, square: Square, wing: CastlingSide) -> Option<Fit> {
         let is_bishop = self.position.role_at(square) == Some(Role::Bishop);
         match (self.origin(square), !is_bishop && stands_towards(&self.position, square, wing)) {
             (Some(origin), _) if origin == wing => Some(Fit::Good),

@@ -12,18 +12,25 @@ mod dialect;
 pub mod fen;
 mod lineage;
 mod move_writer;
+mod old_rules;
 mod parsed_line;
 pub(crate) mod pgn;
+mod reference;
 mod resolver;
 mod shatranj;
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use constraints::Constraints;
 use dialect::Dialect;
 pub(crate) use dialect::starts_with_moves;
 pub use move_writer::MoveWriter;
+use old_rules::OldRules;
+pub use reference::Reference;
+#[doc(hidden)]
+pub use resolver::fit_move_weights;
 use shatranj::Spelling;
 pub(crate) use shatranj::{old_name, role_named};
 
@@ -122,11 +129,15 @@ pub struct ReadOptions {
     pub encoding: Option<String>,
     /// Whether to mend misprints in descriptive notation. On by default.
     pub repair: bool,
+    /// Known games, from which the damaged scores of a book are completed. None by default.
+    pub reference: Option<Arc<dyn Reference>>,
+    /// What the tags of the game in hand allow.
+    pub(crate) old_rules: OldRules,
 }
 
 impl Default for ReadOptions {
     fn default() -> ReadOptions {
-        ReadOptions { notation: None, encoding: None, repair: true }
+        ReadOptions { notation: None, encoding: None, repair: true, reference: None, old_rules: OldRules::default() }
     }
 }
 

@@ -44,8 +44,12 @@ impl ParsedLine<'_> {
         text: &str,
         warnings: &mut Vec<ParseWarning>,
     ) -> Result<(Line, Position), ParseWarning> {
-        let Resolved { moves, end, marks } =
-            resolver::resolve(start, &self.moves, self.unreadable.is_none(), policy, warnings)?;
+        let mut resolve =
+            |policy: &Policy| resolver::resolve(start, &self.moves, self.unreadable.is_none(), policy, warnings);
+        // A wrong repair only puts the failure off, so the move to blame is the first that needs one.
+        let Resolved { moves, end, marks } = resolve(policy).map_err(|cause| {
+            policy.repair.then(|| resolve(&Policy { repair: false, ..*policy }).err()).flatten().unwrap_or(cause)
+        })?;
         if let Some((word, offset)) = self.unreadable {
             let message = format!("unreadable move {} {word}", super::move_label(&end));
             return Err(ParseWarning::new(Topic::UnreadableMove, offset, message));

@@ -139,11 +139,15 @@ impl Position {
         (!barred).then(|| Move::castling(king, rook))
     }
 
-    /// Whether a move is legal here. The null move is, except in check.
+    /// Whether a move is legal here. The null move is, except in check, and so are free castling and the
+    /// king's leap wherever they can be made.
     #[inline(always)]
     pub fn is_legal(&self, m: Move) -> bool {
         if m.is_null() {
             return !self.is_check();
+        }
+        if m.is_free_castling() || m.is_leap() {
+            return self.is_legal_of_old(m);
         }
         if let Some(side) = m.castling_side() {
             return self.castling_move(side) == Some(m);
@@ -186,7 +190,7 @@ impl Position {
         CastlingSide::ALL.into_iter().filter_map(|side| self.castling_move(side)).try_for_each(visit)
     }
 
-    /// Every legal move but the null move, in no promised order.
+    /// Every legal move but the null move and the old forms of castling, in no promised order.
     pub fn legal_moves(&self) -> Vec<Move> {
         let mut moves = Vec::with_capacity(64);
         let _ = self.each_legal_move(|m| {

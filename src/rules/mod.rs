@@ -9,6 +9,7 @@ mod fast_path;
 mod key;
 mod legality;
 mod moves;
+mod old_castling;
 mod position;
 mod reach;
 mod replay_log;

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use super::{CastlingSide, Role, Square};
+use super::{CastlingSide, File, Role, Square};
 
 /// A move, meaningful in the position where it is played.
 // Bits 0-5 are the origin, 6-11 the target and 12-14 the promotion (`Role` as a number, or 0).
 // Bit 15 marks castling, whose target is the rook's square. All zeros is the null move.
-// The bits are file format.
+// In free castling the target is the king's new square, and bits 12-14 are the rook's new file.
+// In the king's leap they are all set. The bits are file format.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Move(u16);
 
@@ -26,6 +27,14 @@ impl Move {
         Move(Move::new(king, rook, None).0 | CASTLING)
     }
 
+    pub(super) fn free_castling(king: Square, to: Square, rook_file: File) -> Move {
+        Move(Move::castling(king, to).0 | (rook_file as u16) << 12)
+    }
+
+    pub(super) fn leap(king: Square, to: Square) -> Move {
+        Move(Move::new(king, to, None).0 | 7 << 12)
+    }
+
     /// Any bits make a `Move`; `Position::is_legal` says whether they make sense.
     pub(crate) const fn from_bits(bits: u16) -> Move {
         Move(bits)
@@ -41,7 +50,7 @@ impl Move {
         Square::new(u32::from(self.0 & 63))
     }
 
-    /// The target, which for castling is the rook's square.
+    /// The target, which for today's castling is the rook's square.
     #[inline]
     pub fn to(self) -> Square {
         Square::new(u32::from(self.0 >> 6 & 63))
@@ -49,7 +58,7 @@ impl Move {
 
     /// Where the moving piece lands: for castling, the king.
     pub fn landing(self) -> Square {
-        match self.castling_side() {
+        match self.castling_side().filter(|_| !self.is_free_castling()) {
             Some(side) => Square::from_coords(side.king_to_file(), self.from().rank()),
             None => self.to(),
         }
@@ -58,13 +67,35 @@ impl Move {
     /// The piece that a pawn becomes.
     #[inline]
     pub fn promotion(self) -> Option<Role> {
-        Role::try_from(self.0 >> 12 & 7).ok()
+        Role::try_from(self.0 >> 12).ok()
     }
 
     /// The wing, if the move is castling.
     #[inline]
     pub fn castling_side(self) -> Option<CastlingSide> {
         (self.0 & CASTLING != 0).then(|| CastlingSide::from_king_side(self.from() < self.to()))
+    }
+
+    /// The squares that the rook leaves and reaches, if the move is castling.
+    pub fn rook_move(self) -> Option<(Square, Square)> {
+        let side = self.castling_side()?;
+        let on = |file| Square::from_coords(file, self.from().rank());
+        Some(match File::new(u32::from(self.0 >> 12 & 7)) {
+            File::A => (self.to(), on(side.rook_to_file())),
+            file => (on(if side.is_king_side() { File::H } else { File::A }), on(file)),
+        })
+    }
+
+    /// Whether it is castling in the old Italian way, to other squares than today's.
+    #[inline]
+    pub fn is_free_castling(self) -> bool {
+        self.0 >> 12 > CASTLING >> 12
+    }
+
+    /// Whether it is the king's leap, which came before castling.
+    #[inline]
+    pub fn is_leap(self) -> bool {
+        self.0 >> 12 == 7
     }
 
     /// Whether it is neither castling, a promotion nor the null move.

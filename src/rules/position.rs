@@ -252,6 +252,14 @@ impl Position {
         self
     }
 
+    /// The position after each of some moves that are known to be legal.
+    pub(crate) fn along(self, moves: &[Move]) -> impl Iterator<Item = Position> {
+        moves.iter().scan(self, |position, &m| {
+            position.play_unchecked(m);
+            Some(*position)
+        })
+    }
+
     /// Plays a move that is known to be legal. Any other gives nonsense, but no panic.
     #[inline(always)]
     pub fn play_unchecked(&mut self, m: Move) {
@@ -320,8 +328,8 @@ impl Position {
             return;
         };
         self.lose_castling_rights(us, role, m);
-        if let Some(side) = m.castling_side() {
-            return self.castle(us, side, m);
+        if let Some(rook) = m.rook_move() {
+            return self.castle(us, m, rook);
         }
         if self.take(to, !us).is_some() || role == Role::Pawn {
             self.halfmoves = 0;
@@ -348,12 +356,12 @@ impl Position {
         }
     }
 
-    fn castle(&mut self, us: Color, side: CastlingSide, m: Move) {
+    fn castle(&mut self, us: Color, m: Move, (rook_from, rook_to): (Square, Square)) {
         self.take(m.from(), us);
-        if let Some(rook) = self.take(m.to(), us) {
-            self.put(side.rook_to(us), us, rook);
+        if let Some(rook) = self.take(rook_from, us) {
+            self.put(rook_to, us, rook);
         }
-        self.put(side.king_to(us), us, Role::King);
+        self.put(m.landing(), us, Role::King);
     }
 
     /// Notes that a pawn has just stepped over `square`, if the side to move can take it.

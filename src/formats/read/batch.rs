@@ -29,6 +29,8 @@ pub(super) struct Piece {
     pub line: u64,
     /// The game's number in its file, from 1.
     pub number: u64,
+    /// The number that a book gives it.
+    pub book_number: Option<u32>,
 }
 
 /// Consecutive games of one file.
@@ -137,8 +139,8 @@ impl Records for TextBatch {
             let between = count_lines(&text.as_bytes()[offset.min(counted.0)..offset.max(counted.0)]);
             counted =
                 (offset, if offset >= counted.0 { counted.1 + between } else { counted.1.saturating_sub(between) });
-            let game = title
-                .map_or_else(|| format!("game {}", piece.number), |title| format!("game {} ({title})", piece.number));
+            let number = piece.book_number.map_or(piece.number, u64::from);
+            let game = title.map_or_else(|| format!("game {number}"), |title| format!("game {number} ({title})"));
             Diagnostic {
                 set_aside,
                 topic: warning.topic,

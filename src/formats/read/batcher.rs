@@ -37,6 +37,7 @@ pub(super) struct Batcher<'a> {
     send: &'a mut dyn FnMut(Batch) -> Result<()>,
     batch: TextBatch,
     games: u64,
+    book_number: Option<u32>,
     sets: ArchivedSets,
 }
 
@@ -53,6 +54,7 @@ impl<'a> Batcher<'a> {
             send,
             batch: TextBatch::default(),
             games: 0,
+            book_number: None,
             sets: ArchivedSets::default(),
         })
     }
@@ -87,7 +89,13 @@ impl<'a> Batcher<'a> {
             self.batch.text.reserve(BATCH_BYTES + LOOKAHEAD);
         }
         self.batch.text.extend_from_slice(text);
-        self.batch.pieces.push(Piece { content, span: start..start + text.len(), line, number: self.games });
+        self.batch.pieces.push(Piece {
+            content,
+            span: start..start + text.len(),
+            line,
+            number: self.games,
+            book_number: self.book_number.take(),
+        });
         if self.batch.text.len() >= BATCH_BYTES || self.batch.pieces.len() >= BATCH_PIECES {
             self.flush()
         } else {
@@ -282,6 +290,8 @@ impl<'a> Batcher<'a> {
             for warning in reading.warnings.iter_mut().chain(cause) {
                 warning.offset = warning.offset.saturating_sub(span.start);
             }
+            // Warnings call a game by the number that the book gives it.
+            self.book_number = book::number(&text[span.clone()]);
             self.push(Content::Read(Box::new(reading)), text[span.clone()].as_bytes(), line_at(span.start))?;
         }
         warnings.try_for_each(|warning| self.warn(warning.topic, line_at(warning.offset), warning.message))?;

@@ -34,7 +34,7 @@ pub(super) fn add_game(entries: &mut Vec<Entry>, game: &Game, plies: usize) {
         let key = position.polyglot_key();
         // A position can come again only until the next capture or pawn move.
         let mut recent = entries[first..].iter().rev().take(position.halfmoves() as usize);
-        if !m.is_null() && recent.all(|entry| entry.key != key) {
+        if !m.is_null() && !m.is_free_castling() && !m.is_leap() && recent.all(|entry| entry.key != key) {
             let half_points = match game.result() {
                 Outcome::Draw | Outcome::Unknown => 1,
                 result => 2 * u32::from(result == Outcome::from_winner(Some(position.turn()))),

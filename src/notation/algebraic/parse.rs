@@ -20,7 +20,9 @@ const CAPTURES: &str = "x:×Xх";
 #[inline(always)]
 pub(in crate::notation) fn parse_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
     // A pawn's capture may be followed by a detached "e.p.", which the lexer skips.
-    match Plain::scan(word_at(text.as_bytes(), 0)).filter(|_| letters.reads_san) {
+    match Plain::scan(word_at(text.as_bytes(), 0))
+        .filter(|plain| letters.reads_san && text.as_bytes().get(plain.length) != Some(&b'/'))
+    {
         Some(plain @ Plain { length, role, to, takes, checks, .. }) => {
             let marks =
                 Constraints { marked_capture: takes, marked_check: checks, ..Constraints::new(Action::Man(role)) };
@@ -50,6 +52,7 @@ fn any_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
         };
     }
     finished(castling(text))
+        .or_else(|_| finished(free_castling(text, letters)))
         .or_else(|_| finished(piece_move(text, letters)))
         .or_else(|_| finished(pawn_move(text, letters)))
         .or_else(|_| finished(null_move(text)))
@@ -61,6 +64,14 @@ fn castling(text: &str) -> Parsed<'_, Constraints> {
     let again = || preceded(opt(alt((one_of(DASHES), delimited(char(' '), one_of(DASHES), char(' '))))), ring());
     let (rest, (_, _, third)) = (ring(), again(), opt(again())).parse(text)?;
     Ok((rest, Constraints::new(Action::Castle(CastlingSide::from_queen_side(third.is_some())))))
+}
+
+/// `Kh1/Re1` or `e1h1/e1`: where the king goes, and where the rook does.
+fn free_castling<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
+    let square = || terminated(file(letters), one_of("18")).map(Bitboard::from);
+    let king = preceded(alt((tag("K"), tag("e1"), tag("e8"))), square());
+    let (rest, (to, from)) = (king, preceded((char('/'), opt(char('R'))), square())).parse(text)?;
+    Ok((rest, Constraints { from, to, ..Constraints::new(Action::CastleFreely) }))
 }
 
 fn null_move(text: &str) -> Parsed<'_, Constraints> {

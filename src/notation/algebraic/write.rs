@@ -25,6 +25,7 @@ pub(in crate::notation) fn write_move(out: &mut String, position: &mut Position,
     }
     match (position.role_at(m.from()).filter(|_| !m.is_null()), m.castling_side()) {
         (None, _) => out.push_str("--"),
+        _ if m.is_free_castling() => out.extend(m.rook_move().map(|(_, rook)| format!("K{}/R{rook}", m.to()))),
         (_, Some(CastlingSide::KingSide)) => out.push_str("O-O"),
         (_, Some(CastlingSide::QueenSide)) => out.push_str("O-O-O"),
         (Some(role), None) => write_man_and_squares(out, position, m, role, style),
@@ -82,4 +83,5 @@ fn write_coordinates(out: &mut String, position: &Position, m: Move) {
     push_square(out, m.from());
     push_square(out, if position.variant() == Variant::Chess960 { m.to() } else { m.landing() });
     out.extend(m.promotion().map(Role::char));
+    out.extend(m.rook_move().filter(|_| m.is_free_castling()).map(|(_, rook)| format!("/{rook}")));
 }

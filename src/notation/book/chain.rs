@@ -15,6 +15,8 @@ use crate::notation::ParseWarning;
 const WINDOW: usize = 64;
 /// How many may, where a title stands there too.
 const TITLED_NOTES: usize = 12;
+/// How many bytes may stand between moves in a sentence and those that go on from them.
+const PROSE_REACH: usize = 2000;
 /// The weight of an ending such as "Resigns", which notes seldom have.
 const ENDING: usize = 80;
 
@@ -209,7 +211,13 @@ impl<'a> Chainer<'a> {
         let may_follow = move |&index: &usize| {
             let passage = &self.passages[index];
             let is_titled_note = is_past_title(index) && index > furthest + 1 && passage.setting != Setting::Table;
-            !self.taken[index] && !passage.in_footnote && passage.fits(ply) && !is_titled_note
+            // A move or two that prose mentions is not the start of a table pages below.
+            let last = &self.passages[furthest];
+            let is_remote = !is_named
+                && last.setting > Setting::Paragraph
+                && last.plies <= 2
+                && passage.span.start > last.span.end + PROSE_REACH;
+            !self.taken[index] && !passage.in_footnote && passage.fits(ply) && !is_titled_note && !is_remote
         };
         let window = from.max(furthest.saturating_sub(WINDOW)) + 1..self.passages.len().min(furthest + WINDOW);
         window.take_while(in_game).filter(may_follow)

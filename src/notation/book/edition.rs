@@ -3,12 +3,14 @@
 use super::notes::{self, Annotator};
 use super::page::{Page, offset_in, paragraphs, span_in};
 use super::passage::{Passage, Setting};
+use super::scan::{has_prose, looks_like_move};
 use super::score::{Played, Score};
 use super::tokens::Cell;
-use super::{ending, heading};
+use super::{ending, heading, tokens};
+use crate::diagnostics::Topic;
 use crate::game::{ABSENT_ROOK, Game, Outcome, RULES_TAG, Tags};
-use crate::notation::ParseWarning;
 use crate::notation::resolver::Policy;
+use crate::notation::{ParseWarning, old_rules};
 
 /// How many paragraphs after a game are still about it.
 const CLOSING_PARAGRAPHS: usize = 2;
@@ -17,6 +19,16 @@ pub(super) struct Edition<'a> {
     pub page: &'a Page,
     pub passages: &'a [Passage<'a>],
     pub policy: Policy<'a>,
+}
+
+/// Tags a line that no one is said to have played, and that no mate or resignation ends.
+pub(super) fn tag_opening(game: &mut Game, is_resigned: bool) {
+    /// Analysis seldom runs longer.
+    const MAX_PLIES: usize = 50;
+    let is_played = game.tags.title().is_some() || is_resigned || game.ending().is_some();
+    if game.start.is_start() && !is_played && game.mainline.moves.len() <= MAX_PLIES {
+        game.tags.set("Kind", "opening");
+    }
 }
 
 impl Edition<'_> {
@@ -64,6 +76,13 @@ impl Edition<'_> {
         for (index, remark) in remarks.into_iter().enumerate().filter(|(_, remark)| !remark.is_empty()) {
             annotator.comment(index + 1, notes::comment([remark]));
         }
+        let unread = self.unread(score, last_remark, printed_to).filter(|_| !end.is_checkmate());
+        if let Some(unread) = unread {
+            let offset = offset_in(&self.page.text, unread).min(closing.end);
+            let (mark, warning) = ending::stops_short(unread, offset);
+            annotator.comment(plies, Some(mark));
+            warnings.push(warning);
+        }
         let mainline = annotator.finish(warnings);
         warnings.sort_by_key(|remark| remark.offset);
 
@@ -73,7 +92,8 @@ impl Edition<'_> {
         // The last row may break off in the middle of "and Black wins".
         let said = [last_remark, first, &[last_remark, first].join(" ")]
             .into_iter()
-            .find_map(|words| ending::outcome(words, end.turn(), names));
+            .find_map(|words| ending::outcome(words, end.turn(), names))
+            .filter(|_| warnings.iter().all(|warning| warning.topic != Topic::Truncated));
         let mate = end.is_checkmate().then(|| Outcome::from_winner(Some(!end.turn())));
         tags.set("Result", mate.or(said).unwrap_or_default().as_str());
         heading::set_occasion(heading, &mut tags);
@@ -86,7 +106,43 @@ impl Edition<'_> {
         if !start.castling_rooks().is_subset(start.occupied()) {
             tags.set(RULES_TAG, ABSENT_ROOK);
         }
-        (Game { tags, start, mainline }, closing.end)
+        let mut game = Game { tags, start, mainline };
+        old_rules::tag(&mut game);
+        tag_opening(&mut game, [last_remark, first].into_iter().any(ending::is_resignation));
+        (game, closing.end)
+    }
+
+    /// Text after the last move that looks like more of the score: the rest of its row, a row just
+    /// below, or one further down that has the next number.
+    fn unread<'t>(&'t self, score: &Score, last_remark: &'t str, from: usize) -> Option<&'t str> {
+        const REACH: usize = 4000;
+        let text = &self.page.text;
+        let is_table = score.links.last().is_some_and(|(link, _)| self.passages[link.index].setting == Setting::Table);
+        let after = &text[from..text.floor_char_boundary(from + REACH)];
+        if !is_table || ending::is_final(last_remark) || ending::is_final(after) {
+            return None;
+        }
+        if !last_remark.starts_with(['(', 'o']) && last_remark.len() < 20 && looks_like_move(last_remark) {
+            return Some(last_remark);
+        }
+        let next = (score.ply + score.cells.len()) as u32 / 2 + 1;
+        let later = &self.passages[self.passages.partition_point(|passage| passage.span.start < from)..];
+        let mut tables =
+            later.iter().take(64).filter(|passage| passage.setting == Setting::Table && passage.is_sound());
+        let limit = tables.clone().find(|table| table.opens()).map_or(text.len(), |table| table.span.start);
+        let lines = after.lines().map(str::trim).filter(|line| !line.is_empty());
+        let mut lines =
+            lines.take_while(|line| offset_in(text, line) < limit && !heading::starts_game(line)).enumerate();
+        let first_table = tables.next().map_or(text.len(), |table| table.span.start);
+        let is_more = |&(index, line): &(usize, &str)| {
+            let is_row = line.split_whitespace().map(str::len).sum::<usize>() < 40
+                && !line.contains([',', ';'])
+                && !has_prose(line)
+                && looks_like_move(line);
+            let is_next = tokens::number(line).is_some_and(|(number, _)| (next..=next + 1).contains(&number));
+            is_row && (is_next || index == 0 && offset_in(text, line) < first_table)
+        };
+        lines.find(is_more).map(|(_, line)| line)
     }
 
     /// Where the words after a game end: at a title, at other moves, or after a few paragraphs.

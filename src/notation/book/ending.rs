@@ -1,7 +1,10 @@
 //! What the words after the last move say of the result.
 
+use crate::diagnostics::Topic;
 use crate::game::Outcome;
 use crate::notation::pgn::result;
+use crate::notation::resolver::quotable;
+use crate::notation::{ParseWarning, excerpt};
 use crate::rules::Color;
 
 #[rustfmt::skip]
@@ -121,4 +124,11 @@ pub(super) fn outcome(text: &str, turn: Color, players: [Option<&str>; 2]) -> Op
         Verdict::Loses => Some(!subject.unwrap_or(turn)),
         Verdict::Draws => None,
     }))
+}
+
+/// The mark and the warning for a game whose score goes on with some text that could not be read.
+pub(super) fn stops_short(unread: &str, offset: usize) -> (String, ParseWarning) {
+    let unread = quotable(&excerpt(unread));
+    let message = format!("the game stops short: its score goes on, but cannot be read from \"{unread}\"");
+    (format!("[%doubt unread=\"{unread}\"]"), ParseWarning::new(Topic::Truncated, offset, message))
 }

@@ -50,6 +50,11 @@ impl Attempt<'_> {
     }
 }
 
+/// Whether a score starts with a move or two in a sentence, under no heading that names players.
+fn is_mentioned(opener: &Passage, context: &Context) -> bool {
+    !context.is_named && opener.setting > Setting::Paragraph && opener.plies <= 2
+}
+
 pub(super) struct Assembler<'a> {
     page: &'a Page,
     passages: &'a [Passage<'a>],
@@ -58,8 +63,6 @@ pub(super) struct Assembler<'a> {
     book: Book,
     /// Where the last game or fragment ended.
     done: usize,
-    /// An offset, and the line that it is on.
-    counted: (usize, usize),
     players: Players,
     /// The scores so far, by the numbers in their headings.
     numbered: HashMap<u32, Vec<Cell<'a>>>,
@@ -76,7 +79,6 @@ impl<'a> Assembler<'a> {
             policy,
             book: Book { games: Vec::new(), warnings: Vec::new() },
             done: 0,
-            counted: (0, 1),
             players: Players::default(),
             numbered: HashMap::default(),
             labelled: HashMap::default(),
@@ -115,9 +117,13 @@ impl<'a> Assembler<'a> {
             boards: self.boards_for(heading, opener, top),
         };
         let mut warnings = Vec::new();
-        let Attempt { score, played } = self.best_attempt(first, &context, &mut warnings);
+        let attempt = self.best_attempt(first, &context, &mut warnings);
+        let Attempt { score, played } = self.after_quoted_opening(&attempt, &context).unwrap_or(attempt);
         if let Some(number) = paragraphs(heading).find_map(heading::game_number).filter(|_| score.ply == 0) {
             self.numbered.insert(number, score.cells.clone());
+        }
+        if opener.start() == Some(0) && opener.setting == Setting::Table {
+            self.numbered.insert(heading::LAST_GAME, score.cells.clone());
         }
         let passages = || score.links.iter().map(|(link, _)| &self.passages[link.index]);
         let span = offset_in(text, heading)..passages().map(|passage| passage.span.end).max().unwrap_or(top);
@@ -147,9 +153,12 @@ impl<'a> Assembler<'a> {
                 let first_printed = passages().map(|passage| passage.cells[0].printed.offset).min().unwrap_or(top);
                 let edition = Edition { page: self.page, passages: self.passages, policy: self.policy };
                 let (mut game, end) = edition.game(&score, played, heading, tags, &mut warnings);
-                game.tags.set("SourceLine", &self.line_at(first_printed).to_string());
+                heading::set_number(heading, &mut game.tags);
+                game.tags.set("SourceLine", &self.page.line_at(first_printed).to_string());
                 (span.start..end, Ok(game))
             }
+            // A move that prose mentions does not own the tables below it.
+            Err(_) if is_mentioned(opener, &context) => return self.release(&score.links),
             Err((reached, mut cause)) if is_game(reached) => {
                 let mut leaps = score.links.iter().filter(|(link, _)| link.leaps && link.ply <= score.ply + reached);
                 if let Some(leap) = leaps.find_map(|(link, _)| link.misnumbering(self.passages)) {
@@ -188,8 +197,37 @@ impl<'a> Assembler<'a> {
         let opening = context.borrowed.and_then(|number| self.numbered.get(&number)?.get(..links[0].ply));
         let mut score = Score::new(links, self.passages, opening.unwrap_or_default());
         context.odds.iter().for_each(|odds| score.take_odds(odds));
-        let played = score.play(&self.starts(&score, context.odds.as_ref(), &context.boards), self.page, self.policy);
+        let opener = &self.passages[links[0].index];
+        let mut starts = self.starts(&score, context.odds.as_ref(), &context.boards);
+        if opener.is_black_first {
+            starts.iter_mut().filter(|start| start.is_start()).for_each(|start| *start = start.colours_swapped());
+        }
+        // A move or two in a sentence may have been joined to the wrong table, which is no misprint.
+        let played = score.play(
+            &starts,
+            self.page,
+            Policy { repair: self.policy.repair && !is_mentioned(opener, context), ..self.policy },
+        );
         Attempt { score, played }
+    }
+
+    /// A table that goes on from an opening which the prose above it quotes, if a diagram proves the two to be one line.
+    fn after_quoted_opening(&self, failed: &Attempt, context: &Context) -> Option<Attempt<'a>> {
+        const REACH: usize = 200;
+        let links: Vec<_> = failed.score.links.iter().map(|&(link, _)| link).collect();
+        let first =
+            links.first().filter(|first| failed.played.is_err() && (1..MIN_GAME_PLIES * 2).contains(&first.ply))?;
+        let above = self.passages[..first.index].iter().rev().take(REACH);
+        above.filter(|quoted| quoted.start() == Some(0) && quoted.cells.len() == first.ply).take(8).find_map(|quoted| {
+            let score = Score::new(&links, self.passages, &quoted.cells);
+            let policy = Policy { repair: false, ..self.policy };
+            let played = score.play(&[Position::start(Variant::Chess)], self.page, policy).ok()?;
+            let is_shown = played
+                .start
+                .along(&played.resolved.moves)
+                .any(|position| context.boards.contains(&&position.setup().board));
+            is_shown.then_some(Attempt { score, played: Ok(played) })
+        })
     }
 
     /// The chain from a passage, or if that cannot be played, one that leaves out a note which it took for the score.
@@ -279,11 +317,5 @@ impl<'a> Assembler<'a> {
         }
         starts.dedup();
         starts
-    }
-
-    fn line_at(&mut self, offset: usize) -> usize {
-        let (from, line) = if offset >= self.counted.0 { self.counted } else { (0, 1) };
-        self.counted = (offset, line + memchr::memchr_iter(b'\n', &self.page.text.as_bytes()[from..offset]).count());
-        self.counted.1
     }
 }

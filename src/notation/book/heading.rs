@@ -47,6 +47,11 @@ pub(super) fn is_title(paragraph: &str) -> bool {
         || names_white(paragraph)
 }
 
+/// Whether a line gives the number of a game, or its players.
+pub(super) fn starts_game(line: &str) -> bool {
+    line.starts_with("GAME") || game_number(line).is_some() || names_white(line)
+}
+
 /// Whether a paragraph starts with `White: X`, as no running head does.
 pub(super) fn names_white(paragraph: &str) -> bool {
     let line = paragraph.lines().next().unwrap_or_default();
@@ -91,8 +96,23 @@ pub(super) fn at_end_of(text: &str) -> &str {
     &text[first.map_or(text.len(), |first| offset_in(text, first))..]
 }
 
-/// The game that "Move 1-8 as in Game No. 12" borrows from.
+/// The number that the book gives the game under a heading.
+pub(crate) fn number(heading: &str) -> Option<u32> {
+    heading.lines().take(12).find_map(game_number)
+}
+
+pub(super) fn set_number(heading: &str, tags: &mut Tags) {
+    number(heading).into_iter().for_each(|number| tags.set("SourceGame", &number.to_string()));
+}
+
+/// Stands for the number of the last whole game.
+pub(super) const LAST_GAME: u32 = 0;
+
+/// The game that "Move 1-8 as in Game No. 12" or "First back game" borrows from.
 pub(super) fn borrowed_opening(heading: &str) -> Option<u32> {
+    if heading.contains("BACK GAME") || heading.contains("BACK-GAME") {
+        return Some(LAST_GAME);
+    }
     let words: Vec<_> = heading.split_whitespace().collect();
     let cue = words.windows(2).position(|pair| pair == ["as", "in"])?;
     game_number(&words[cue + 2..].iter().take(3).copied().collect::<Vec<_>>().join(" "))

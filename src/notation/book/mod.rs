@@ -1,9 +1,11 @@
 //! Games in the running text of a book.
 //!
 //! The [`Page`] is cleared of debris. Tables and sentences then give passages of moves, which are
-//! chained by their numbers into scores and played. What is left between them becomes notes.
+//! chained by their numbers into scores and played. What is left between them becomes notes. Where
+//! that fails, and throughout an uncorrected scan, the [`scan`] reader searches for the score.
 
 mod chain;
+mod couplets;
 mod diagram;
 mod edition;
 mod ending;
@@ -15,6 +17,8 @@ mod page;
 mod passage;
 mod players;
 mod prose;
+mod reread;
+mod scan;
 mod score;
 mod table;
 #[cfg(test)]
@@ -23,14 +27,15 @@ mod tokens;
 
 use std::ops::Range;
 
+pub(crate) use heading::number;
 use page::Page;
 use passage::Passage;
 use tokens::Tokenizer;
 
 use super::constraints::{Action, Terms};
-use super::descriptive::{Vocabulary, parse_move};
+use super::descriptive::{ALGEBRAIC_SQUARES, ENGLISH, Vocabulary, parse_move};
 use super::resolver::Policy;
-use super::{Dialect, ParseWarning, ReadOptions, Reading, starts_with_moves};
+use super::{Dialect, OldRules, ParseWarning, ReadOptions, Reading, starts_with_moves};
 
 /// The games of a book. Every offset counts from the start of the book's text.
 pub(crate) struct Book {
@@ -57,10 +62,21 @@ pub(crate) fn read(text: &str, options: &ReadOptions) -> Option<Book> {
     let checks = moves().filter(|printed| printed.marked_check && !printed.terms.has(Terms::MATE)).count();
     // About one move in fifteen is a check.
     let marks_checks = checks * 60 > moves().count() || vocabulary.usually_marks_checks() && moves().count() < 40;
-    let policy =
-        Policy { dialect: Dialect::Descriptive(vocabulary), repair: options.repair, marks_checks, diagrams: &[] };
-    let mut book = games::Assembler::run(&page, &passages, policy);
+    let policy = Policy {
+        dialect: Dialect::Descriptive(vocabulary),
+        repair: options.repair,
+        old_rules: OldRules::named_in(text),
+        marks_checks,
+        diagrams: &[],
+    };
+    let may_search = options.repair && !vocabulary.names_squares_algebraically();
+    let is_scan = may_search && reread::is_scan(&page.text, vocabulary);
+    let mut book = games::Assembler::run(&page, &passages, Policy { repair: options.repair && !is_scan, ..policy });
     book.games.iter_mut().for_each(|(span, _)| *span = page.original_span(text, span.clone()));
+    if may_search {
+        let edition = scan::Edition { page: &page, passages: &passages, policy };
+        reread::run(&mut book, text, &edition, vocabulary, is_scan, options.reference.as_deref());
+    }
     if book.games.is_empty() && book.warnings.is_empty() {
         // The other reader names the fault in a pasted line.
         if starts_with_moves(text.trim_start()) {
@@ -82,6 +98,7 @@ fn vocabulary(text: &str, options: &ReadOptions) -> Option<&'static Vocabulary> 
     const SAMPLE: usize = 400;
     let allowed = Vocabulary::allowed(options);
     let (mut counts, mut algebraic, mut most) = (vec![0; allowed.len()], 0, 0);
+    let mut half_algebraic = 0;
     let bytes = text.as_bytes();
     let after_numbers = (1..bytes.len())
         .filter(|&at| bytes[at - 1].is_ascii_digit() && matches!(bytes[at], b'.' | b' ' | b'\t' | b')'));
@@ -93,12 +110,22 @@ fn vocabulary(text: &str, options: &ReadOptions) -> Option<&'static Vocabulary> 
             most = most.max(*count);
         }
         let is_square = next.as_bytes().windows(2).take(4).any(|pair| matches!(pair, [b'a'..=b'h', b'1'..=b'8']));
-        algebraic += usize::from(is_square && super::dialect::after_algebraic_move(next).is_some());
-        if most.max(algebraic) >= SAMPLE {
+        // `P-e4` and `Kt-f3`, as no algebraic writer has them.
+        let is_half = is_square
+            && (next.starts_with("Px") || next.get(..3).is_some_and(|start| start.contains('-')))
+            && parse_move(next, &ALGEBRAIC_SQUARES).is_ok();
+        half_algebraic += usize::from(is_half);
+        algebraic += usize::from(is_square && !is_half && super::dialect::after_algebraic_move(next).is_some());
+        if most.max(algebraic).max(half_algebraic) >= SAMPLE {
             break;
         }
     }
-    allowed.iter().zip(counts).find(|&(_, count)| count == most && most > algebraic).map(|(&vocabulary, _)| vocabulary)
+    if half_algebraic > most.max(algebraic) {
+        return Some(&ALGEBRAIC_SQUARES);
+    }
+    let best = allowed.iter().zip(counts).find(|&(_, count)| count == most && most > algebraic);
+    let in_sentences = || (allowed.contains(&&ENGLISH) && couplets::are_in(text)).then_some(&ENGLISH);
+    best.map(|(&vocabulary, _)| vocabulary).or_else(in_sentences)
 }
 
 /// Whether the text is PGN that only lacks its tags: moves from the start, run in, and then its
@@ -123,7 +150,12 @@ fn is_pgn(text: &str, vocabulary: &'static Vocabulary) -> bool {
 fn passages<'a>(page: &Page, tokenizer: Tokenizer<'a>) -> Vec<Passage<'a>> {
     let (mut passages, mut from) = (Vec::new(), 0);
     let mut ply = None;
-    for mut table in table::find(tokenizer) {
+    let mut tables = table::find(tokenizer);
+    if couplets::are_in(&page.text) {
+        tables.extend(couplets::find(tokenizer.text));
+        tables.sort_by_key(|table| table.cells[0].printed.offset);
+    }
+    for mut table in tables {
         // Black may resume with no number.
         table.number = table.number.or(ply.filter(|&ply| table.fits_side(ply)).map(|ply: usize| ply as u32 / 2 + 1));
         ply = table.start().map(|start| start + table.plies).or(ply);

@@ -157,7 +157,7 @@ impl<'a> Annotator<'a> {
     }
 
     /// Makes variations of the passages in one note, which stands after `at` moves.
-    fn variations(&mut self, at: usize, range: Range<usize>) {
+    pub(super) fn variations(&mut self, at: usize, range: Range<usize>) {
         let first = self.passages.partition_point(|passage| passage.span.start < range.start);
         let here = self.branches[0].start + at;
         for passage in self.passages[first..].iter().take_while(|passage| passage.span.start < range.end) {

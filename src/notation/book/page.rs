@@ -18,6 +18,8 @@ pub(super) struct Page {
     pub footnotes: Vec<Footnote>,
     /// Where a transcriber has left out a picture.
     pictures: Vec<usize>,
+    /// Where each line ends.
+    breaks: Vec<usize>,
 }
 
 /// Where a part of `text` starts.
@@ -88,7 +90,13 @@ impl Page {
         // Only whole characters were replaced.
         let text = String::from_utf8(bytes).unwrap_or(text);
         let pictures = original.match_indices("[Illustration").map(|(at, _)| at).collect();
-        Page { footnotes: footnotes(&text), text, diagrams, pictures }
+        let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+        Page { footnotes: footnotes(&text), text, diagrams, pictures, breaks }
+    }
+
+    /// The number of the line that an offset is on, from 1.
+    pub(super) fn line_at(&self, offset: usize) -> usize {
+        self.breaks.partition_point(|&at| at < offset) + 1
     }
 
     /// The part of the original text that a span was made from.

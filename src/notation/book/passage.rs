@@ -31,6 +31,8 @@ pub(super) struct Passage<'a> {
     pub plies: usize,
     pub is_punctuated: bool,
     pub in_footnote: bool,
+    /// Black began its game, and so has the place of White under each number.
+    pub is_black_first: bool,
 }
 
 impl<'a> Passage<'a> {
@@ -72,8 +74,17 @@ impl<'a> Passage<'a> {
             last_number = group.number.or(last_number);
             cells.extend(group.cells);
         }
-        let passage =
-            Passage { span, setting, cells, number, black_starts, plies, is_punctuated: false, in_footnote: false };
+        let passage = Passage {
+            span,
+            setting,
+            cells,
+            number,
+            black_starts,
+            plies,
+            is_punctuated: false,
+            in_footnote: false,
+            is_black_first: false,
+        };
         (setting == Setting::Table || passage.is_sound()).then_some(passage)
     }
 

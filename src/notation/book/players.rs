@@ -11,6 +11,13 @@ const PARTICLES: &[&str] = &["de", "der", "den", "del", "di", "du", "la", "le", 
 const MEN: &[&str] = &["king", "queen", "rook", "rooks", "bishop", "bishops", "knight", "knights", "pawn", "pawns"];
 const WHITE: &[&str] = &["white", "blancas", "brancas", "blancs", "bianco"];
 const BLACK: &[&str] = &["black", "negras", "pretas", "noirs", "nero"];
+/// Words of running heads and of the names of openings.
+#[rustfmt::skip]
+const SUBJECTS: &[&str] = &[
+    "chess", "game", "games", "tournament", "congress", "match", "chapter", "book", "opening", "openings", "gambit",
+    "defence", "defense", "variation", "ending", "endings", "diagram", "problem", "notes", "university", "library",
+];
+const LETTERS: &[&str] = &["K", "Q", "R", "B", "Kt", "N", "P", "KR", "QR", "KB", "QB", "KP", "QP", "RP", "BP"];
 const VERSUS: &[&str] = &["v", "vs", "versus", "against", "contra", "contre", "contro"];
 
 fn is_one_of(word: &str, list: &[&str]) -> bool {
@@ -18,8 +25,13 @@ fn is_one_of(word: &str, list: &[&str]) -> bool {
     list.iter().any(|known| word.eq_ignore_ascii_case(known))
 }
 
+/// Whether a word is a title, such as `Mr.`
+pub(super) fn is_title(word: &str) -> bool {
+    is_one_of(word, TITLES)
+}
+
 /// A name without its title and its punctuation.
-fn tidy(name: &str) -> Option<String> {
+pub(super) fn tidy(name: &str) -> Option<String> {
     let mut words: Vec<_> = name
         .split(|c: char| c.is_whitespace() || "()".contains(c))
         .filter(|word| word.contains(char::is_alphabetic))
@@ -35,9 +47,11 @@ fn tidy(name: &str) -> Option<String> {
     let name = name.trim_matches(|c: char| ",;:-—".contains(c));
     let is_initial = name.rsplit([' ', '.']).nth(1).is_some_and(|last| last.chars().count() == 1);
     let name = if is_initial { name } else { name.trim_end_matches('.') };
-    // "White: K at K4" and "Queen against Rook" are about positions.
+    // "White: K at K4" and "R against R" are about positions, and a running head names no player.
     let is_men = name.contains(|c: char| c.is_ascii_digit())
         || name.contains(" at ")
+        || words[..length].iter().all(|word| LETTERS.contains(&word.trim_end_matches([',', ';', ':'])))
+        || words[..length].iter().any(|word| is_one_of(word, SUBJECTS))
         || words.last().is_some_and(|last| is_one_of(last, MEN) && !last.contains(char::is_lowercase));
     (!name.is_empty() && name.len() <= 60 && !is_men).then(|| name.to_owned())
 }
@@ -68,16 +82,37 @@ pub(super) fn labelled(line: &str, white: bool) -> Option<&str> {
     .then_some(name)
 }
 
+fn is_name(field: &str) -> bool {
+    let is_part =
+        |word: &str| word.trim_start_matches('(').starts_with(char::is_uppercase) || is_one_of(word, PARTICLES);
+    field.split(' ').all(is_part)
+        && !field.contains(|c: char| c.is_ascii_digit())
+        && !is_one_of(field, WHITE)
+        && !is_one_of(field, BLACK)
+        && field.len() <= 32
+}
+
+/// `Emanuel Lasker-Bauer:` or `Halvenius - Okonvale (Eastwick, 1890)`.
+fn dashed_names(line: &str) -> Option<[Option<String>; 2]> {
+    const OPENINGS: [&str; 6] = ["Caro", "Nimzo", "Bogo", "Hamppe", "Giuoco", "Ruy"];
+    let line = line.trim().trim_start_matches("[FOOTNOTE:").trim_start_matches("[Footnote:").trim_start();
+    let pair = line.split([':', '(', ',']).next()?;
+    let (white, black) = pair.split_once(['-', '–', '—'])?;
+    let names = [white, black.trim_start_matches('-')].map(|name| {
+        let name = name.trim();
+        let is_plain = name.contains(char::is_lowercase)
+            && !name.contains('-')
+            && !OPENINGS.iter().any(|word| name.starts_with(word));
+        tidy(name).filter(|_| is_plain && name.len() > 2 && is_name(name))
+    });
+    // A double surname has no spaces round its hyphen, and leads to no score.
+    let is_pair =
+        white.ends_with(' ') || line[pair.len()..].starts_with([':', '(']) || !pair[white.len()..].starts_with('-');
+    (is_pair && names.iter().all(Option::is_some)).then_some(names)
+}
+
 /// Two names over the columns.
 fn pair_of_names(line: &str) -> Option<[&str; 2]> {
-    let is_name = |field: &str| {
-        let is_part =
-            |word: &str| word.trim_start_matches('(').starts_with(char::is_uppercase) || is_one_of(word, PARTICLES);
-        field.split(' ').all(is_part)
-            && !field.contains(|c: char| c.is_ascii_digit())
-            && !is_one_of(field, WHITE)
-            && field.len() <= 32
-    };
     match fields(line).take(5).collect::<Vec<_>>()[..] {
         [white, black] | [white, black, _, _] if is_name(white) && is_name(black) => Some([white, black]),
         _ => None,
@@ -169,7 +204,17 @@ impl Players {
         let heads = lines.iter().rposition(|line| column_heads(line).is_some());
         let mut names = match heads.and_then(|index| column_heads(lines[index])) {
             Some(heads) => heads.map(tidy),
-            None => [true, false].map(|white| lines.iter().find_map(|line| tidy(labelled(line, white)?))),
+            None => [true, false].map(|white| {
+                // `White:` may have the name below it.
+                let is_label = |line: &str| {
+                    line.trim()
+                        .strip_suffix(':')
+                        .is_some_and(|label| is_one_of(label, if white { WHITE } else { BLACK }))
+                };
+                let below =
+                    || lines.windows(2).find(|pair| is_label(pair[0]) && is_name(pair[1].trim())).map(|pair| pair[1]);
+                lines.iter().find_map(|line| tidy(labelled(line, white)?)).or_else(|| tidy(below()?))
+            }),
         };
         if names == [None, None] {
             // Under the heads a name may take two lines.
@@ -183,6 +228,13 @@ impl Players {
                 under
             };
             names = [0, 1].map(|side| tidy(&pairs.iter().map(|pair| pair[side]).collect::<Vec<_>>().join(" ")));
+            // If one half is no name, the line is a running head.
+            if names.contains(&None) {
+                names = [None, None];
+            }
+        }
+        if names == [None, None] {
+            names = lines.iter().rev().take(4).find_map(|line| dashed_names(line)).unwrap_or_default();
         }
         let sentence: Vec<_> = lines.iter().copied().filter(|line| column_heads(line).is_none()).collect();
         let (mut persons, is_ordered) = persons(&sentence.join(" "));

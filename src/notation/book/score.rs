@@ -94,7 +94,7 @@ impl<'a> Score<'a> {
     }
 
     /// Plays from the first of the `starts` that needs no repair, or else from the first that can be
-    /// repaired. A failure is that of the start which got furthest, with the index of its move.
+    /// repaired. A failure is that of the start which got furthest, with the index of the move that it reached.
     pub(super) fn play(
         &self,
         starts: &[Position],
@@ -112,10 +112,10 @@ impl<'a> Score<'a> {
         }
         let mut failure = (0, ParseWarning::new(Topic::Fragment, printed[0].offset, ""));
         let may_repair = policy.repair && printed.len() >= MIN_REPAIRED_PLIES;
-        let mut order: Vec<_> = starts.iter().map(|&start| (start, 0)).collect();
+        let mut order: Vec<_> = starts.iter().map(|&start| (start, 0, None)).collect();
         for repair in [false].into_iter().chain(may_repair.then_some(true)) {
-            order.sort_by_key(|&(_, reached)| std::cmp::Reverse(reached));
-            for (start, reached) in &mut order {
+            order.sort_by_key(|&(_, reached, _)| std::cmp::Reverse(reached));
+            for (start, reached, blame) in &mut order {
                 let (policy, mut warnings) = (Policy { repair, diagrams: &diagrams, ..policy }, Vec::new());
                 match resolver::resolve(&policy.track(start), &printed, true, &policy, &mut warnings) {
                     Ok(resolved)
@@ -124,6 +124,8 @@ impl<'a> Score<'a> {
                     Ok(resolved) => return Ok(Played { start: *start, resolved, warnings }),
                     Err(cause) => {
                         *reached = printed.iter().position(|cell| cell.offset == cause.offset).unwrap_or(0);
+                        // A wrong repair only puts the failure off, so the move to blame is the first that needs one.
+                        let cause = blame.get_or_insert(cause).clone();
                         if *reached > failure.0 || failure.1.message.is_empty() {
                             failure = (*reached, cause);
                         }

@@ -259,3 +259,64 @@ fn shuffled_and_damaged_books_give_only_legal_games() {
     }
     assert!(read > 25);
 }
+
+#[test]
+fn takes_may_be_one_letter_and_a_key_may_be_a_piece_s() {
+    let text =
+        "A game.\n\n 1. P to K4  P to Q4\n 2. P t. P (B)  Q t. P\n 3. Kt to QB3  Q to QR4\n\n(B) The usual move.\n";
+    assert_eq!(clean(text), ["e4 d5 exd5 Qxd5 Nc3 Qa5"]);
+    assert_has(&read_all(text).0[0], "2. exd5 {The usual move.}");
+}
+
+#[test]
+fn pieces_with_algebraic_squares() {
+    let text = "A game.\n\n  (1) P-e4   P-d5\n  (2) Pxd5\n\nNatural.\n\n  (2) ...   Kt-f6\n  (3) Kt-f3   Ktb8-d7\n";
+    assert_eq!(clean(text), ["e4 d5 exd5 Nf6 Nf3 Nbd7"]);
+}
+
+#[test]
+fn moves_in_sentences() {
+    let (games, diagnostics) = book("sentences.txt");
+    assert_eq!((games.iter().map(san).collect::<Vec<_>>(), diagnostics), (vec![opera(24)], vec![]));
+    assert_has(&games[0], "3. d4 {This pawn opens the game.}");
+}
+
+#[test]
+fn the_move_to_blame_is_the_first_that_cannot_be_played() {
+    let moves =
+        "1. P-K4 P-K4\n2. Kt-KB3 Kt-QB3\n3. B-Kt5 P-QR3\n4. B-Kt4 Kt-B3\n5. P-Q3 P-Q3\n6. KxQ KxQ\n7. RxQ RxQ\n";
+    for text in [format!("White: Quillon. Black: Marrowby.\n\n{moves}"), format!("[White \"Quillon\"]\n\n{moves}*")] {
+        let (_, diagnostics) = read_all(text);
+        assert!(diagnostics[0].message.starts_with("illegal move 4. B-Kt4"), "{diagnostics:?}");
+    }
+}
+
+#[test]
+fn headings_name_players_and_nothing_else() {
+    let players = |heading: &str| {
+        let (games, _) = read_all(format!("{heading}\n\n  1. P-K4  P-K4\n  2. Kt-KB3  P-Q3\n  3. P-Q4  B-Kt5\n"));
+        tags(&games[0], "White Black Kind")
+    };
+    for heading in [
+        "  White:      Black:\n  A. Quillon    Marrowby",
+        "White:\nA. Quillon\nBlack:\nMarrowby",
+        "A. Quillon-Marrowby:",
+        "GAME 3.\n\nA. Quillon - Marrowby (Eastwick, 1890)",
+    ] {
+        assert_eq!(players(heading), "A. Quillon|Marrowby|?", "{heading}");
+    }
+    for heading in ["QUILLON'S GAMES     EASTWICK", "In endings of R against R, this is rare.", "Caro-Kann:"] {
+        assert_eq!(players(heading), "?|?|opening", "{heading}");
+    }
+}
+
+#[test]
+fn an_outline_far_above_is_no_part_of_a_table() {
+    let prose = "The centre is worth a fight, and both sides know it.\n".repeat(50);
+    let text = format!(
+        "We class them so:\n    A. White 1. P-K4.\n    B. White 1. P-Q4.\n\n{prose}\n    2. P-KB4   B-B4\n    3. Kt-KB3   P-Q3\n    \
+         4. B-B4   Kt-KB3\n    5. P-Q3   Kt-B3\n"
+    );
+    let (games, diagnostics) = read_all(text);
+    assert!(games.is_empty() && !topics(&diagnostics).contains(&Topic::Repair), "{diagnostics:?}");
+}

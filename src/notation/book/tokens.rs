@@ -2,9 +2,10 @@
 
 use super::page::{footnote_key, offset_in};
 use crate::notation::Constraints;
-use crate::notation::constraints::Action;
+use crate::notation::constraints::{Action, Terms};
 use crate::notation::descriptive::{Vocabulary, parse_move, remains_of_move};
 use crate::notation::parsed_line::Printed;
+use crate::rules::Role;
 
 /// A printed move and what is attached to it.
 #[derive(Clone, Copy, Debug)]
@@ -129,6 +130,14 @@ impl<'a> Tokenizer<'a> {
         let sound = self.sound_move(text);
         if let Some((rest, constraints)) = sound {
             cell.printed = Printed { text: &text[..text.len() - rest.len()], constraints, ..cell.printed };
+            if constraints.terms.has(Terms::MAY_BE_KEY) && constraints.promotion != Some(Role::Queen) {
+                cell.key = cell
+                    .printed
+                    .text
+                    .rmatch_indices('(')
+                    .find_map(|(at, _)| footnote_key(&text[at..]))
+                    .map(|(key, _)| key);
+            }
         }
         // `Kt - B S` starts like a sound move.
         let stops_short = |rest: &'a str| {

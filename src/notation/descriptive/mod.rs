@@ -3,17 +3,26 @@
 //! Every language has one grammar. They differ in the letters of the men, and in the order of a
 //! name: English says the king's bishop's pawn, and the others the pawn of the bishop of the king.
 
+pub(super) mod confusions;
+pub(super) mod glyphs;
+mod learning;
+mod likeness;
 mod marks;
 mod misprint;
 mod name;
 mod parse;
+mod sentence;
+mod spellings;
 #[cfg(test)]
 mod tests;
 mod write;
 
+pub(super) use likeness::Likeness;
 pub(super) use misprint::{Edit, damaged_move, edits, remains_of_move};
 pub(super) use parse::parse_move;
-pub(super) use write::{Style, nearest_moves, write_move};
+pub(super) use sentence::parse_sentence;
+pub(super) use spellings::Spellings;
+pub(super) use write::{Style, nearest_moves, spelled_like, write_move};
 
 use super::{Notation, ReadOptions};
 use crate::rules::Role::{self, Bishop, King, Knight, Pawn, Queen, Rook};
@@ -52,6 +61,13 @@ static SMALL_LETTERS: Vocabulary = Vocabulary {
     romance: false,
 };
 
+/// `P-e4`, `Ktxe5`. Only a book is read so, since the algebraic reader takes such moves in PGN.
+pub(super) static ALGEBRAIC_SQUARES: Vocabulary = Vocabulary {
+    name: "descriptive pieces with algebraic squares",
+    men: &[("P", Pawn), ("Kt", Knight), ("N", Knight), ("B", Bishop), ("R", Rook), ("Q", Queen), ("K", King)],
+    romance: false,
+};
+
 /// The two share their letters and mean the same by them, so nothing hangs on telling them apart.
 static SPANISH_OR_ITALIAN: Vocabulary = Vocabulary {
     name: "Spanish or Italian descriptive",
@@ -85,6 +101,10 @@ impl Vocabulary {
             Some(Notation::DescriptiveFrench) => &ALL[3..4],
             Some(_) => &[],
         }
+    }
+
+    pub(super) fn names_squares_algebraically(&self) -> bool {
+        std::ptr::eq(self, &ALGEBRAIC_SQUARES)
     }
 
     /// Whether a short text with no check mark can be trusted to have no check.

@@ -5,18 +5,18 @@
 
 use nom::Parser;
 use nom::branch::alt;
-use nom::bytes::complete::tag;
+use nom::bytes::complete::{tag, take};
 use nom::character::complete::{char, one_of};
-use nom::combinator::{not, opt, peek, value};
+use nom::combinator::{map_opt, not, opt, peek, value};
 use nom::sequence::{preceded, terminated};
 
 use super::name::{self, FAILED, Man, Parsed, gap, names, spaces, whereabouts, word};
 use super::{Vocabulary, marks};
 use crate::notation::constraints::{Action, Constraints, Terms};
-use crate::rules::{Bitboard, CastlingSide, Rank, Role};
+use crate::rules::{Bitboard, CastlingSide, Rank, Role, Square};
 
 const DASHES: &str = "-–—−‐‑";
-const TAKES: &[&str] = &["takes", "tks", "captures", "retakes", "toma", "prend", "prende", "pr"];
+const TAKES: &[&str] = &["takes", "tks", "captures", "retakes", "t.", "toma", "prend", "prende", "pr"];
 const CASTLES: &[&str] = &["castles", "castle", "enroque", "enroca", "roque", "roq", "arrocco", "arrocca"];
 
 pub(in crate::notation) fn parse_move<'a>(text: &'a str, vocabulary: &Vocabulary) -> Parsed<'a, Constraints> {
@@ -27,9 +27,15 @@ pub(in crate::notation) fn parse_move<'a>(text: &'a str, vocabulary: &Vocabulary
             !rest.starts_with(char::is_alphanumeric) || text[..text.len() - rest.len()].ends_with(['.', ')']);
         is_whole.then_some((rest, constraints))
     };
+    if let Some(castling) = free_castling(text, vocabulary).and_then(finished) {
+        return Ok(castling);
+    }
     let by_piece = names(text, vocabulary).find_map(|letters| {
         let man = name::man(&letters.roles, vocabulary)?;
-        action(letters.rest, man, vocabulary, &finished)
+        match vocabulary.names_squares_algebraically() {
+            true => finished(algebraic_action(letters.rest, man.role)?),
+            false => action(letters.rest, man, vocabulary, &finished),
+        }
     });
     by_piece.or_else(|| finished(alt((|text| castling(text, vocabulary), no_man)).parse(text).ok()?)).ok_or(FAILED)
 }
@@ -99,6 +105,45 @@ fn action<'a>(
         return target(gap(text), quiet, man, vocabulary, finished);
     }
     finished(verb(gap(text), mover, vocabulary)?)
+}
+
+/// What follows the piece in `Kt-f3`, `Pxd5` and `Ktb8-d7`.
+fn algebraic_action(text: &str, role: Role) -> Option<(&str, Constraints)> {
+    let square = || map_opt(take(2_usize), |name: &str| name.parse::<Square>().ok()).map(Bitboard::from);
+    let sign = alt((value(false, dash), value(true, capture_sign)));
+    let (rest, (from, takes, to)) = (opt(square()), sign, square()).parse(text).ok()?;
+    let terms = if takes { Terms::CAPTURES } else { Terms::QUIET };
+    let from = from.unwrap_or(Bitboard::FULL);
+    Some((rest, Constraints { from, to, terms, marked_capture: takes, ..Constraints::new(Action::Man(role)) }))
+}
+
+/// `Castles (K-R1, R-K1)` or `K to R sq and R to K sq`: castling, with the squares that the pieces go to.
+fn free_castling<'a>(text: &'a str, vocabulary: &Vocabulary) -> Option<(&'a str, Constraints)> {
+    let goes = |text: &'a str, piece: Role| {
+        let (rest, _) = name::letter(text, vocabulary).ok().filter(|(_, role)| *role == piece)?;
+        let rest = dash(gap(rest)).map(|(rest, ())| rest).ok().or(vocabulary.romance.then(|| gap(rest)))?;
+        let own = || {
+            let (rest, rank) = name::rank(gap(pronoun(rest).ok()?.0)).ok()?;
+            Some((rest, name::files(&[piece])? & rank))
+        };
+        let found = name::squares(rest, vocabulary).first().map(|found| (found.rest, found.squares)).or_else(own);
+        found.filter(|(_, squares)| squares.is_subset(Rank::First))
+    };
+    let after_word = castling(text, vocabulary).ok().map(|(rest, _)| {
+        // The king's letter may have been taken for the side.
+        let rest = word(CASTLES)(text).map_or(rest, |(rest, ())| rest);
+        gap(rest.trim_start_matches(['.', ',', ':']))
+    });
+    let rest = after_word.unwrap_or(text);
+    let inside = rest.strip_prefix('(');
+    let (rest, to) = goes(inside.unwrap_or(rest), Role::King)?;
+    let rest = gap(rest.strip_prefix([',', ';']).unwrap_or(rest));
+    // Without the word, only "and" tells it from a move and its reply.
+    let rest =
+        word(&["and", "&", "e", "y", "et"])(rest).map(|(rest, ())| gap(rest)).ok().or(after_word.map(|_| rest))?;
+    let (rest, from) = goes(rest, Role::Rook)?;
+    let rest = if inside.is_some() { rest.strip_prefix(')')? } else { rest };
+    Some((rest, Constraints { from, to, ..Constraints::new(Action::CastleFreely) }))
 }
 
 /// The origin in `T1xP`, `C7-5C`, `T 4 CR — 2 CR` and `R1-Q1`.
@@ -220,7 +265,8 @@ fn castling<'a>(text: &'a str, vocabulary: &Vocabulary) -> Parsed<'a, Constraint
     }
     let (rest, _) = (word(CASTLES), opt(char('.'))).parse(text)?;
     let (rest, side) = opt(|text| castling_side(text, vocabulary)).parse(rest)?;
-    Ok((rest, Constraints::new(side.map_or(Action::CastleEitherSide, Action::Castle))))
+    let action = side.map_or(Action::CastleEitherSide, Action::Castle);
+    Ok((rest, Constraints { terms: Terms::IN_WORDS, ..Constraints::new(action) }))
 }
 
 /// `QR`, `on Q's side`, `(with K. R.)`, `largo`.

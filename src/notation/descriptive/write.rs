@@ -136,6 +136,17 @@ pub(in crate::notation) fn write_move(
 ) {
     match (at.position.role_at(m.from()).filter(|_| !m.is_null()), m.castling_side()) {
         (None, _) => out.push_str("--"),
+        (_, Some(side)) if m.is_free_castling() => {
+            out.push_str(if side.is_king_side() { "O-O" } else { "O-O-O" });
+            let squares = m.rook_move().map(|(_, rook)| [(" (", Role::King, m.to()), (", ", Role::Rook, rook)]);
+            for (lead, role, square) in squares.into_iter().flatten() {
+                out.push_str(lead);
+                style.name(out, &[role]);
+                out.extend((!style.romance).then_some('-'));
+                style.square(out, square, true, at.position.turn());
+            }
+            out.push(')');
+        }
         (_, Some(CastlingSide::KingSide)) => out.push_str("O-O"),
         (_, Some(CastlingSide::QueenSide)) => out.push_str("O-O-O"),
         (Some(role), None) => {
@@ -220,23 +231,29 @@ fn write_form(out: &mut String, at: &Tracked, m: Move, role: Role, (man, object)
     }
 }
 
-/// The three legal moves whose text is most like that of one which cannot be played.
-pub(in crate::notation) fn nearest_moves(at: &Tracked, printed: &str, vocabulary: &Vocabulary) -> Vec<String> {
+/// A legal move, in the letters that some printed text uses.
+pub(in crate::notation) fn spelled_like(at: &Tracked, m: Move, printed: &str, vocabulary: &Vocabulary) -> String {
+    if vocabulary.names_squares_algebraically() {
+        return at.position.san(m);
+    }
     let spelling = |role: Role| {
         let mut short = vocabulary.men.iter().filter(|(spelling, other)| *other == role && spelling.len() <= 2);
         let usual = short.clone().next();
         short.find(|(spelling, _)| printed.contains(spelling)).or(usual).map_or("", |(spelling, _)| spelling)
     };
     let style = Style { letters: Role::ALL.map(spelling), romance: vocabulary.romance, en_passant: " e.p." };
+    let mut text = String::new();
+    write_move(&mut text, &mut at.clone(), m, style, &mut true);
+    text
+}
+
+/// The three legal moves whose text is most like that of one which cannot be played.
+pub(in crate::notation) fn nearest_moves(at: &Tracked, printed: &str, vocabulary: &Vocabulary) -> Vec<String> {
     let wordy = [("takes", "x"), ("to", "-"), ("'s", ""), ("th", ""), ("sq", "1"), (".", ""), (" ", "")];
-    let printed = wordy.iter().fold(excerpt(printed), |text, (long, short)| text.replace(long, short));
-    let text_of = |m| {
-        let mut text = String::new();
-        write_move(&mut text, &mut at.clone(), m, style, &mut true);
-        text
-    };
-    let mut moves: Vec<_> = at.position.legal_moves().into_iter().map(text_of).collect();
-    moves.sort_by_cached_key(|text| strsim::levenshtein(text, &printed));
+    let short = wordy.iter().fold(excerpt(printed), |text, (long, short)| text.replace(long, short));
+    let legal = at.position.legal_moves().into_iter();
+    let mut moves: Vec<_> = legal.map(|m| spelled_like(at, m, printed, vocabulary)).collect();
+    moves.sort_by_cached_key(|text| strsim::levenshtein(text, &short));
     moves.truncate(3);
     moves
 }

@@ -6,7 +6,7 @@ use super::{lexer, passes, start};
 use crate::diagnostics::Topic;
 use crate::game::{ABSENT_ROOK, Line, RULES_TAG, Tags};
 use crate::notation::shatranj::{Spelling, kings_file};
-use crate::notation::{Dialect, ParseWarning, ReadOptions};
+use crate::notation::{Dialect, OldRules, ParseWarning, ReadOptions};
 use crate::rules::{Color, File, Position, Variant};
 
 /// Reads a game's movetext from offset `at`. Where the moves need another start than the tags
@@ -176,7 +176,7 @@ fn read_list(
     passes::complete_variations(script, text);
     let printed = script.moves.clone();
     let first_pass = printed.iter().find(|printed| printed.text.is_empty()).map(|pass| pass.offset);
-    let mut movetext = play(start, text, lexed, dialect, false).map_err(|mut fault| {
+    let mut movetext = play(start, text, lexed, dialect, false, OldRules::default()).map_err(|mut fault| {
         let is_after_pass = fault.topic == Topic::IllegalMove && first_pass.is_some_and(|pass| pass <= fault.offset);
         let failed = printed.iter().rfind(|printed| is_after_pass && printed.offset == fault.offset);
         fault.message.push_str(match failed {
@@ -225,6 +225,10 @@ fn with_advice(
     let options = ReadOptions { repair: false, ..options.clone() };
     if let Some((_, advice)) = remedies.iter().find(|(other, _)| read_movetext(other, text, at, &options).is_ok()) {
         fault.message.extend(["; ", advice]);
+    } else if let (old_rules, advice) = OldRules::leap_with_advice()
+        && read_movetext(start, text, at, &ReadOptions { old_rules, ..options }).is_ok()
+    {
+        fault.message.extend(["; ", &advice]);
     }
     fault
 }

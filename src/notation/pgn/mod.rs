@@ -31,7 +31,7 @@ pub(crate) use preview::Header;
 pub(crate) use start::start_position;
 pub(crate) use write::{write_game, write_game_with_tags, write_moves};
 
-use super::{ParseWarning, ReadOptions, Reading, SetAside, Spelling};
+use super::{OldRules, ParseWarning, ReadOptions, Reading, SetAside, Spelling, old_rules};
 use crate::diagnostics::Topic;
 use crate::game::{Game, Note, Outcome, Tags};
 use crate::rules::{ReplayLog, Variant};
@@ -132,7 +132,15 @@ fn read_into(
     // In shatranj even plain moves may be one of the old notations.
     let may_be_plain = options.notation.is_none() && start.variant() != Variant::Shatranj;
     let plain = may_be_plain.then(|| fast_path::read(&start, body, header.length, log)).flatten();
-    let movetext = plain.map_or_else(|| historic::read(&mut start, tags, body, header.length, options), Ok);
+    let is_plain = plain.is_some();
+    let with_rules = |tags: &Tags| ReadOptions { old_rules: OldRules::of(tags), ..options.clone() };
+    let movetext = plain.map_or_else(
+        || {
+            let options = with_rules(tags);
+            historic::read(&mut start, tags, body, header.length, &options)
+        },
+        Ok,
+    );
     let mut movetext = movetext.map_err(|mut cause| {
         if is_last
             && cause.topic == Topic::UnreadableMove
@@ -158,6 +166,9 @@ fn read_into(
     }
 
     let mut game = Game { tags: std::mem::take(tags), start, mainline: movetext.line };
+    if !is_plain {
+        old_rules::tag(&mut game);
+    }
     date::tidy(&mut game.tags, &text[..header.length], date_order, warnings);
     result::settle(&mut game, &movetext.end, movetext.marker, warnings);
     Ok(game)

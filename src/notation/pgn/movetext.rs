@@ -6,7 +6,7 @@ use crate::diagnostics::Topic;
 use crate::game::{Line, Note, Outcome};
 use crate::notation::descriptive::Vocabulary;
 use crate::notation::resolver::Policy;
-use crate::notation::{Dialect, ParseWarning, ReadOptions, move_label};
+use crate::notation::{Dialect, OldRules, ParseWarning, ReadOptions, move_label};
 use crate::rules::Position;
 
 pub(super) struct Movetext {
@@ -48,21 +48,23 @@ pub(super) fn read_movetext(
     at: usize,
     options: &ReadOptions,
 ) -> Result<Movetext, ParseWarning> {
-    let read = |dialect, repair| read_dialect(start, text, at, dialect, repair).map_err(|failure| failure.cause);
+    let read = |dialect, repair| {
+        read_dialect(start, text, at, dialect, repair, options.old_rules).map_err(|failure| failure.cause)
+    };
     let descriptive = || Vocabulary::of_movetext(&text[at..], options).map(Dialect::Descriptive);
     if let Some(dialect) = options.notation.and_then(|_| descriptive()) {
         return read(dialect, options.repair);
     }
     // The fault that lies furthest into the text is that of the likeliest dialect.
-    let Failure { cause: mut furthest, is_well_formed, .. } = match read_dialect(start, text, at, Dialect::USUAL, false)
-    {
-        // "King's Pawn two" is taken there for closing words.
-        Ok(usual) if usual.line.moves.is_empty() && !usual.warnings.is_empty() => {
-            return descriptive().map_or(Ok(usual), |dialect| read(dialect, options.repair));
-        }
-        Err(failure) if !failure.is_parsed => failure,
-        outcome => return outcome.map_err(|failure| failure.cause),
-    };
+    let Failure { cause: mut furthest, is_well_formed, .. } =
+        match read_dialect(start, text, at, Dialect::USUAL, false, options.old_rules) {
+            // "King's Pawn two" is taken there for closing words.
+            Ok(usual) if usual.line.moves.is_empty() && !usual.warnings.is_empty() => {
+                return descriptive().map_or(Ok(usual), |dialect| read(dialect, options.repair));
+            }
+            Err(failure) if !failure.is_parsed => failure,
+            outcome => return outcome.map_err(|failure| failure.cause),
+        };
     if furthest.topic == Topic::Limit {
         return Err(furthest);
     }
@@ -101,12 +103,19 @@ pub(super) fn read_movetext(
 
 /// Reads by the standard, and takes a lenient reading only if that has fewer flaws. So valid PGN
 /// always means what the standard says.
-fn read_dialect(start: &Position, text: &str, at: usize, dialect: Dialect, repair: bool) -> Result<Movetext, Failure> {
+fn read_dialect(
+    start: &Position,
+    text: &str,
+    at: usize,
+    dialect: Dialect,
+    repair: bool,
+    old_rules: OldRules,
+) -> Result<Movetext, Failure> {
     let attempt = |allowed| {
         let (lexed, relevant) = lexer::lex_with(text, at, dialect, allowed);
         let is_well_formed = lexed.is_ok();
         let is_parsed = lexed.as_ref().is_ok_and(|lexed| lexed.script.unreadable.is_none());
-        let outcome = lexed.and_then(|lexed| play(start, text, lexed, dialect, repair));
+        let outcome = lexed.and_then(|lexed| play(start, text, lexed, dialect, repair, old_rules));
         (outcome.map_err(|cause| Failure { cause, is_well_formed, is_parsed }), relevant)
     };
     let (mut best, mut relevant) = attempt(Leniencies::default());
@@ -150,6 +159,7 @@ pub(super) fn play(
     lexed: lexer::Lexed,
     dialect: Dialect,
     repair: bool,
+    old_rules: OldRules,
 ) -> Result<Movetext, ParseWarning> {
     let lexer::Lexed { mut script, marker, first_number, numbers, mut warnings, stray_tags, open_comment } = lexed;
     let mut misfit = numbering::first_misfit(&numbers, start, script.moves.len())
@@ -172,7 +182,7 @@ pub(super) fn play(
         warnings.push(misfit.warning);
         misfit.doubt
     });
-    let policy = Policy::new(dialect, repair, &script.moves);
+    let policy = Policy { old_rules, ..Policy::new(dialect, repair, &script.moves) };
     let played = script.play(&policy.track(start), &policy, text, &mut warnings);
     // A comment may quote the next moves and hold a brace. Only what follows shows that it swallowed them.
     if let Some((offset, plies)) = open_comment {

@@ -22,6 +22,8 @@ const SETTLED: u32 = 25;
 pub(super) const AGAINST_DIAGRAM: Cost = faults(30);
 /// Writers mostly say enough to tell a move from its rivals.
 pub(super) const AMBIGUOUS: Cost = taste(3);
+/// Text that fits a move of today's rules means that move, unless later ones show otherwise.
+pub(super) const OLD_RULE: Cost = faults(30);
 const UNMARKED_CHECK: Cost = faults(30);
 const FALSE_CHECK: Cost = faults(45);
 const FALSE_MATE: Cost = faults(30);

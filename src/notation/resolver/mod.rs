@@ -4,16 +4,20 @@
 //! repaired, and must leave one reading. Descriptive is loose by nature: the cheapest reading is
 //! taken, and its repairs and rivals are marked.
 
+pub(super) mod beam;
 mod cost;
+mod plausibility;
 mod search;
 mod verdict;
 
+pub use plausibility::fit_move_weights;
 use search::Search;
+pub(super) use verdict::quotable;
 
 use super::constraints::Terms;
 use super::lineage::{Lineage, Tracked};
 use super::parsed_line::Printed;
-use super::{Constraints, Dialect, ParseWarning, move_label};
+use super::{Constraints, Dialect, OldRules, ParseWarning, move_label};
 use crate::diagnostics::Topic;
 use crate::rules::{Board, Move, Position};
 
@@ -22,6 +26,7 @@ use crate::rules::{Board, Move, Position};
 pub(super) struct Policy<'a> {
     pub dialect: Dialect,
     pub repair: bool,
+    pub old_rules: OldRules,
     /// Whether a move with no check mark is meant to give no check.
     pub marks_checks: bool,
     /// Boards that the text shows, each with the number of moves before it, in order.
@@ -44,7 +49,7 @@ impl Policy<'_> {
                     || vocabulary.usually_marks_checks() && moves.len() < SHORT
             }
         };
-        Policy { dialect, repair, marks_checks, diagrams: &[] }
+        Policy { dialect, repair, old_rules: OldRules::default(), marks_checks, diagrams: &[] }
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::cost::{self, Cost};
+use super::verdict::{self, Step};
 use super::{Policy, ambiguous, narrowed};
 use crate::diagnostics::Topic;
 use crate::notation::constraints::Action;
@@ -39,15 +40,6 @@ pub(super) struct Reading {
     carried: Option<usize>,
 }
 
-/// A move of some reading. The first step is the root, and no move.
-#[derive(Clone, Copy)]
-pub(super) struct Step {
-    pub parent: usize,
-    pub m: Move,
-    /// In `Search::edits`.
-    pub edit: Option<usize>,
-}
-
 pub(super) struct Search<'a> {
     pub printed: &'a [Printed<'a>],
     policy: &'a Policy<'a>,
@@ -70,7 +62,7 @@ impl<'a> Search<'a> {
             printed,
             policy,
             readings: Vec::new(),
-            steps: vec![Step { parent: 0, m: Move::NULL, edit: None }],
+            steps: vec![Step::ROOT],
             edits: Vec::new(),
             merged: Vec::new(),
             edits_of: HashMap::default(),
@@ -99,16 +91,8 @@ impl<'a> Search<'a> {
         Ok(Search { readings, ..search })
     }
 
-    /// The steps of a reading, from the first move.
-    pub(super) fn path(&self, reading: &Reading) -> Vec<usize> {
-        let back = std::iter::successors(Some(reading.step), |&step| Some(self.steps[step].parent));
-        let mut path: Vec<_> = back.take_while(|&step| step != 0).collect();
-        path.reverse();
-        path
-    }
-
     pub(super) fn moves(&self, reading: &Reading) -> Vec<Move> {
-        self.path(reading).into_iter().map(|step| self.steps[step].m).collect()
+        verdict::path(&self.steps, reading.step).into_iter().map(|step| self.steps[step].m).collect()
     }
 
     /// Plays one printed move in each reading.
@@ -137,20 +121,27 @@ impl<'a> Search<'a> {
     ) {
         self.effort += 1;
         let (before, exact, first) = (&reading.at.position, self.policy.is_exact(), next.len());
-        let moves = if exact { narrowed(text, before) } else { text.candidates(before) };
+        let mut moves = if exact { narrowed(text, before) } else { text.candidates(before) };
+        let usual = moves.len();
+        if !exact || moves.is_empty() {
+            moves.extend(self.policy.old_rules.moves(text, before));
+        }
         let contested = contested || moves.len() > 1;
         let carried = edit.filter(|&edit| self.edits[edit].next.is_some());
-        for m in moves {
+        for (index, m) in moves.into_iter().enumerate() {
             let Some(fit) = reading.at.wings_fit(text, m) else { continue };
             let (at, mut cost) = (reading.at.after(m), reading.cost);
             if !exact {
                 cost = cost + cost::of_move(text, fit, m, [before, &at.position], self.policy.marks_checks);
             }
+            if usual > 0 && index >= usual {
+                cost = cost + cost::OLD_RULE;
+            }
             if !exact && contested {
                 cost = cost + cost::of_blunder(m, [before, &at.position]);
             }
             next.push(Reading { at, cost, step: self.steps.len(), guesses: reading.guesses, carried });
-            self.steps.push(Step { parent: reading.step, m, edit });
+            self.steps.push(Step { parent: reading.step, m, source: edit });
         }
         let added = &mut next[first..];
         if added.iter().filter(|other| other.cost.faults == reading.cost.faults).count() > 1 {

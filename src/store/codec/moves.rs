@@ -98,6 +98,7 @@ fn code(&LoggedMove { played: m, role, peers, .. }: &LoggedMove) -> u8 {
     if m.bits() >> 12 != 0 {
         return m
             .castling_side()
+            .filter(|_| !m.is_free_castling())
             .map_or(ESCAPE, |side| if side.is_king_side() { SHORT_CASTLING } else { LONG_CASTLING });
     }
     let (from, to) = (m.from() as usize, m.to() as usize);

@@ -90,6 +90,32 @@ impl OrderArgs {
     }
 }
 
+/// `--reference`, for the commands that read books.
+#[derive(clap::Args)]
+pub(super) struct ReferenceArg {
+    /// A database in which to find the games of a book, to fill their gaps and name their players
+    #[arg(long, value_name = "DB", conflicts_with = "no_repair")]
+    reference: Option<std::path::PathBuf>,
+}
+
+impl ReferenceArg {
+    /// Runs a job that reads with the options, and fails afterwards if the reference could not be read.
+    pub(super) fn with(
+        &self,
+        mut options: ReadOptions,
+        job: impl FnOnce(ReadOptions) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let reference = self.reference.as_ref().map(tabiya::ReferenceDatabase::open).transpose()?;
+        options.reference = reference.clone().map(|reference| reference as _);
+        job(options)?;
+        Ok(reference.map_or(Ok(()), |reference| reference.check())?)
+    }
+
+    pub(super) fn path(&self) -> Option<&std::path::Path> {
+        self.reference.as_deref()
+    }
+}
+
 /// `--to`.
 #[derive(clap::Args)]
 pub(super) struct NotationArg {

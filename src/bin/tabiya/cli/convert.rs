@@ -14,8 +14,10 @@ pub(super) struct Args {
     files: Vec<PathBuf>,
     #[command(flatten)]
     write: WriteArgs,
+    #[command(flatten)]
+    reference: super::args::ReferenceArg,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    args.write.run(&args.files)
+    args.reference.with(args.write.read.options(), |read| args.write.run(&args.files, &read))
 }

@@ -27,7 +27,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    args.write.run(&args.sources)
+    args.write.run(&args.sources, &args.write.read.options())
 }
 
 /// All the options of `export` and `convert`.
@@ -88,7 +88,7 @@ pub(super) struct WriteArgs {
     #[command(flatten)]
     filters: FilterArgs,
     #[command(flatten)]
-    read: ReadArgs,
+    pub(super) read: ReadArgs,
 }
 
 impl WriteArgs {
@@ -102,7 +102,7 @@ impl WriteArgs {
         options
     }
 
-    pub(super) fn run(&self, paths: &[PathBuf]) -> anyhow::Result<()> {
+    pub(super) fn run(&self, paths: &[PathBuf], read: &tabiya::ReadOptions) -> anyhow::Result<()> {
         let (filter, mut reporter) = (self.filters.filter()?, self.read.reporter());
         if self.mark && filter.queries().next().is_none() {
             return Err(usage("--mark needs --cql, --cql-file or --motif"));
@@ -110,7 +110,7 @@ impl WriteArgs {
         if !self.mark && filter.queries().any(Cql::has_comments) {
             reporter.note("the query has comments; --mark writes them");
         }
-        let sources = Sources::open(args::inputs(paths, None)?, &self.read.options())?;
+        let sources = Sources::open(args::inputs(paths, None)?, read)?;
         if self.output.path().is_some() {
             // A file must be cleaned up after Ctrl-C.
             reporter = reporter.catching_interrupts();

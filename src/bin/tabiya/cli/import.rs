@@ -36,6 +36,8 @@ pub(super) struct Args {
     format: Listing,
     #[command(flatten)]
     read: ReadArgs,
+    #[command(flatten)]
+    reference: args::ReferenceArg,
 }
 
 /// Units are powers of 1024. A bare number is MiB, unless it is too large to be anything but bytes.
@@ -58,6 +60,13 @@ fn summary(counts: &Imported, seconds: f64) -> String {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    if args.reference.path().is_some_and(|reference| same_file::is_same_file(reference, &args.db).unwrap_or(false)) {
+        return Err(usage("the reference must be another database than the one imported into"));
+    }
+    args.reference.with(args.read.options(), |read| import(&args, read))
+}
+
+fn import(args: &Args, read: tabiya::ReadOptions) -> anyhow::Result<()> {
     let is_games = |extension: &str| args.db.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
     if ["pgn", "zst", "gz", "bz2", "xz", "zip", "7z", "txt"].into_iter().any(is_games)
         && !Database::is_database(&args.db)
@@ -70,9 +79,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if args.source.is_some() && !args.files.is_empty() && !args.files.iter().any(|file| file.as_os_str() == "-") {
         return Err(usage("--source names stdin; a file is known by its path"));
     }
-    let sources = Sources::open(args::inputs(&args.files, args.source.as_deref())?, &args.read.options())?;
+    let sources = Sources::open(args::inputs(&args.files, args.source.as_deref())?, &read)?;
     let mut options = ImportOptions::default();
-    (options.read, options.memory) = (args.read.options(), args.memory);
+    (options.read, options.memory) = (read, args.memory);
     options.skip_duplicates = args.skip_duplicates;
     options.validate()?;
     let (reporter, mut counts) = (args.read.reporter().catching_interrupts(), Imported::default());

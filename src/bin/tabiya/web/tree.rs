@@ -47,7 +47,7 @@ impl MoveView {
             uci: before.uci(m),
             from: (!m.is_null()).then(|| m.from().to_string()),
             to: (!m.is_null()).then(|| m.landing().to_string()),
-            rook: m.castling_side().map(|_| m.to().to_string()),
+            rook: m.rook_move().map(|(from, _)| from.to_string()),
             promotion: m.promotion().map(|role| role.char()),
             after: PositionView::of(writer.position()),
         }
