@@ -29,6 +29,9 @@ fn is_name(b: u8) -> bool {
     b.is_ascii_alphanumeric() || matches!(b, b'_' | b'+' | b'#' | b':' | b'-' | b'.')
 }
 
+/// A parser of what may stand between the parts of a tag.
+type Space = fn(&[u8]) -> IResult<&[u8], &[u8], ()>;
+
 fn blanks(text: &[u8]) -> IResult<&[u8], &[u8], ()> {
     recognize(many0_count(alt((tag(&b" "[..]), tag(&b"\t"[..]), tag(&b"\xc2\xa0"[..]), tag(&b"\xa0"[..]))))).parse(text)
 }
@@ -40,9 +43,7 @@ fn white_space(text: &[u8]) -> IResult<&[u8], &[u8], ()> {
 /// The name in `[Name` or `[Name:`, and what follows the blanks after it.
 #[inline]
 pub(super) fn opening(text: &[u8]) -> Option<(Range<usize>, &[u8])> {
-    let parse = |space: fn(&[u8]) -> IResult<&[u8], &[u8], ()>| {
-        (tag(&b"["[..]), space, take_while1(is_name), space).parse(text).ok()
-    };
+    let parse = |space: Space| (tag(&b"["[..]), space, take_while1(is_name), space).parse(text).ok();
     // The standard allows line breaks too, but only a value in quotes tells such a tag from a cut one.
     let (rest, (_, before, name, _)) = match parse(blanks) {
         found @ (None | Some(([b'\n' | b'\r', ..], _))) => {
