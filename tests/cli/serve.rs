@@ -301,6 +301,21 @@ fn a_saved_game_is_found_and_undone_and_never_replaces_one_unseen() {
 }
 
 #[test]
+fn comments_that_are_not_edited_are_saved_as_they_were() {
+    let folder = Folder::new();
+    let server = Server::on(&folder);
+    let long = "Too long for a line. ".repeat(9);
+    let comment = format!("[%clk 0:05:00] {long}Stop.\n{long}End.");
+    let pgn = format!("1. e4 {{{comment}}} e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 *");
+    let read = server.write("POST /api/games", "", &pgn).json(201);
+    let edit = json!({ "pgn": read["pgn"], "path": "2", "edit": { "comment": long } });
+    let edited = server.post("/api/edit", edit.to_string()).json(200);
+    server.write("PUT /api/games/1", "", edited["pgn"].as_str().unwrap()).json(200);
+    let moves = &server.json("/api/games/1")["moves"];
+    assert_eq!([&moves[0]["comments"][0], &moves[1]["comments"][0]], [&comment, long.trim()]);
+}
+
+#[test]
 fn a_batch_is_one_change_and_spares_games_changed_elsewhere() {
     let folder = Folder::with_classics();
     let (before, server) = (folder.ok("export t.db"), Server::on(&folder));

@@ -17,6 +17,23 @@ pub(crate) fn write_game(out: &mut String, game: &Game, notation: Notation) {
 
 /// The same with only some tags, and those that the starting position needs.
 pub(crate) fn write_game_with_tags(out: &mut String, game: &Game, notation: Notation, is_kept: impl Fn(&str) -> bool) {
+    write_tags(out, game, notation, is_kept);
+    write_movetext(out, game, notation, WIDTH, true);
+    out.push('\n');
+}
+
+impl Game {
+    /// The game as PGN that is to be read back. Unlike [`Game::to_pgn`] it adds no line break to a comment, so a
+    /// line may be long.
+    pub fn to_editable_pgn(&self) -> String {
+        let mut out = String::new();
+        write_tags(&mut out, self, Notation::San, |_| true);
+        write_movetext(&mut out, self, Notation::San, WIDTH, false);
+        out + "\n"
+    }
+}
+
+fn write_tags(out: &mut String, game: &Game, notation: Notation, is_kept: impl Fn(&str) -> bool) {
     let needs_fen = !game.start.is_start() || game.variant() != Variant::Chess;
     let (mut written, start) = ([false; 3], out.len());
     for (name, value) in game.tags.in_export_order().filter(|(name, _)| is_kept(name)) {
@@ -45,14 +62,12 @@ pub(crate) fn write_game_with_tags(out: &mut String, game: &Game, notation: Nota
         write_tag(out, "Variant", "Standard");
     }
     out.extend((out.len() > start).then_some('\n'));
-    write_movetext(out, game, notation, WIDTH);
-    out.push('\n');
 }
 
 /// Appends the movetext alone, unwrapped. In Murray's spelling it has his punctuation too, which
 /// inside PGN would start variations and comments.
 pub(crate) fn write_moves(out: &mut String, game: &Game, notation: Notation) {
-    write_movetext(out, game, notation, usize::MAX);
+    write_movetext(out, game, notation, usize::MAX, true);
 }
 
 #[inline]
@@ -68,9 +83,9 @@ fn write_tag(out: &mut String, name: &str, value: &str) {
     out.push_str("\"]\n");
 }
 
-fn write_movetext(out: &mut String, game: &Game, notation: Notation, width: usize) {
+fn write_movetext(out: &mut String, game: &Game, notation: Notation, width: usize, wraps_prose: bool) {
     let is_list = notation == Notation::Murray && width == usize::MAX;
-    let mut page = Page { line_start: out.len(), word_start: out.len(), out, width, glued: true, is_list };
+    let mut page = Page { line_start: out.len(), word_start: out.len(), out, width, wraps_prose, glued: true, is_list };
     page.line(&game.mainline, MoveWriter::new(&game.start, notation));
     page.word(|out| out.push_str(game.result().as_str()));
     page.out.push('\n');
@@ -80,6 +95,8 @@ fn write_movetext(out: &mut String, game: &Game, notation: Notation, width: usiz
 struct Page<'a> {
     out: &'a mut String,
     width: usize,
+    /// Whether a line may end inside a comment.
+    wraps_prose: bool,
     line_start: usize,
     word_start: usize,
     /// Whether the next word follows with no space.
@@ -254,7 +271,7 @@ impl Page<'_> {
                 } else {
                     0
                 };
-                let end = rest[command..].find(' ').map_or(rest.len(), |at| command + at);
+                let end = rest[command..].find(' ').filter(|_| self.wraps_prose).map_or(rest.len(), |at| command + at);
                 self.word(|out| out.push_str(&rest[..end]));
                 rest = rest.get(end + 1..).unwrap_or_default();
             }

@@ -123,7 +123,7 @@ impl GameView {
             start: PositionView::of(game.start()),
             mainline: LineView::of(&mut game.mainline().events(MoveWriter::new(game.start(), notation))),
             // Whatever is shown, a file to keep should be one that every program reads.
-            pgn: game.to_pgn(Notation::San),
+            pgn: game.to_editable_pgn(),
         }
     }
 }
