@@ -11,7 +11,7 @@ import { count, number, pager, table } from "./widgets.js";
  * @typedef {import("./bundle.js").Upload} Upload
  * @typedef {{ id: number, source: string, line: number, game: string | null, reason: string, text: string }} Reject
  * @typedef {{ imported: number, rejected: number, updated: number, skipped: number, warnings: number, error?: string,
- *   diagnostics: import("./api.js").Diagnostic[] }} Imported
+ *   deletedEarlier: number, setAsideEarlier: number, diagnostics: import("./api.js").Diagnostic[] }} Imported
  */
 
 const PAGE = 25;
@@ -59,12 +59,17 @@ function upload(file, params, signal, onProgress) {
  * @param {string} name
  * @param {Imported} counts
  */
-function summary(name, { imported, rejected, updated, skipped, warnings, diagnostics, error }) {
+function summary(name, counts) {
+  const { imported, rejected, updated, skipped, deletedEarlier, setAsideEarlier, warnings, diagnostics, error } =
+    counts;
+  const there = skipped - deletedEarlier - setAsideEarlier;
   const games = `${count(imported, "game")} imported`;
   const others = [
     updated > 0 && `, ${number(updated)} brought up to date`,
     rejected > 0 && `, ${number(rejected)} set aside`,
-    skipped > 0 && `, ${number(skipped)} already there`,
+    there > 0 && `, ${number(there)} already there`,
+    deletedEarlier > 0 && `, ${number(deletedEarlier)} deleted earlier`,
+    setAsideEarlier > 0 && `, ${number(setAsideEarlier)} set aside earlier`,
   ];
   const shown = diagnostics.length < warnings ? `, of which the first ${diagnostics.length}` : "";
   const lines = diagnostics.map(({ line, game, message }) =>

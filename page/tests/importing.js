@@ -44,6 +44,22 @@ view(
 );
 
 view(
+  "games that were deleted or set aside are not counted as already there",
+  "import",
+  async (page, server) => {
+    const buffer = Buffer.from(game("Orlwick", "1. e4") + game("Quill", "1. f4") + FAULTY);
+    const choose = () =>
+      page.getByLabel("Files to import").setInputFiles({ name: "club.pgn", buffer, mimeType: "text/plain" });
+    await choose();
+    await shows(page, "h2", "3 games set aside");
+    server.run("delete", "--id", "1", "--apply");
+    await choose();
+    await shows(page, ".uploads li", "0 games imported, 1 already there, 1 deleted earlier, 3 set aside earlier");
+  },
+  { pgn: "" },
+);
+
+view(
   "games set aside are fixed on the board or in the text, or discarded",
   "import",
   async (page, server) => {
