@@ -29,6 +29,17 @@ export function unsavedGames(database) {
   return keys.map((key) => ({ id: key.slice(prefixFor(database).length), title: browserStore.get(key)?.title }));
 }
 
+/**
+ * An id for a new game, under which no unsaved one is kept.
+ * @param {string} database
+ */
+export function freeId(database) {
+  for (let number = 1; ; number++) {
+    const id = number > 1 ? `new-${number}` : "new";
+    if (!workStore.has(prefixFor(database) + id)) return id;
+  }
+}
+
 /** @param {Version[]} versions */
 function latest(versions) {
   let size = 0;
@@ -72,11 +83,12 @@ export class Draft {
 
   /**
    * @param {string} database
-   * @param {string} id Or `new`.
+   * @param {string} id Or one from `freeId`.
    * @param {(path?: string) => void} onChange Given the place to show, if that has moved.
    */
   constructor(database, id, onChange) {
     this.id = id;
+    this.isNew = id.startsWith("new");
     this.#key = prefixFor(database) + id;
     this.#onChange = onChange;
   }
@@ -116,6 +128,11 @@ export class Draft {
     if (last && typingKey(last) !== undefined && typingKey(last) === typingKey(change)) this.pending.pop();
     this.pending.push(change);
     this.#keep();
+    return this.send();
+  }
+
+  /** Sends the changes that are waiting. */
+  send() {
     return this.#inTurn(() => this.#flush());
   }
 
@@ -161,7 +178,7 @@ export class Draft {
       const { revision = "" } = (how === "over" && this.conflict) || this.#base;
       try {
         /** @type {Game} */
-        const saved = await (this.id === "new" || how === "copy"
+        const saved = await (this.isNew || how === "copy"
           ? post("games", this.#params, pgn)
           : post(`games/${this.id}`, this.#params, pgn, { method: "PUT", headers: { "if-match": `"${revision}"` } }));
         this.#adopt(saved);
@@ -196,7 +213,7 @@ export class Draft {
 
   /** @returns {Promise<Game>} */
   #stored() {
-    return this.id === "new" ? this.#view(EMPTY_GAME) : get(`games/${this.id}`, this.#params);
+    return this.isNew ? this.#view(EMPTY_GAME) : get(`games/${this.id}`, this.#params);
   }
 
   /**

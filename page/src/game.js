@@ -4,7 +4,7 @@ import { annotationTools } from "./annotate.js";
 import { get, whyLocked } from "./api.js";
 import { conflictNotice } from "./conflict.js";
 import { fill, h } from "./dom.js";
-import { Draft } from "./draft.js";
+import { Draft, freeId } from "./draft.js";
 import { Engine } from "./engine.js";
 import { TOP_GAMES, figures } from "./figures.js";
 import { toggled } from "./marks.js";
@@ -58,8 +58,9 @@ export function gameView(info) {
   /** @type {import("./annotate.js").Editor} */
   async function edit(change) {
     // A place in the tree on the screen may mean another move once these are applied.
-    if (draft.pending.some(({ edit }) => typeof edit === "string")) return false;
+    const mustWait = draft.pending.some(({ edit }) => typeof edit === "string");
     complain("");
+    if (mustWait) return (await draft.send().catch(complain), false);
     return draft.apply({ path: path(), edit: change }).then(
       () => true,
       (error) => (complain(error), false),
@@ -86,7 +87,7 @@ export function gameView(info) {
   });
   const engine = new Engine(info, viewer.board, play);
   const tools = annotationTools(viewer.board, edit);
-  const canDelete = !info.readOnly && draft.id !== "new";
+  const canDelete = !info.readOnly && !draft.isNew;
   const tags = tagForm(
     edit,
     canDelete && h("button", { type: "button", class: "failure", onclick: remove }, "Delete game"),
@@ -196,7 +197,10 @@ export function gameView(info) {
     },
     async update({ searchParams }) {
       if (!draft.game) setTitle("Game");
-      const opening = draft.id === "new" ? openingOf(searchParams) : undefined;
+      const opening = draft.isNew ? openingOf(searchParams) : undefined;
+      // It must not take the place of a new game that has not been saved.
+      if (opening && freeId(info.name) !== draft.id)
+        return go(link(`/games/${freeId(info.name)}`, {}, searchParams), { replace: true });
       await draft.load(param("to") ?? "san", opening);
       if (!opening || closed) return;
       remember({ fen: null, moves: null, variant: null });

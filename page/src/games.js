@@ -2,7 +2,7 @@
 
 import { get, request } from "./api.js";
 import { fill, h } from "./dom.js";
-import { unsavedGames } from "./draft.js";
+import { freeId, unsavedGames } from "./draft.js";
 import { Filters, filtersOf } from "./filters.js";
 import { changed, complain, here, setTitle } from "./route.js";
 import { count, gameLink, known, pager, rated, resultText, saveFile, table } from "./widgets.js";
@@ -105,7 +105,7 @@ export function gamesView(info) {
     "header",
     { class: "spread" },
     heading,
-    h("a", { class: "button", href: "/games/new" }, "New game"),
+    h("a", { class: "button", href: `/games/${freeId(info.name)}` }, "New game"),
     save,
   );
   const drafts = unsavedGames(info.name).map(({ id, title }) => [" ", h("a", { href: `/games/${id}` }, title)]);

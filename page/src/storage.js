@@ -55,6 +55,8 @@ export const tabStore = store("sessionStorage");
  */
 export const workStore = {
   /** @param {string} key */
+  has: (key) => (tabStore.get(key) ?? browserStore.get(key)) !== undefined,
+  /** @param {string} key */
   get(key) {
     if (tabStore.get(key) === undefined) tabStore.set(key, browserStore.get(key));
     return tabStore.get(key);
@@ -64,13 +66,23 @@ export const workStore = {
    * @param {unknown} value
    */
   set(key, value) {
-    const isOwn = () => JSON.stringify(browserStore.get(key)) === JSON.stringify(tabStore.get(key));
-    if (value !== undefined || isOwn()) browserStore.set(key, value);
-    if (tabStore.set(key, value)) atRisk.delete(key);
-    else atRisk.add(key);
+    const isShared = (value !== undefined || isOwn(key)) && browserStore.set(key, value);
+    const isKept = tabStore.set(key, value) && isShared;
+    if (value === undefined) written.delete(key);
+    else written.set(key, isKept);
   },
 };
 
-/** Work that the browser had no room for. */
-const atRisk = new Set();
-addEventListener("beforeunload", (event) => atRisk.size && event.preventDefault());
+/** @param {string} key */
+const isOwn = (key) => JSON.stringify(browserStore.get(key)) === JSON.stringify(tabStore.get(key));
+
+/**
+ * This page's work, and whether the browser had room for it.
+ * @type {Map<string, boolean>}
+ */
+const written = new Map();
+
+// Work that did not fit, or whose place another tab has taken, would go with this tab.
+addEventListener("beforeunload", (event) => {
+  if ([...written].some(([key, isKept]) => !isKept || !isOwn(key))) event.preventDefault();
+});

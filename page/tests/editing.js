@@ -137,6 +137,71 @@ view(
 );
 
 view(
+  "a second new game leaves the unsaved first one alone",
+  "games/new?moves=d4+d5",
+  async (page, server) => {
+    await reads(page, ".score", "1.d4 d5 *");
+    await page.goto(`${server.address}?moves=c4`);
+    await page.getByRole("link", { name: "New game" }).click();
+    await reads(page, ".score", "1.c4 *");
+    await button(page, "Save").click();
+    await page.waitForURL(/games\/2/);
+    await page.goto(`${server.address}games`);
+    await page.getByRole("link", { name: "New game", exact: true }).last().click();
+    await reads(page, ".score", "No moves yet.");
+    await page.goBack();
+    await page.locator(".unsaved a").click();
+    await reads(page, ".score", "1.d4 d5 *");
+  },
+  { pgn },
+);
+
+view(
+  "a tab asks before it closes on work that the browser does not keep",
+  "games/1?ply=3",
+  async (page) => {
+    const asks = (tab) => tab.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+    const other = await page.context().newPage();
+    await other.goto(page.url());
+    await settled(other);
+    await play(page, "b8c6");
+    await shows(page, ".score", "Nc6");
+    assert.equal(await asks(page), false);
+    await play(other, "d7d6");
+    await shows(other, ".score", "d6");
+    await page.waitForFunction(() => Object.values(localStorage).some((kept) => kept.includes("Nf3 d6")));
+    assert.deepEqual([await asks(page), await asks(other)], [true, false]);
+    await other.evaluate(() => {
+      const { setItem } = Storage.prototype;
+      Storage.prototype.setItem = function (...entry) {
+        if (this === localStorage) throw new Error("full");
+        setItem.apply(this, entry);
+      };
+    });
+    await play(other, "d2d4");
+    await shows(other, ".score", "d4");
+    assert.equal(await asks(other), true);
+  },
+  { pgn },
+);
+
+view(
+  "editing goes on when the connection is back",
+  "games/1?ply=3",
+  async (page) => {
+    await page.route("**/api/edit?*", (route) => route.abort());
+    await press(page, "Delete");
+    await shows(page, "#error", "does not answer");
+    await page.unroute("**/api/edit?*");
+    await press(page, "1");
+    await reads(page, ".score", "1.e4 e5 *");
+    await press(page, "1");
+    await reads(page, ".score", "1.e4 e5! *");
+  },
+  { pgn },
+);
+
+view(
   "a game changed elsewhere is shown before it is replaced",
   "games/1?ply=3",
   async (page, server) => {
