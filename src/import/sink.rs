@@ -75,6 +75,7 @@ impl<'a> Sink<'a> {
             }
             Notice::Close { whole, seen, is_database } => {
                 let source = self.source_id()?;
+                self.drop_rejects_now_read()?;
                 let updated = corrections::replace_earlier_versions(&mut self.writer, source, &seen, is_database)?;
                 self.counts.imported = self.counts.imported.saturating_sub(updated);
                 self.counts.updated += updated;
@@ -151,6 +152,17 @@ impl<'a> Sink<'a> {
         self.observer.diagnostic(&diagnostic);
         self.writer.add_reject(source, fingerprint, &diagnostic, first_line, text)?;
         self.writer.add_supply(source, Supply { fingerprint, game: 0 })
+    }
+
+    /// A record of a binary database leaves no text to fix. If it was not set aside again, its files are whole now.
+    fn drop_rejects_now_read(&mut self) -> Result<()> {
+        let unmet = std::mem::take(&mut self.source.rejects).into_iter().filter(|(fingerprint, _)| *fingerprint != 0);
+        for id in unmet.flat_map(|(_, ids)| ids) {
+            if self.writer.database().reject(id)?.is_some_and(|reject| reject.first_line == 0) {
+                self.writer.remove_reject(id)?;
+            }
+        }
+        Ok(())
     }
 
     fn warn(&mut self, warning: &Diagnostic) {

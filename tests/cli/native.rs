@@ -176,3 +176,16 @@ fn rejects_go_when_their_annotations_are_restored() {
     folder.ok("import t.db bases/games.cbh");
     assert!(folder.count("") == 35 && !folder.ok("rejects t.db").contains("games.cba"));
 }
+
+#[test]
+fn the_rejects_of_a_cut_file_go_when_it_is_restored() {
+    let folder = Folder::new();
+    let read = |extension: &str| std::fs::read(fixture(&format!("native/games.{extension}"))).unwrap();
+    ["si4", "sn4"].into_iter().for_each(|extension| folder.write(&format!("g.{extension}"), read(extension)));
+    folder.write("g.sg4", &read("sg4")[..read("sg4").len() / 2]);
+    folder.run("import t.db g.si4");
+    assert!(!folder.json_lines("rejects t.db").is_empty());
+    folder.write("g.sg4", read("sg4"));
+    folder.ok("import t.db g.si4");
+    assert_eq!(folder.ok("rejects t.db --format json"), "");
+}
