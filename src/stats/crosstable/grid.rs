@@ -143,7 +143,14 @@ impl Crosstable {
             remark(self.playoff_games, "play-off game is not counted.", "play-off games are not counted."),
             remark(self.copies, "second copy of a game is not counted.", "second copies of games are not counted."),
         ];
-        remarks.into_iter().flatten().collect()
+        remarks.into_iter().flatten().chain(self.joined_spellings()).collect()
+    }
+
+    /// Those of the [remarks](Crosstable::remarks) that say which spellings were taken for one player.
+    pub fn joined_spellings(&self) -> impl Iterator<Item = String> {
+        self.players.iter().flat_map(|player| {
+            player.other_spellings.iter().map(|other| format!("{other:?} is counted as {:?}.", player.name))
+        })
     }
 
     /// One self-contained page to print.

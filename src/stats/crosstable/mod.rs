@@ -12,6 +12,7 @@
 //! # Ok::<(), tabiya::Error>(())
 //! ```
 
+mod entrants;
 mod grid;
 mod pairing;
 mod standings;

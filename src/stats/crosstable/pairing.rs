@@ -7,7 +7,9 @@ use crate::names::{fide_id, player_name};
 use crate::query::Found;
 use crate::rules::Color;
 
-/// Words that say a game was not played. Lichess's `Time forfeit` is a game lost on time.
+/// Shorter games than this may well be played twice, so only their round shows them to be copies.
+pub(super) const DISTINCTIVE_PLIES: usize = 20;
+/// Words that say a game was not played.
 const UNPLAYED: [&str; 6] = ["forfeit", "default", "unplayed", "walkover", "kampflos", "no show"];
 
 #[derive(Clone, Debug)]
@@ -37,8 +39,11 @@ impl Pairing {
     pub(super) fn new(Found { game, id, .. }: &Found) -> Pairing {
         let (tags, mut hasher) = (game.tags(), DefaultHasher::new());
         game.mainline().moves().hash(&mut hasher);
+        let is_nameless = |color| !player_name(tags, color).contains(char::is_alphanumeric);
+        // Some pairing programs leave the name out.
+        let is_bye = |color: Color| game.mainline().moves().is_empty() && is_nameless(color) && !is_nameless(!color);
         let player = |color| Player {
-            name: player_name(tags, color).trim().into(),
+            name: if is_bye(color) { "bye" } else { player_name(tags, color).trim() }.into(),
             rating: tags.rating(color),
             fide_id: fide_id(tags, color),
         };
@@ -86,18 +91,31 @@ fn round(text: &str) -> Option<(u32, u32)> {
     Some((numbers.next()??, numbers.next().flatten().unwrap_or(0)))
 }
 
+/// Whether lower-case text has `time forfeit` or `forfeits on time`, as against `not in time, forfeit`.
+fn says_lost_on_time(text: &str) -> bool {
+    let words: Vec<_> =
+        [""].into_iter().chain(text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())).collect();
+    words.windows(3).any(|words| match *words {
+        [verb, "on" | "by", "time" | "clock"] => verb.starts_with("forfeit"),
+        [before, "time", noun] => noun.starts_with("forfeit") && !matches!(before, "in" | "on"),
+        _ => false,
+    })
+}
+
 /// A game with no moves is not thereby a forfeit: its score may be lost, or the file may have only headers.
 fn is_forfeit(game: &Game) -> bool {
+    let (termination, plies) = (game.tags().get("Termination").unwrap_or_default(), game.mainline().moves().len());
     let says_unplayed = |text: &str| {
         let text = text.to_lowercase();
-        UNPLAYED.iter().any(|word| text.contains(word)) && !text.contains("time")
+        // Once both have moved, nobody is late, and any word of time is about the clock.
+        let is_on_time = || says_lost_on_time(&text) || plies >= 2 && (text.contains("time") || text.contains("clock"));
+        UNPLAYED.iter().any(|word| text.contains(word)) && !is_on_time()
     };
     // The reader keeps `+/-`, `1-0 ff` and `0-0` here.
     let written = game.tags().get("OriginalResult").unwrap_or_default().to_lowercase().replace(' ', "");
     let is_signed = written.contains('+')
         || written.contains('f') && written.contains('0')
         || matches!(&*written, "0-0" | "0:0" | "--" | "-/-" | "-:-" | "---");
-    let (termination, plies) = (game.tags().get("Termination").unwrap_or_default(), game.mainline().moves().len());
     let comments = (0..=plies).flat_map(|ply| game.mainline().notes_at(ply).comments());
     let is_explained = plies < 2
         && (termination.eq_ignore_ascii_case("abandoned") && game.result() != Outcome::Unknown

@@ -7,15 +7,13 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::Tournament;
-use super::pairing::Pairing;
+use super::entrants::Entrants;
+use super::pairing::{DISTINCTIVE_PLIES, Pairing};
 use crate::game::{GameId, Outcome};
-use crate::names::{Careers, People, Proof};
 use crate::query::Total;
 use crate::rules::Color;
 use crate::store::Score;
 
-/// Shorter games than this may well be played twice, so only their round shows them to be copies.
-const DISTINCTIVE_PLIES: usize = 20;
 /// The rated games that a performance needs: those of the shortest usual Swiss.
 const PERFORMANCE_GAMES: u64 = 5;
 
@@ -65,6 +63,8 @@ pub struct Standing {
     pub rank: usize,
     /// The best of the player's spellings.
     pub name: String,
+    /// The others that were taken for this player's.
+    pub other_spellings: Vec<String>,
     /// The rating in the player's first game that has one.
     pub rating: Option<u16>,
     /// The points, with those of forfeits and byes.
@@ -137,31 +137,16 @@ impl Seated<'_> {
     }
 }
 
-/// The players' names, and the games in the order of play. One person's spellings are one player.
-fn seat(games: &[Pairing]) -> (Vec<String>, Vec<Seated<'_>>) {
-    let mut careers = Careers::default();
-    for game in games {
-        careers.add_if(&game.tags(), |_, color| !game.players[usize::from(color.is_black())].is_bye());
-    }
-    let spellings = careers.by_bearer();
-    let (people, mut places) =
-        (People::new(&spellings, &HashSet::default(), Proof::Unopposed).people, HashMap::default());
-    for (place, person) in people.iter().enumerate() {
-        for spelling in person.spellings().map(|at| &spellings[at]) {
-            places.extend(spelling.fide_ids.iter().map(|&id| ((&*spelling.text, id), place)));
-        }
-    }
-    let seated = games.iter().map(|game| Seated {
-        game,
-        places: game.players.each_ref().map(|player| places.get(&(&*player.name, player.fide_id)).copied()),
-    });
-    let mut seated: Vec<_> = seated.collect();
+/// Each player's spellings, and the games in the order of play.
+fn seat(games: &[Pairing]) -> (Vec<Vec<String>>, Vec<Seated<'_>>) {
+    let Entrants { names, places } = Entrants::new(games);
+    let mut seated: Vec<_> = games.iter().zip(places).map(|(game, places)| Seated { game, places }).collect();
     if games.iter().all(|game| game.round.is_some()) {
         seated.sort_by_key(|one| one.game.round);
     } else {
         seated.sort_by_key(|one| (one.game.date, one.game.round));
     }
-    (people.iter().map(|person| spellings[person.name].text.clone()).collect(), seated)
+    (names, seated)
 }
 
 /// Overlapping files bring a game twice, which would double its points.
@@ -265,8 +250,10 @@ impl Tournament {
 }
 
 /// Each player's results and totals, in the order of the names.
-fn standings(names: Vec<String>, games: &[Seated]) -> Vec<Standing> {
-    let mut players: Vec<_> = names.into_iter().map(|name| Standing { name, ..Standing::default() }).collect();
+fn standings(names: Vec<Vec<String>>, games: &[Seated]) -> Vec<Standing> {
+    let standing =
+        |mut names: Vec<_>| Standing { name: names.remove(0), other_spellings: names, ..Standing::default() };
+    let mut players: Vec<_> = names.into_iter().map(standing).collect();
     let mut totals = vec![Total::default(); players.len()];
     for (seated, side) in games.iter().flat_map(|game| [(game, 0), (game, 1)]) {
         let (game, Some(place)) = (seated.game, seated.places[side]) else { continue };

@@ -74,6 +74,8 @@ fn a_match_joins_spellings_and_counts_a_copy_once() {
     );
     assert_eq!((table.kind, table.copies), (Kind::Match, 1));
     assert_eq!(rows(&table), ["Ames, Ruth|1|½|1|2½", "Bell, Tom|0|½|0|½"]);
+    assert_eq!(table.players[0].other_spellings, ["Ames,R"]);
+    assert!(table.remarks().contains(&r#""Bell,T" is counted as "Bell, Tom"."#.to_owned()));
 }
 
 #[test]
@@ -128,4 +130,59 @@ fn two_sites_are_one_tournament_if_the_players_go_on_with_other_rounds() {
     for other in ["2020.05.09 1 Bell Ames", "2020.05.09 2 Cole Ames", "2020.08.09 2 Bell Ames"] {
         assert_eq!(sites(other), ["Ely", "Wells"], "{other}");
     }
+}
+
+#[test]
+fn spellings_that_play_different_games_in_one_round_stay_apart() {
+    // Only the Browns' being two shows that the Smiths are.
+    let table = table(
+        "2020.05.01 1 Smith,_Alex Brown,_J 1-0
+         2020.05.01 1 Smith,_Alexander Brown,_John 1-0
+         2020.05.02 2 Brown,_J Cole 0-1
+         2020.05.02 2 Brown,_John Dunn 0-1",
+    );
+    let points: Vec<_> = table.players.iter().map(|player| player.points).collect();
+    assert_eq!((points, table.copies, table.joined_spellings().count()), (vec![1.0, 1.0, 1.0, 1.0, 0.0, 0.0], 0, 0));
+}
+
+#[test]
+fn games_that_fill_empty_places_carry_a_tournament_on() {
+    let sizes = |lines: String| tournaments(&lines).iter().map(|found| found.games).collect::<Vec<_>>();
+    let club = "2024.01.08 1 Ames Dunn 1-0
+                2024.01.08 1 Bell Cole 1-0
+                2024.02.05 2 Dunn Cole 1-0
+                2024.03.04 3 Bell Dunn 1-0
+                2024.03.04 3 Cole Ames 1-0";
+    for (later, expected) in [
+        ("2024.04.01 2 Ames Bell 1-0", &[6][..]),
+        ("2024.04.01 ? Ames Bell 1-0", &[6]),
+        ("2024.04.01 2 Ames Bell 1-0\n2024.04.01 4 Eden Cole 1-0", &[7]),
+        ("2025.04.01 4 Dunn Ames 1-0", &[6]),
+        ("2024.04.01 3 Ames Bell 1-0", &[5, 1]),
+        ("2024.04.01 2 Ames Eden 1-0", &[5, 1]),
+        ("2025.04.01 2 Ames Bell 1-0", &[5, 1]),
+        ("2025.04.01 4 Ames Dunn 1-0", &[5, 1]),
+    ] {
+        assert_eq!(sizes(format!("{club}\n{later}")), expected, "{later}");
+    }
+}
+
+#[test]
+fn coming_late_is_a_forfeit_and_losing_on_time_is_none() {
+    for (rest, sign) in [
+        ("{Black did not arrive in time and lost by forfeit}", '+'),
+        ("{Not there on time, forfeit}", '+'),
+        ("{Black forfeits on time}", '1'),
+        ("[Termination \"Time forfeit\"] 1. e4", '1'),
+        ("[Termination \"Forfeit on clock\"] 1. e4 e5", '1'),
+    ] {
+        assert_eq!(table(&format!("2020.05.01 1 Ames Bell 1-0 {rest}")).players[0].results[0].sign, sign, "{rest}");
+    }
+}
+
+#[test]
+fn a_game_with_no_moves_and_no_opponent_is_a_bye() {
+    let byes = table("2020.05.01 1 Ames _ 1-0 {}\n2020.05.02 2 ? Ames 0-1 {}\n2020.05.03 3 Ames Bell 0-1");
+    assert_eq!((byes.players.len(), byes.players[0].points, byes.players[0].buchholz), (2, 2.0, 1.0));
+    assert_eq!(table("2020.05.01 1 Ames ? 1-0").players.len(), 2, "it has moves");
 }

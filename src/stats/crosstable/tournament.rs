@@ -10,10 +10,12 @@ use crate::game::Date;
 use crate::query::{Found, Games, Summary};
 use crate::{Error, Result};
 
-/// After more days than this, only a higher round carries a tournament on.
+/// After more days than this, only a higher round or a postponed game carries a tournament on.
 const BREAK: u32 = 21;
-/// After more than this, nothing does. A league may rest for the winter.
+/// After more than this, only the same players' very next round does. A league may rest for the winter.
 const LONG_BREAK: u32 = 120;
+/// After more than this, nothing does. The Candidates of 2020 stood still for thirteen months.
+const SUSPENSION: u32 = 730;
 /// After this many, a player's second first round is that of a new tournament, as in a weekly event.
 const RESTART: u32 = 3;
 /// The most sites of one tournament.
@@ -140,13 +142,15 @@ fn is_same_event(earlier: &[Tournament], next: &Tournament) -> bool {
     if !is_near || next.event.is_none() || earlier.iter().any(|part| part.site == next.site) {
         return false;
     }
-    fn seats(game: &Pairing) -> [(&str, Option<u32>); 2] {
-        game.players.each_ref().map(|player| (&*player.name, game.round_number()))
-    }
     let taken: HashSet<_> = games().flat_map(seats).collect();
     let known: HashSet<_> = taken.iter().map(|(name, _)| *name).collect();
     2 * names(&next.pairings).intersection(&known).count() > next.player_count
         && next.pairings.iter().flat_map(seats).all(|seat| seat.1.is_some() && !taken.contains(&seat))
+}
+
+/// Each player's name, with the round.
+fn seats(game: &Pairing) -> [(&str, Option<u32>); 2] {
+    game.players.each_ref().map(|player| (&*player.name, game.round_number()))
 }
 
 /// The event and the site. A server gives each game a link of its own as its site.
@@ -197,7 +201,10 @@ impl Run {
         match gap {
             Some(gap) if gap >= RESTART && starters(next).any(|name| self.starters.contains(name)) => false,
             Some(gap) if last.day().and(next[0].date.day()).is_none() && gap <= 31 => true,
-            Some(gap) => gap <= BREAK || gap <= LONG_BREAK && round_rises,
+            Some(..=BREAK) => true,
+            Some(..=LONG_BREAK) => round_rises || self.has_room_for(next, self.last_round),
+            Some(..=SUSPENSION) => self.is_resumed_by(next),
+            Some(_) => false,
             // With only the years to go by, it takes the same players and the very next round.
             None => {
                 next[0].date.year() == last.year().map(|year| year + 1)
@@ -207,11 +214,40 @@ impl Run {
             }
         }
     }
+
+    /// Whether each game fills an empty place in the table, or else is of a round after `open_after`.
+    fn has_room_for(&self, next: &[Pairing], open_after: Option<u32>) -> bool {
+        fn pair(game: &Pairing) -> [&str; 2] {
+            game.players.each_ref().map(|player| &*player.name)
+        }
+        let (known, met) = (names(&self.games), self.games.iter().map(pair).collect::<HashSet<_>>());
+        let taken: HashSet<_> = self.games.iter().flat_map(seats).collect();
+        next.iter().all(|game| {
+            let [white, black] = pair(game);
+            let is_free = match game.round {
+                Some(_) => seats(game).iter().all(|seat| !taken.contains(seat)),
+                // Without rounds, a return game cannot be told from one of the next tournament.
+                None => !met.contains(&[black, white]),
+            };
+            open_after.is_some() && game.round_number() > open_after
+                || is_free && known.contains(white) && known.contains(black) && !met.contains(&[white, black])
+        })
+    }
+
+    /// Whether the games are the very next round. A few games from each year of an event may look so by chance, so at
+    /// least half of the earlier ones must be there.
+    fn is_resumed_by(&self, next: &[Pairing]) -> bool {
+        self.last_round.is_some_and(|last| {
+            rounds(next).min() == last.checked_add(1)
+                && 4 * self.games.len() >= names(&self.games).len() * last as usize
+                && self.has_room_for(next, None)
+        })
+    }
 }
 
 fn starters(games: &[Pairing]) -> impl Iterator<Item = &str> {
     let first_round = games.iter().filter(|game| game.round_number() == Some(1));
-    first_round.flat_map(|game| &game.players).map(|player| &*player.name)
+    first_round.flat_map(|game| &game.players).filter(|player| !player.is_bye()).map(|player| &*player.name)
 }
 
 /// Games in the order of their dates, cut where one tournament ends.

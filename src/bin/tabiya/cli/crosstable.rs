@@ -69,18 +69,21 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         found = Tournament::combine(found).into_iter().collect();
     }
     match &found[..] {
-        [only] => write(&mut out, &only.crosstable(), format)?,
+        [only] => write(&mut out, &only.crosstable(), format, &reporter)?,
         several => list(&mut out, several, format, &reporter)?,
     }
     out.finish()?;
     args.read.conclude(summary)
 }
 
-fn write(out: &mut Output, crosstable: &Crosstable, format: Format) -> anyhow::Result<()> {
+fn write(out: &mut Output, crosstable: &Crosstable, format: Format, reporter: &Reporter) -> anyhow::Result<()> {
     match format {
         Format::Json => out.json(crosstable)?,
         Format::Html => out.write_all(crosstable.to_html().as_bytes())?,
-        Format::Csv => csv(out, crosstable)?,
+        Format::Csv => {
+            crosstable.joined_spellings().for_each(|remark| reporter.note(&remark));
+            csv(out, crosstable)?;
+        }
         Format::Table => {
             writeln!(out, "{}\n{}", clipped(&crosstable.tournament.title(), 200), crosstable.description())?;
             for grid in crosstable.grids() {
@@ -133,7 +136,7 @@ fn csv(out: &mut Output, crosstable: &Crosstable) -> anyhow::Result<()> {
 
 fn list(out: &mut Output, found: &[Tournament], format: Format, reporter: &Reporter) -> anyhow::Result<()> {
     let advice = format!(
-        "the games are from {} tournaments; choose one with --pick N or more filters",
+        "the games are from {} tournaments; choose one with --pick N or more filters, or join them with --combine",
         number(found.len() as u64)
     );
     match format {
