@@ -117,6 +117,11 @@ impl Filter {
         self.condition().is_ok_and(|condition| condition.is_empty())
     }
 
+    /// Each name that it has, of a player, a side or an opponent.
+    pub(crate) fn names_mut(&mut self) -> impl Iterator<Item = &mut NameQuery> {
+        self.players.iter_mut().chain(self.sides.iter_mut().flatten()).chain(&mut self.opponent)
+    }
+
     /// The colour that `player` is asked to have.
     pub(crate) fn colour(&self) -> Option<Color> {
         self.colour

@@ -74,6 +74,10 @@ impl Identity {
         self.spellings.contains_key(name)
     }
 
+    pub(crate) fn spellings(&self) -> impl Iterator<Item = &str> {
+        self.spellings.keys().map(String::as_str)
+    }
+
     /// A query for exactly the person's spellings.
     pub fn query_text(&self) -> String {
         // A broken bar folds to the bar that would end the alternative.

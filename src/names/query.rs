@@ -132,6 +132,17 @@ impl NameQuery {
         Ok(NameQuery { text: text.to_owned(), alternatives })
     }
 
+    /// Whether it leaves open which spellings are meant: it is neither exact nor a wildcard, which is meant to fit many.
+    pub(crate) fn means_one_person(&self) -> bool {
+        !self.is_exact() && !self.text.contains('*')
+    }
+
+    /// The query for exactly these spellings, under the text that was asked.
+    pub(crate) fn narrowed<'a>(&self, spellings: impl Iterator<Item = &'a str>) -> NameQuery {
+        let alternatives = spellings.map(|name| Alternative::Exact(fold(name.trim()))).collect();
+        NameQuery { text: self.text.clone(), alternatives }
+    }
+
     /// What was asked.
     pub fn text(&self) -> &str {
         &self.text
@@ -154,7 +165,8 @@ impl NameQuery {
 
     /// Each alternative as a query of its own.
     pub(crate) fn alternatives(&self) -> impl Iterator<Item = NameQuery> {
-        let texts = self.text.split('|').map(|text| text.trim().to_owned());
+        // A narrowed query has more alternatives than its text.
+        let texts = self.text.split('|').chain(std::iter::repeat(&*self.text)).map(|text| text.trim().to_owned());
         texts.zip(&self.alternatives).map(|(text, one)| NameQuery { text, alternatives: vec![one.clone()] })
     }
 

@@ -5,6 +5,7 @@ mod crosstable;
 mod errors;
 mod groups;
 mod lines;
+mod one_person;
 mod opening_summary;
 mod opponents;
 mod player;

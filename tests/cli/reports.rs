@@ -71,3 +71,15 @@ fn a_handout_has_its_title_and_a_diagram_where_the_filter_matched() {
     assert!(page.contains("<h1>Knights &lt;first&gt;</h1>"), "{page}");
     assert_eq!((page.matches("<figure").count(), page.matches("<figcaption>After 2. Nf3<").count()), (2, 2));
 }
+
+#[test]
+fn the_results_of_a_named_player_are_those_of_one_person() {
+    let folder = Folder::new();
+    let names = ["Tal, Mihail", "Tal,M", "Shaked, Tal", "Polgar, Judit", "Polgar, Sofia"];
+    folder.write("g.pgn", names.map(|name| format!("[White \"{name}\"] [Black \"Ames\"] 1. e4 1-0\n\n")).concat());
+    folder.ok("import t.db g.pgn");
+    let ran = folder.run("stats t.db --player Tal --by opponent");
+    assert!(ran.stdout.contains("2 games in 1 group") && !ran.stderr.contains("Shaked"), "{ran:?}");
+    assert!(folder.fails(2, "stats t.db --player Polgar").contains("fits 2 players"));
+    assert_eq!(folder.json_lines("stats t.db --player Polgar --by player").len(), 2);
+}

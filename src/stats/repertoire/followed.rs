@@ -20,7 +20,7 @@ const LATEST: usize = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Left {
-    /// The repertoire's side played a move that it does not give.
+    /// The repertoire's side played a move that it does not give, or warns against.
     Player,
     /// The other side did.
     Opponent,
@@ -30,6 +30,7 @@ pub enum Left {
 
 /// Where one game left the repertoire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct GameExit {
     /// The game.
@@ -38,6 +39,10 @@ pub struct GameExit {
     pub ply: u32,
     /// Who moved next.
     pub left: Left,
+    /// If that position is in a line that is only a warning, the ply of the last one before that line. The report's
+    /// exits and totals count the game there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ply_before_warning: Option<u32>,
 }
 
 /// The games that did one thing in one position.
@@ -86,6 +91,8 @@ pub(super) struct Followed {
     pub played: Vec<Vec<Group>>,
     /// The games whose last position it is. Where the repertoire ends, they are one group with no move.
     pub exits: Vec<Vec<Group>>,
+    /// Whether only a move that the repertoire warns against leads there.
+    pub is_after_warning: Vec<bool>,
 }
 
 /// Tells when a game can never come back into a repertoire: a pawn does not return to its first square, nor a captured
@@ -130,6 +137,14 @@ impl Repertoire {
         }
     }
 
+    /// A game's last visit outside the lines that are only warnings, if it went on into one of those.
+    fn before_warning(&self, visits: &[Visit], is_after_warning: &[bool], side: Color) -> Option<Visit> {
+        let last = visits.iter().rposition(|visit| !is_after_warning[visit.entry as usize])?;
+        let (visit, next) = (visits[last], visits.get(last + 1)?);
+        // An opponent who transposes into such a line has not left the repertoire.
+        (self.entries[visit.entry as usize].position.turn() == side || next.ply > visit.ply + 1).then_some(visit)
+    }
+
     /// The index has neither plies nor a game's second visit to a position, so the openings are replayed.
     pub(super) fn follow(&self, selection: &Selection, side: Color, observer: &dyn Observer) -> Result<Followed> {
         let ((ids, scores), horizon) = (selection.scored_games()?, Horizon::new(self));
@@ -145,20 +160,30 @@ impl Repertoire {
             replayed.map(drop)
         };
         let groups = vec![Vec::new(); self.entries.len()];
-        let mut found =
-            Followed { selected: ids.len() as u64, games: Vec::new(), played: groups.clone(), exits: groups };
+        let mut found = Followed {
+            selected: ids.len() as u64,
+            games: Vec::new(),
+            played: groups.clone(),
+            exits: groups,
+            is_after_warning: self.after_warnings(side),
+        };
         let mut last_visitor = vec![None; self.entries.len()];
         selection.database().replay_mainlines(&ids, replay, |visits, done| {
             for visits in visits.chunk_by(|a, b| a.game == b.game) {
-                let Visit { game, entry, ply, next } = visits[visits.len() - 1];
+                let last @ Visit { game, ply, .. } = visits[visits.len() - 1];
                 let (id, score) = (ids[game as usize], scores[game as usize]);
                 for visit in visits {
                     if last_visitor[visit.entry as usize].replace(game) != Some(game) {
                         Group::among(&mut found.played[visit.entry as usize], visit.next).total.add(score, side, 0);
                     }
                 }
+                let (left, earlier) = (
+                    self.left_by(last.entry as usize, last.next, side),
+                    self.before_warning(visits, &found.is_after_warning, side),
+                );
+                found.games.push(GameExit { id, ply, left, ply_before_warning: earlier.map(|visit| visit.ply) });
+                let Visit { entry, next, .. } = earlier.unwrap_or(last);
                 let left = self.left_by(entry as usize, next, side);
-                found.games.push(GameExit { id, ply, left });
                 let exit = Group::among(&mut found.exits[entry as usize], next.filter(|_| left != Left::End));
                 exit.total.add(score, side, 0);
                 let rank = Reverse((score.year, id));

@@ -7,6 +7,7 @@ mod study;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod warnings;
 
 pub use followed::{GameExit, Left};
 pub use report::{

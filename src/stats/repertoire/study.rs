@@ -101,7 +101,7 @@ impl Annotator<'_> {
                 let (entry, place) = (&repertoire.entries[index], Place { chapter, path: node.path });
                 if entry.position.turn() != *side && entry.gives(m) {
                     self.comment(&place, self.figures(index, m));
-                } else if self.survey.is_contradiction(entry) && entry.recommended().any(|given| given.played == m) {
+                } else if self.survey.is_contradiction(index) && entry.recommended().any(|given| given.played == m) {
                     let others = entry.recommended().filter(|given| given.played != m).map(|given| {
                         let text = repertoire.line_to(&given.place, *notation).writer(1).numbered(&[given.played]);
                         format!("{text} (chapter {})", given.place.chapter + 1)
@@ -114,7 +114,9 @@ impl Annotator<'_> {
     }
 
     fn continue_lines(&mut self) -> Result<()> {
-        for entry in self.survey.repertoire.entries.iter().filter(|entry| entry.moves.is_empty() && !entry.is_root) {
+        let survey = self.survey;
+        let kept = survey.repertoire.entries.iter().enumerate().filter(|(index, _)| !survey.is_avoided(*index));
+        for (_, entry) in kept.filter(|(_, entry)| entry.moves.is_empty() && !entry.is_root) {
             self.comment(&entry.place, [Some("End of the repertoire".to_owned())]);
             self.add_model_game(&entry.place, &entry.position)?;
         }

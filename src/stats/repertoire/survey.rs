@@ -8,7 +8,7 @@ use super::report::{
     Choice, Contradiction, Exit, Gap, LeftBy, ListLengths, ReachedMove, ReachedTree, RepertoireOptions,
     RepertoireReport, Subject, WrittenMove,
 };
-use super::{Entry, GivenMove, Repertoire};
+use super::{GivenMove, Repertoire};
 use crate::Result;
 use crate::diagnostics::Observer;
 use crate::notation::Notation;
@@ -34,10 +34,10 @@ pub(super) struct Survey<'a> {
 
 impl Database {
     /// Holds a repertoire against the games that a filter selects. The filter's `player` has the repertoire's colour
-    /// unless it says otherwise, and its `opponent` has the other.
+    /// unless it says otherwise, and its `opponent` has the other. Each name means one person.
     ///
     /// # Errors
-    /// As for [`Database::search`].
+    /// As for [`Database::one_person_each`] and [`Database::search`].
     pub fn repertoire_report(
         &self,
         repertoire: &Repertoire,
@@ -59,7 +59,7 @@ impl<'a> Survey<'a> {
     ) -> Result<Survey<'a>> {
         let (side, side_is_guessed) =
             options.side.map_or_else(|| repertoire.side(filter.colour()), |side| (side, false));
-        let (filter, named_colour) = filter.clone().seated(side);
+        let (filter, named_colour) = database.one_person_each(filter)?.seated(side);
         let selection = Selection::new(database, &filter, observer)?;
         let everyone = Selection::new(options.reference.unwrap_or(database), &Filter::default(), observer)?;
         let followed = repertoire.follow(&selection, side, observer)?;
@@ -161,10 +161,15 @@ impl<'a> Survey<'a> {
         Ok(ReachedTree { root, tree })
     }
 
+    /// Whether someone who keeps to the repertoire never has an entry's position, since it follows a warning.
+    pub(super) fn is_avoided(&self, index: usize) -> bool {
+        self.followed.is_after_warning[index] && self.chances.of_position[index] == 0.0
+    }
+
     fn gaps(&self) -> (Vec<Gap>, usize) {
         let mut all = Vec::new();
         for (index, continuations) in self.chances.continuations.iter().enumerate() {
-            let unanswered = continuations.iter().filter(|reply| reply.leads_to.is_none());
+            let unanswered = continuations.iter().filter(|reply| reply.leads_to.is_none() && !self.is_avoided(index));
             all.extend(unanswered.map(|reply| (self.chances.of_position[index] * reply.probability, index, reply)));
         }
         all.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.2.figures.games.cmp(&a.2.figures.games)));
@@ -182,13 +187,14 @@ impl<'a> Survey<'a> {
         (gaps.collect(), all.len())
     }
 
-    pub(super) fn is_contradiction(&self, entry: &Entry) -> bool {
-        entry.position.turn() == self.side && entry.recommended().count() > 1
+    pub(super) fn is_contradiction(&self, index: usize) -> bool {
+        let entry = &self.repertoire.entries[index];
+        entry.position.turn() == self.side && entry.recommended().count() > 1 && !self.is_avoided(index)
     }
 
     fn contradictions(&self) -> Result<(Vec<Contradiction>, usize)> {
         let (entries, chances) = (&self.repertoire.entries, &self.chances.of_position);
-        let mut all: Vec<_> = (0..entries.len()).filter(|&index| self.is_contradiction(&entries[index])).collect();
+        let mut all: Vec<_> = (0..entries.len()).filter(|&index| self.is_contradiction(index)).collect();
         all.sort_by(|&a, &b| chances[b].total_cmp(&chances[a]));
         let listed = &all[..all.len().min(self.top)];
         let known =

@@ -184,3 +184,35 @@ fn a_study_has_figures_gaps_and_model_games_beside_its_own_notes() {
          - B, 1-0 (id 2)} *"
     );
 }
+
+#[test]
+fn playing_a_move_that_is_only_a_warning_leaves_the_repertoire() {
+    let text = "1. e4 e5 2. Nf3 (2. Bc4?! Nc6 3. Nf3) Nc6 3. Bc4 Nd4 4. Nxd4 (4. Nxe5? Qg5 5. Nxf7 Qxg2) exd4 *";
+    let database = database(&[
+        (1, "Me", "A", "1. e4 e5 2. Nf3 Nc6 3. Bc4 Nd4 4. Nxe5 Qg5 5. Nxf7 Qxg2 6. Rf1 0-1"),
+        (1, "Me", "A", "1. e4 e5 2. Nf3 Nc6 3. Bc4 Nd4 4. Nxe5 Nf6 0-1"),
+        (1, "Me", "A", "1. e4 e5 2. Bc4 Nc6 3. Nf3 Be7 1-0"),
+    ]);
+    let report = report(&database, text, &[("player", "Me"), ("colour", "white")]);
+    assert_eq!([report.left.player.games, report.left.opponent.games, report.left.end.games], [2, 1, 0]);
+    let Exit { played, expected, .. } = &report.exits[0];
+    assert_eq!((&*played.as_ref().unwrap().san, &*expected[0].san), ("Nxe5", "Nxd4"));
+    assert_eq!(Vec::from_iter(report.games.iter().map(|game| game.ply_before_warning)), [Some(6), Some(6), None]);
+    assert_eq!(Vec::from_iter(report.gaps.iter().map(|gap| &*gap.reply.san)), ["Be7"]);
+}
+
+#[test]
+fn a_name_means_one_person() {
+    let database = database(&[
+        (2, "Tal, Mihail", "Polgar, Judit", "1. e4 c5 *"),
+        (3, "Shaked, Tal", "Polgar, Sofia", "1. e4 e6 *"),
+    ]);
+    let report = report(&database, "1. e4 *", &[("player", "Tal")]);
+    assert_eq!((report.selected, &*report.names[0].asked), (2, "Tal"));
+    let against = |name| {
+        let filter = filter(&[("opponent", name)]);
+        database.repertoire_report(&repertoire("1. e4 *"), &filter, &RepertoireOptions::default(), &())
+    };
+    assert!(matches!(against("Polgar"), Err(Error::AmbiguousName { .. })));
+    assert_eq!(["Sofia Polgar", "Polgar*"].map(|name| against(name).unwrap().selected), [3, 5]);
+}

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use super::args::{self, FilterArgs, ReadArgs, named};
 use super::output::{Output, OutputArg};
 use super::table::{self, Listing, Table, clipped, count, number, optional, percent, result_bar};
-use tabiya::Dimension;
 use tabiya::query::Sources;
 use tabiya::stats::{GROUP_FIELDS, GroupOrder, GroupStats, Statistics, StatsOptions};
+use tabiya::{Database, Dimension};
 
 /// Count and score games by year, rating, opening, event, player or any tag
 ///
@@ -49,7 +49,7 @@ const TABLE_ROWS: usize = 50;
 const BAR_WIDTH: usize = 12;
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let (filter, format) = (args.filters.filter()?, args.format);
+    let (mut filter, format) = (args.filters.filter()?, args.format);
     let mut options = StatsOptions::default();
     (options.sort, options.min_games) = (args.sort, args.min_games);
     for dimension in args.by {
@@ -59,6 +59,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     }
     let mut sources = Sources::open(args::inputs(&args.paths, None)?, &args.read.options())?;
     let (mut out, reporter) = (args.output.open(sources.paths())?, args.read.reporter());
+    if let Some(path) = sources.database_path().filter(|_| !options.by.contains(&Dimension::Player)) {
+        filter = Database::open_with(path, &reporter)?.one_person_each(&filter)?;
+    }
     let games = sources.select(&filter, &reporter)?;
     args::explain_names(games.names(), &reporter);
     let (mut statistics, summary) = games.statistics(&options)?;
