@@ -74,3 +74,15 @@ fn matches_are_marked_with_the_comments_of_the_query() {
     assert!(folder.fails(2, "convert in.pgn --mark").contains("--cql"));
     folder.fails(2, "convert in.pgn --cql check --mark --format epd");
 }
+
+#[test]
+fn a_query_says_that_it_does_not_search_side_lines() {
+    let folder = Folder::new();
+    folder.write("v.pgn", "1. e4 e5 (1... f6 2. d4 g5 3. Qh5#) *");
+    for (flags, warns) in
+        [("--cql Qh5 --variations", true), ("--motif lucena --variations", true), ("--cql Qh5", false)]
+    {
+        let ran = folder.run(&format!("search v.pgn {flags}"));
+        assert_eq!(ran.stderr.contains("warning: --variations does not apply"), warns, "{ran:?}");
+    }
+}

@@ -152,6 +152,12 @@ impl FilterArgs {
             _ => filter.with(name, value),
         })?;
         filter.queries().flat_map(Cql::warnings).for_each(|warning| say("warning", &warning.to_string()));
+        if filter.queries().next().is_some() && self.0.iter().any(|(name, _)| *name == "variations") {
+            say(
+                "warning",
+                "--variations does not apply to --cql, --cql-file or --motif, which search only the mainline",
+            );
+        }
         Ok(filter)
     }
 
