@@ -25,7 +25,8 @@ pub(super) struct Args {
     /// What to write [default: by the extension of -o, or else pgn]
     #[arg(long)]
     format: Option<Format>,
-    /// Write only the first N puzzles; those that recur come first
+    /// Write only the first N puzzles; those that recur come first. Every game is still searched: to save time, select
+    /// fewer with filters such as --since or --id
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     /// Neither read nor write cached evaluations
