@@ -104,7 +104,9 @@ fn random_games_agree_with_shakmaty() {
 fn is_legal_accepts_exactly_the_legal_moves() {
     for row in rows(include_str!("../../fixtures/rules/perft_standard.tsv")).filter(|row| row[2] == "1") {
         let position = position(row[1], Variant::Chess);
-        let accepted: Vec<_> = (1..=u16::MAX).map(Move::from_bits).filter(|&m| position.is_legal(m)).collect();
+        // The old ways to castle depend on a game's rules, so a position lists none of them.
+        let usual = (1..=u16::MAX).map(Move::from_bits).filter(|m| !m.is_free_castling() && !m.is_leap());
+        let accepted: Vec<_> = usual.filter(|&m| position.is_legal(m)).collect();
         let mut legal = position.legal_moves();
         legal.sort();
         assert_eq!(accepted, legal, "{}", row[0]);

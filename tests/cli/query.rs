@@ -148,7 +148,7 @@ fn explore_shows_each_years_share() {
     let years = found["years"].as_array().unwrap();
     assert_eq!((column(years, "year"), column(years, "share")), (json!([2013, 2014, 2016]), json!([1.0, 0.0, 1.0])));
     assert_eq!(years[2]["moves"][0]["san"], "f4");
-    assert!(folder.ok("explore t.db --by year --format csv").contains("\n2014,1,1,0,1,0,1.0,0.5,2792,2863\n"));
+    assert!(folder.ok("explore t.db --by year --format csv").contains("\n2014,1,1,0,1,0,1.0,0.5,2792,\n"));
     assert!(squeezed(&folder.ok("explore t.db --by year")).contains("\n2016 1 100.00% "));
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use tabiya::curate::{self, TagChange};
-use tabiya::{Database, Filter, Game, GameId, Notation, Plan, Revision};
+use tabiya::{Database, Filter, Game, GameId, Plan, Revision};
 
 use self::draft::Draft;
 use super::args::{self, FilterArgs};
@@ -122,7 +122,7 @@ fn replace(args: &Args, id: GameId, reporter: &Reporter) -> anyhow::Result<(Edit
     let draft = match args.with.as_deref() {
         Some(path) if path == Path::new("-") => Draft::from_stdin()?,
         Some(path) => Draft::File(path.to_owned()),
-        None => Draft::for_editor(&old.to_pgn(Notation::San))?,
+        None => Draft::for_editor(&old.to_editable_pgn())?,
     };
     let mut store = || {
         if args.with.is_none() {
