@@ -106,6 +106,17 @@ mod tests {
     }
 
     #[test]
+    fn a_game_whose_only_tag_is_a_rare_one_is_no_book() {
+        for (name, value) in [("Rules", "Free castling"), ("Annotator", "Quillon")] {
+            for moves in [format!("{OPENING} 4. Castles (K-R1, R-K1) *"), OPENING.replace(" 2.", "\n2.")] {
+                let (games, diagnostics) = read_all(format!("[{name} \"{value}\"]\n\n{moves}\n"));
+                assert_eq!(games[0].tags().get(name), Some(value), "{diagnostics:?}");
+                assert!(san(&games[0]).starts_with("e4 e5 Nf3 Nc6 Bc4 Bc5") && !pgn(&games[0]).contains('{'));
+            }
+        }
+    }
+
+    #[test]
     fn the_king_leaps_only_under_its_rule() {
         let moves = "1. P-K4 P-K4 2. P-KKt3 P-KKt3 3. K-KKt2 K-KKt2 4. P-Q3 P-Q3 *";
         let (games, diagnostics) = read_all(format!("[Rules \"King's leap\"]\n\n{moves}"));

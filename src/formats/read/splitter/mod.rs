@@ -169,6 +169,12 @@ pub(super) fn next_tag_line(text: &[u8]) -> Option<usize> {
 
 /// The offset of the first game's tags, where the text is PGN from there on and no book.
 pub(super) fn start_of_pgn(text: &[u8]) -> Option<usize> {
+    // No book opens with tags that lead straight to moves, however rare the tags are.
+    let top = blank_length(text);
+    let head = &text[top..text.len().min(top + LOOKAHEAD)];
+    if tag_pair::starts_tag(head) && starts_tagless_game(&head[tag_section::section_end(head).length..]) {
+        return Some(top);
+    }
     let mut start = tag_lines(text).find(|&at| tag_pair::starts_well_known_tag(&text[at..]))?;
     // Rarer tags may stand above that one.
     while let Some(before) = text[..start].trim_ascii_end().strip_suffix(b"]")
