@@ -9,7 +9,7 @@ use super::page::{Page, offset_in, paragraphs};
 use super::passage::{Passage, Setting};
 use super::players::Players;
 use super::score::{Played, Score};
-use super::tokens::Cell;
+use super::tokens::{self, Cell};
 use super::{Book, diagram, heading};
 use crate::diagnostics::Topic;
 use crate::game::Tags;
@@ -53,6 +53,18 @@ impl Attempt<'_> {
 /// Whether a score starts with a move or two in a sentence, under no heading that names players.
 fn is_mentioned(opener: &Passage, context: &Context) -> bool {
     !context.is_named && opener.setting > Setting::Paragraph && opener.plies <= 2
+}
+
+/// Whether a table has one move to a line and no numbers, under a head that names only White.
+fn is_whites_column(text: &str, heading: &str, table: &Passage) -> bool {
+    let is_head = |line: &str| line.trim().trim_end_matches(['.', ':']).eq_ignore_ascii_case("white");
+    let lines = || text[table.span.clone()].lines().map(str::trim).filter(|line| !line.is_empty());
+    table.setting == Setting::Table
+        && heading.trim_end().lines().next_back().is_some_and(is_head)
+        && !heading.to_lowercase().contains("black")
+        && table.cells.len() > 2
+        && lines().count() == table.cells.len()
+        && lines().skip(1).all(|line| tokens::number(line).is_none())
 }
 
 pub(super) struct Assembler<'a> {
@@ -109,6 +121,11 @@ impl<'a> Assembler<'a> {
         let is_displaced = first > 0 && self.chainer.is_second_half(first - 1);
         let top = self.passages[first - usize::from(is_displaced)].span.start.max(self.done);
         let heading = heading::at_end_of(&text[self.done..top]);
+        if is_whites_column(text, heading, opener) {
+            self.done = opener.span.end;
+            let message = "a column of White's moves is skipped: Black's are not found";
+            return self.book.warnings.push(ParseWarning::new(Topic::Fragment, opener.span.start, message));
+        }
         let players = Players::of(heading, &self.players);
         let context = Context {
             is_named: players.names.iter().any(Option::is_some),

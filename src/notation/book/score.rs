@@ -85,12 +85,18 @@ impl<'a> Score<'a> {
         setup.position().ok()
     }
 
-    /// Whether a sound-looking move was changed just where the numbers leap. No edit makes up for lost moves.
-    fn papers_over_gap(&self, resolved: &Resolved) -> bool {
+    /// Whether a sound-looking move was changed just where the numbers leap, or a playable one anywhere
+    /// before that. No edit makes up for lost moves.
+    fn papers_over_gap(&self, start: &Position, resolved: &Resolved) -> bool {
         let gaps: Vec<_> = self.links.windows(2).filter(|pair| pair[1].0.leaps).map(|pair| pair[0].1).collect();
-        repairs(resolved)
-            .filter(|&index| self.cells[index].is_readable())
-            .any(|index| gaps.get(gaps.partition_point(|&gap| gap + 8 <= index)).is_some_and(|&gap| gap <= index + 2))
+        let is_playable = |index: usize| {
+            let position = resolved.moves[..index].iter().fold(*start, |position, &m| position.after(m));
+            !self.cells[index].printed.constraints.candidates(&position).is_empty()
+        };
+        repairs(resolved).filter(|&index| self.cells[index].is_readable()).any(|index| {
+            let gap = gaps.get(gaps.partition_point(|&gap| gap + 8 <= index));
+            gap.is_some_and(|&gap| gap <= index + 2 || is_playable(index))
+        })
     }
 
     /// Plays from the first of the `starts` that needs no repair, or else from the first that can be
@@ -119,8 +125,8 @@ impl<'a> Score<'a> {
                 let (policy, mut warnings) = (Policy { repair, diagrams: &diagrams, ..policy }, Vec::new());
                 match resolver::resolve(&policy.track(start), &printed, true, &policy, &mut warnings) {
                     Ok(resolved)
-                        if start.occupied().count() < 30 && is_forced(&resolved) || self.papers_over_gap(&resolved) => {
-                    }
+                        if start.occupied().count() < 30 && is_forced(&resolved)
+                            || self.papers_over_gap(start, &resolved) => {}
                     Ok(resolved) => return Ok(Played { start: *start, resolved, warnings }),
                     Err(cause) => {
                         *reached = printed.iter().position(|cell| cell.offset == cause.offset).unwrap_or(0);

@@ -320,3 +320,13 @@ fn an_outline_far_above_is_no_part_of_a_table() {
     let (games, diagnostics) = read_all(text);
     assert!(games.is_empty() && !topics(&diagnostics).contains(&Topic::Repair), "{diagnostics:?}");
 }
+
+#[test]
+fn a_playable_move_is_not_changed_to_make_up_for_an_unreadable_row() {
+    let (games, diagnostics) = read_all(
+        "Game 1.\n\n1. P-K4  P-K4\n2. Kt-KB3  Kt-QB3\n3. B-B4  B-B4\n4. #%@&  Kt-B3\n5. P-Q3  P-Q3\n\
+         6. Castles  Castles\n7. P-KR3  P-KR3\nBlack resigns.\n",
+    );
+    assert_eq!(games.iter().map(san).collect::<Vec<_>>(), [""; 0]);
+    assert!(diagnostics[0].set_aside && diagnostics[0].message.ends_with("moves may be missing"), "{diagnostics:?}");
+}

@@ -345,6 +345,12 @@ impl Found {
         steps.scan(self.start, |at, Step { m, source, .. }| Some((std::mem::replace(at, at.after(m)), m, source)))
     }
 
+    /// How many moves are what their cells say, or nearly the likeliest reading of them.
+    pub fn legible(&self, layout: &impl Layout) -> usize {
+        let cells = self.moves().filter_map(|(at, m, cell)| Some((at, m, layout.likeness(cell?))));
+        cells.filter(|(at, m, likeness)| read_as(likeness, &exact_moves(likeness, at), at, *m).0 < SETTLED).count()
+    }
+
     /// The moves, with their repairs and rivals marked.
     pub fn resolved(
         &self,

@@ -139,7 +139,10 @@ impl Edition<'_> {
         let mainline = annotator.finish(&mut Vec::new());
         warnings.sort_by_key(|warning| warning.offset);
         let mut game = Game { tags, start, mainline };
-        book::edition::tag_opening(&mut game, ending.is_some_and(|at| ending::is_resignation(&text[at..])));
+        // A score that stops short may be of any length.
+        if sequel.is_none() {
+            book::edition::tag_opening(&mut game, ending.is_some_and(|at| ending::is_resignation(&text[at..])));
+        }
         (top.min(rows.first().map_or(top, |(row, _)| row.start))..end, Reading { game: Ok(game), warnings })
     }
 

@@ -30,7 +30,7 @@ use crate::notation::lineage::{Lineage, Tracked};
 use crate::notation::resolver::Resolved;
 use crate::notation::resolver::beam::{self, Found, Guide};
 use crate::notation::{ParseWarning, Reference};
-use crate::rules::{Move, Position, Variant};
+use crate::rules::{Color, Move, Position, Variant};
 
 /// A reading must be worth about this many sound moves to be a game.
 const LEAST_WORTH: i32 = 250;
@@ -73,6 +73,17 @@ pub(super) struct Read {
 
 fn tracked(position: Position) -> Tracked {
     Tracked { position, lineage: Lineage::of(&position) }
+}
+
+/// Whether a reading deals the bare cells of a column that is headed "White" to both players in turn.
+fn splits_whites_column(cells: &[Cell], found: &Found) -> bool {
+    let used: Vec<_> = found.moves().map(|(.., cell)| cell).collect();
+    let of_side = |side: usize| used.iter().skip(side).step_by(2).flatten().copied();
+    let (Some(first), Some(last)) = (of_side(0).min(), used.iter().flatten().copied().max()) else { return false };
+    let is_bare = |cell: &Cell| cell.place == 0 && cell.label.is_empty() && cell.gap <= Gap::Blank;
+    // Black's column may follow with no head of its own.
+    let takes_turns = of_side(1).min().is_some_and(|black| black > first && Some(black) < of_side(0).max());
+    cells[first].head == Some(Color::White) && takes_turns && cells[first + 1..=last].iter().all(is_bare)
 }
 
 /// Learns how a book spells its moves.
@@ -194,7 +205,8 @@ impl<'a> Scan<'a> {
             let top = heading::start(self.text, self.range.start..offset);
             let mut found = self.search(&mut order, &self.text[top..offset]);
             let known = self.reference.and_then(|reference| self.consult(reference, &mut order, &mut found));
-            if -found.cost >= LEAST_WORTH.max(LEAST_WORTH_A_PLY * found.plies as i32) {
+            let is_worthy = -found.cost >= LEAST_WORTH.max(LEAST_WORTH_A_PLY * found.plies as i32);
+            if is_worthy && (known.is_some() || !splits_whites_column(order.cells, &found)) {
                 let guide = known.as_ref().map(reference::guide).unwrap_or_default();
                 let cells: Vec<_> = found.moves().map(|(.., cell)| cell).collect();
                 let mut warnings = Vec::new();

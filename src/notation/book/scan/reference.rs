@@ -104,7 +104,10 @@ impl Scan<'_> {
             let guided = beam::search(&tracked(start), order, &guide(game), self.marks_checks, true);
             let moves = moves_of(&guided);
             let is_it = is_same_game(game, &start, &moves) && !games.iter().any(|other| is_rival(other, game, &moves));
-            is_it.then_some((guided, game))
+            // The moves that the game itself supplied are no evidence for it.
+            let legible = guided.legible(order);
+            let is_printed = 2 * legible >= moves.len() && (legible > OPENING || moves == game.mainline.moves);
+            (is_it && is_printed).then_some((guided, game))
         });
         let best = readings.flatten().min_by_key(|(guided, _)| guided.cost);
         order.allow_gaps(false);

@@ -109,6 +109,7 @@ fn a_game_that_stops_short_is_marked_and_has_no_result() {
         "{}",
         marks(&games[0])
     );
+    assert_eq!(games[0].tags().get("Kind"), None);
 }
 
 #[test]
@@ -116,6 +117,19 @@ fn one_column_is_not_both_players_moves() {
     let (games, _) =
         read_all("A game.\n\n1. P-K4\n2. P-Q4\n3. P-QB3\n4. P-KR3\n5. P-QR3\n6. P-KKt3\n7. P-QKt3\n8. P-KB3\n");
     assert_eq!(games.iter().map(san).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn nor_is_one_that_has_lost_its_numbers() {
+    for column in [
+        "1. P-K4\nP-K3\nKt-KB3\nKt-QB3\nB-K2\nP-KR3\nP-QR3\nP-QKt3\nP-Q3\nB-Kt2",
+        "1. P-K4\nP-Q4\nKt-KB3\nKt-QB3\nB-K2\nP-KR3\nP-QR3\nP-QKt3",
+        "P-K4\nP-Q4\nKt-KB3\nKt-QB3\nB-K2\nP-KR3\nP-QR3\nP-QKt3",
+    ] {
+        let (games, diagnostics) = read_all(format!("Game 1.\n\nWHITE\n{column}\n\nBlack resigns.\n\nSee 1. P-K4."));
+        assert_eq!(games.iter().map(san).collect::<Vec<_>>(), [""; 0], "{column}");
+        assert!(!diagnostics.is_empty(), "{column}");
+    }
 }
 
 #[derive(Debug)]
@@ -141,4 +155,25 @@ fn a_reference_fills_the_gaps_and_the_players() {
     assert_eq!((san(&filled), filled.tags().get("White")), (san(&game(GAMES[0])), Some("Quillon, A")));
     assert_eq!(marks(&filled).matches("from=\"reference\"").count(), 6, "{}", marks(&filled));
     assert!(read(&GAMES[1..]).is_none_or(|game| game.tags().get("White").is_none()));
+}
+
+/// Offers its games at every position, as a large database has some game for any opening.
+#[derive(Debug)]
+struct Eager(Vec<Game>);
+
+impl Reference for Eager {
+    fn games_reaching(&self, _: &Position, _: usize) -> Option<Vec<Game>> {
+        Some(self.0.clone())
+    }
+}
+
+#[test]
+fn a_reference_is_not_its_own_evidence() {
+    // Only the first twelve plies are the known game's.
+    let mut cells = cells(GAMES[1]);
+    cells.splice(12.., ["#Q—KKt9", "~K—QR8", "^KxQ", "^KxQ", "'KxR", "'KxR"].repeat(2).into_iter().map(String::from));
+    let options = ReadOptions { reference: Some(Arc::new(Eager(vec![game(GAMES[1])]))), ..ReadOptions::default() };
+    let book = book::read(&format!("A game.\n\n{}", rows(&cells)), &options).unwrap();
+    let games: Vec<_> = book.games.into_iter().filter_map(|(_, reading)| reading.game.ok()).collect();
+    assert!(games.iter().all(|game| game.tags().get("Reference").is_none()), "{}", marks(&games[0]));
 }
