@@ -1,7 +1,7 @@
 //! Chess as text, read and written. Nothing here knows of files or SQL.
 //!
-//! Reading has two steps. A [`Dialect`] parses text into a [`ParsedLine`](parsed_line::ParsedLine): printed moves, each a set
-//! of [`Constraints`], and the notes between them. The resolver then matches the constraints
+//! Reading has two steps. A `Dialect` parses text into a `ParsedLine`: printed moves, each a set
+//! of `Constraints`, and the notes between them. The resolver then matches the constraints
 //! against the position. Notations differ only in the first step.
 
 mod algebraic;

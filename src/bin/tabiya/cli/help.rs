@@ -15,8 +15,8 @@ const GROUPS: [(&str, &[&str]); 5] = [
 /// clap has no headings for commands, so they go into its template.
 pub(super) fn grouped(root: Command) -> Command {
     let (header, literal) = (root.get_styles().get_header(), root.get_styles().get_literal());
-    let is_grouped = |name: &&str| GROUPS.iter().any(|(_, names)| names.contains(name));
-    let others: Vec<_> = root.get_subcommands().map(Command::get_name).filter(|name| !is_grouped(name)).collect();
+    let is_placed = |name: &&str| *name == "help" || GROUPS.iter().any(|(_, names)| names.contains(name));
+    let others: Vec<_> = root.get_subcommands().map(Command::get_name).filter(|name| !is_placed(name)).collect();
     let mut list = String::new();
     for (heading, names) in GROUPS.into_iter().chain([("Set up your shell", &others[..])]) {
         list += &format!("{header}{heading}:{header:#}\n");

@@ -67,7 +67,9 @@ struct Cli {
     threads: Option<NonZeroUsize>,
 }
 
+// Building every command's flags would take a sixth of a quick query's time.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Import(import::Args),
     Rejects(rejects::Args),

@@ -11,20 +11,29 @@ use super::{Cli, help, motifs, usage};
 
 /// Exits if the arguments make no sense, or ask for help.
 pub(super) fn parse() -> anyhow::Result<Cli> {
-    let mut command = help::grouped(Cli::command());
+    let mut command = Cli::command();
     let mut matches = match command.try_get_matches_from_mut(std::env::args_os()) {
         Err(error) if error.source().is_some_and(|cause| cause.is::<motifs::ListWanted>()) => {
             command.try_get_matches_from_mut(["tabiya", "motifs"])?
         }
-        matches => matches.unwrap_or_else(|error| help::with_owners(error, &command).exit()),
+        matches => matches.unwrap_or_else(|error| explained(error).exit()),
     };
     if let Some((name, given)) = matches.subcommand()
         && let Some(format) = command.find_subcommand(name).map_or(Ok(None), |own| implied_format(own, given))?
     {
-        let with_format = |own: Command| own.mut_arg("format", |arg| arg.default_value(format));
-        matches = Cli::command().mut_subcommand(name, with_format).get_matches();
+        let with_format = |arg: clap::Arg| if arg.get_id() == "format" { arg.default_value(format) } else { arg };
+        matches = command.mut_subcommand(name, |own| own.mut_args(with_format)).get_matches();
     }
     Ok(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
+}
+
+/// The same error or help, from the whole definition of every command.
+fn explained(error: clap::Error) -> clap::Error {
+    let mut command = Cli::command();
+    command.build();
+    let mut command = help::grouped(command);
+    let error = command.try_get_matches_from_mut(std::env::args_os()).err().unwrap_or(error);
+    help::with_owners(error, &command)
 }
 
 /// The format that a file's name promises.
