@@ -189,10 +189,12 @@ view(
   "editing goes on when the connection is back",
   "games/1?ply=3",
   async (page) => {
-    await page.route("**/api/edit?*", (route) => route.abort());
+    // The board takes moves once the page's last request has been answered.
+    await page.locator("[data-square=b8].movable").waitFor();
+    await page.context().setOffline(true);
     await press(page, "Delete");
     await shows(page, "#error", "does not answer");
-    await page.unroute("**/api/edit?*");
+    await page.context().setOffline(false);
     await press(page, "1");
     await reads(page, ".score", "1.e4 e5 *");
     await press(page, "1");
