@@ -15,7 +15,7 @@ import { browserStore } from "./storage.js";
  * @typedef {{ comments: string[], moves: AnnotatedMove[] }} Line
  * @typedef {Move & { nags: number[], comments: string[], variations: Line[] }} AnnotatedMove
  * @typedef {Line & { tags: Record<string, string>, variant: string, opening: Opening | null, ending: string | null,
- *   start: Position, pgn: string, id?: number, revision?: string }} Game
+ *   start: Position, pgn: string, editablePgn: string, id?: number, revision?: string }} Game
  * @typedef {{ id: number, white: string, black: string, whiteElo: number | null, blackElo: number | null,
  *   result: string, date: string, event: string, eco: string | null, opening: string | null, plies: number,
  *   ply: number | null, matches?: { filter: string, path: string, text?: string }[], san?: string | null }} Hit

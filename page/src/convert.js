@@ -50,7 +50,7 @@ async function store(games, work) {
   });
   const [ids, spared] = [/** @type {number[]} */ ([]), /** @type {number[]} */ ([])];
   for (const some of Map.groupBy(entries, ({ batch }) => batch).values()) {
-    const body = some.map(({ game, old }) => ({ pgn: game.pgn, id: old?.id, revision: old?.revision }));
+    const body = some.map(({ game, old }) => ({ pgn: game.editablePgn, id: old?.id, revision: old?.revision }));
     /** @type {{ id: number, revision: string | null }[]} */
     const answers = await post("games", {}, JSON.stringify(body), { method: "PATCH" });
     const saved = some.flatMap(({ pgn, name, old }, index) => {

@@ -94,7 +94,7 @@ export class Draft {
   }
 
   get isChanged() {
-    return this.pending.length > 0 || (this.game !== undefined && this.game.pgn !== this.#base.pgn);
+    return this.pending.length > 0 || (this.game !== undefined && this.game.editablePgn !== this.#base.pgn);
   }
 
   /**
@@ -110,7 +110,7 @@ export class Draft {
       const stored = await this.#stored().catch((error) =>
         kept && statusOf(error) === 404 ? null : Promise.reject(error),
       );
-      if (kept && (kept.pending.length || kept.pgn !== stored?.pgn)) {
+      if (kept && (kept.pending.length || kept.pgn !== stored?.editablePgn)) {
         this.game = await this.#view(kept.pgn);
         [this.#base, this.pending, this.undo, this.redo] = [kept.base, kept.pending, kept.undo, kept.redo];
         this.conflict = stored && stored.revision === kept.base.revision ? undefined : stored;
@@ -145,7 +145,7 @@ export class Draft {
       await this.#flush();
       const version = this[direction].at(-1);
       if (!version || !this.game) return;
-      const [left, game] = [{ pgn: this.game.pgn, path }, await this.#view(version.pgn)];
+      const [left, game] = [{ pgn: this.game.editablePgn, path }, await this.#view(version.pgn)];
       this[direction].pop();
       this[direction === "undo" ? "redo" : "undo"].push(left);
       [this.game, this.#typing] = [game, undefined];
@@ -174,7 +174,7 @@ export class Draft {
   save(how) {
     return this.#inTurn(async () => {
       await this.#flush();
-      const pgn = this.game?.pgn ?? "";
+      const pgn = this.game?.editablePgn ?? "";
       const { revision = "" } = (how === "over" && this.conflict) || this.#base;
       try {
         /** @type {Game} */
@@ -228,7 +228,7 @@ export class Draft {
   /** @param {Game} stored */
   #adopt(stored) {
     [this.game, this.conflict, this.#typing] = [stored, undefined, undefined];
-    this.#base = { pgn: stored.pgn, revision: stored.revision };
+    this.#base = { pgn: stored.editablePgn, revision: stored.revision };
   }
 
   /**
@@ -237,9 +237,9 @@ export class Draft {
    * @param {string} [typing]
    */
   #step(game, path, typing) {
-    if (this.game && game.pgn !== this.game.pgn) {
+    if (this.game && game.editablePgn !== this.game.editablePgn) {
       const goesOn = typing !== undefined && typing === this.#typing;
-      if (!goesOn) this.undo = [...this.undo.slice(1 - UNDO_STEPS), { pgn: this.game.pgn, path }];
+      if (!goesOn) this.undo = [...this.undo.slice(1 - UNDO_STEPS), { pgn: this.game.editablePgn, path }];
       [this.redo, this.#typing] = [[], typing];
     }
     this.game = game;
@@ -249,7 +249,7 @@ export class Draft {
   async #flush() {
     while (this.game && this.pending.length) {
       const [change] = this.pending;
-      const game = await this.#view(this.game.pgn, change).catch((error) => {
+      const game = await this.#view(this.game.editablePgn, change).catch((error) => {
         if (error instanceof ApiError && [400, 413].includes(error.status)) this.pending.shift();
         this.#changed();
         throw error;
@@ -270,6 +270,6 @@ export class Draft {
     const { game, pending } = this;
     if (!game || !this.isChanged) return workStore.set(this.#key, undefined);
     const [undo, redo] = [latest(this.undo), latest(this.redo)];
-    workStore.set(this.#key, { title: titleOf(game), pgn: game.pgn, base: this.#base, pending, undo, redo });
+    workStore.set(this.#key, { title: titleOf(game), pgn: game.editablePgn, base: this.#base, pending, undo, redo });
   }
 }

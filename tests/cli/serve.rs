@@ -308,9 +308,9 @@ fn comments_that_are_not_edited_are_saved_as_they_were() {
     let comment = format!("[%clk 0:05:00] {long}Stop.\n{long}End.");
     let pgn = format!("1. e4 {{{comment}}} e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 *");
     let read = server.write("POST /api/games", "", &pgn).json(201);
-    let edit = json!({ "pgn": read["pgn"], "path": "2", "edit": { "comment": long } });
+    let edit = json!({ "pgn": read["editablePgn"], "path": "2", "edit": { "comment": long } });
     let edited = server.post("/api/edit", edit.to_string()).json(200);
-    server.write("PUT /api/games/1", "", edited["pgn"].as_str().unwrap()).json(200);
+    server.write("PUT /api/games/1", "", edited["editablePgn"].as_str().unwrap()).json(200);
     let moves = &server.json("/api/games/1")["moves"];
     assert_eq!([&moves[0]["comments"][0], &moves[1]["comments"][0]], [&comment, long.trim()]);
 }

@@ -109,6 +109,8 @@ pub(super) struct GameView {
     #[serde(flatten)]
     mainline: LineView,
     pgn: String,
+    #[serde(rename = "editablePgn")]
+    editable_pgn: String,
 }
 
 impl GameView {
@@ -123,7 +125,8 @@ impl GameView {
             start: PositionView::of(game.start()),
             mainline: LineView::of(&mut game.mainline().events(MoveWriter::new(game.start(), notation))),
             // Whatever is shown, a file to keep should be one that every program reads.
-            pgn: game.to_editable_pgn(),
+            pgn: game.to_pgn(Notation::San),
+            editable_pgn: game.to_editable_pgn(),
         }
     }
 }
