@@ -18,8 +18,6 @@ const SCAN_DEPTH: u32 = 8;
 const MARGIN: f64 = 20.0;
 /// The chances that the best move must keep: about two pawns down. There is no puzzle in a lost position.
 const LEAST_CHANCES: f64 = 35.0;
-/// A mate in so few moves is a puzzle even if other moves win too.
-const SHORT_MATE: u16 = 2;
 /// The solver's moves, at most.
 const MOST_MOVES: usize = 5;
 
@@ -97,14 +95,6 @@ impl PuzzleSet {
     }
 }
 
-/// The moves in which a side mates, if they are few.
-fn short_mate(score: Score, side: Color) -> Option<u16> {
-    match score {
-        Score::Mate(winner, moves @ ..=SHORT_MATE) if winner == side => Some(moves),
-        _ => None,
-    }
-}
-
 impl Analyser<'_> {
     /// Finds the puzzles of each game. Its own `[%eval]` commands, or else a quick search, point to the
     /// mistakes, and a search for two lines at the full limit proves each.
@@ -149,9 +139,7 @@ impl Analyser<'_> {
         let (scores, mut puzzles) = (self.rough_scores(game)?, Vec::<Puzzle>::new());
         for (ply, (position, &played)) in game.positions().zip(game.mainline.moves()).enumerate() {
             let side = position.turn();
-            let misses_mate = short_mate(scores[ply], side)
-                .is_some_and(|moves| short_mate(scores[ply + 1], side).is_none_or(|left| left >= moves));
-            if Judgement::of(scores[ply], scores[ply + 1], side) < Some(Judgement::Mistake) && !misses_mate
+            if Judgement::of(scores[ply], scores[ply + 1], side) < Some(Judgement::Mistake)
                 || played.is_null()
                 || is_named(!side) && !is_named(side)
                 || puzzles.iter().any(|known| known.position.key() == position.key())
@@ -179,7 +167,7 @@ impl Analyser<'_> {
         engine::tasks(game).enumerate().map(score).collect()
     }
 
-    /// The best line after some moves, if no other comes near it or mates as soon. Any mate in one ends a solution.
+    /// The best line after some moves, if no other comes near it. Any mate in one ends a solution.
     fn only_good_line(&self, start: &Position, moves: &[Move]) -> Result<Option<BestLine>> {
         let query = Query::new(start, moves)?;
         let (side, choices) = (query.position().turn(), query.position().legal_moves().len());
@@ -188,10 +176,7 @@ impl Analyser<'_> {
         }
         let lines = self.answer(&query, self.options.limit, choices.min(2))?;
         let (best, chances) = (&lines[0], lines[0].score.chances(side));
-        let is_clear = lines.get(1).is_some_and(|second| {
-            let is_quickest = |moves| short_mate(second.score, side).is_none_or(|other| other > moves);
-            chances - second.score.chances(side) >= MARGIN || short_mate(best.score, side).is_some_and(is_quickest)
-        });
+        let is_clear = lines.get(1).is_some_and(|second| chances - second.score.chances(side) >= MARGIN);
         let ends = !moves.is_empty() && best.score == Score::Mate(side, 1);
         Ok((ends || is_clear && chances >= LEAST_CHANCES).then(|| best.clone()))
     }

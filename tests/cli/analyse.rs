@@ -237,20 +237,6 @@ fn puzzles_are_the_positions_with_one_good_move_that_was_missed() {
 }
 
 #[test]
-fn the_only_quickest_mate_is_a_puzzle_however_far_ahead_the_player_is() {
-    if !is_installed("stockfish") {
-        return;
-    }
-    let folder = Folder::new();
-    // A rook up; two rooks up; and with two mates in one.
-    let games = ["8/8/8/8/5PPP/R5K1", "8/8/8/8/P4PPP/RR4K1", "8/8/8/8/5PPP/RR4K1"];
-    let games = games.map(|rest| format!("[FEN \"6k1/5ppp/{rest} w - - 0 1\"] 1. h3 *\n\n"));
-    folder.write("g.pgn", games.concat());
-    let puzzles = folder.json_lines("puzzles g.pgn --depth 8");
-    assert_eq!(Vec::from_iter(puzzles.iter().map(|puzzle| &puzzle["solution"][0])), ["a1a8", "b1b8"]);
-}
-
-#[test]
 fn a_read_only_database_is_analysed_all_the_same() {
     let folder = with_three();
     std::fs::set_permissions(folder.path("t.db"), PermissionsExt::from_mode(0o444)).unwrap();
