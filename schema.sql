@@ -79,6 +79,11 @@ CREATE TABLE merged_games (id INTEGER PRIMARY KEY, kept INTEGER NOT NULL);
 -- The games that were changed here. Those changes are kept when their source corrects them.
 CREATE TABLE edited_games (id INTEGER PRIMARY KEY, supplied BLOB); -- hashes of the game as its source supplied it
 
+-- A game as it was before one source corrected it, for each earlier text that another source still has.
+CREATE TABLE earlier_versions (
+    id INTEGER PRIMARY KEY, game INTEGER NOT NULL, fingerprint INTEGER NOT NULL, data BLOB NOT NULL, UNIQUE (game, fingerprint)
+);
+
 -- Games that were set aside.
 CREATE TABLE rejects (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
