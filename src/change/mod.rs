@@ -1,5 +1,6 @@
 //! Carries out planned changes, and takes them back.
 
+mod earlier_version;
 #[cfg(test)]
 mod tests;
 
@@ -88,10 +89,15 @@ impl WriteLock<'_> {
                     let source = writer.source(Some(ENTERED))?;
                     added.push(writer.add_entered(source, &game)?.into());
                 }
-                PlanStep::Replace(id, read, _) if Revision::of(&database.game(id)?) != read => {
-                    return Err(Error::Changed { game: Some(id) });
+                PlanStep::Replace(id, read, game) => {
+                    let before = database.game(id)?;
+                    if Revision::of(&before) != read {
+                        return Err(Error::Changed { game: Some(id) });
+                    }
+                    writer.edit_game(id.0, &game)?;
+                    writer
+                        .edit_earlier_versions(id.0, &|earlier| earlier_version::with_edit(earlier, &before, &game))?;
                 }
-                PlanStep::Replace(id, _, game) => writer.edit_game(id.0, &game)?,
                 PlanStep::Remove(id) => writer.delete_game(id.0)?,
                 PlanStep::Merge { copy, kept } => writer.merge_game(copy.0, kept.0)?,
                 PlanStep::FixReject(id, game) => added.push(writer.fix_reject(id, &game)?.into()),

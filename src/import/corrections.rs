@@ -9,10 +9,10 @@ use super::update::joined;
 use crate::Result;
 use crate::curate::is_unknown;
 use crate::game::{Game, Line, Outcome};
-use crate::store::{Id, SeenFingerprints, SourceId, Supply, VersionDigest, Writer, lineage};
+use crate::store::{Database, Id, SeenFingerprints, SourceId, Supply, VersionDigest, Writer, lineage};
 
 /// Where more new games than this share moves or an occasion, none is taken for a correction.
-const MAX_RIVALS: usize = 64;
+const MAX_CANDIDATES: usize = 64;
 /// Two players hardly ever repeat a game of this many plies.
 const UNIQUE_PLIES: usize = 60;
 /// The tags that say which game it is. Where `Site` and `Link` hold a link, another one is another game.
@@ -42,39 +42,36 @@ pub(super) fn replace_earlier_versions(
     seen: &SeenFingerprints,
     is_database: bool,
 ) -> Result<u64> {
-    let (database, mut new_games, mut pairs) = (writer.database(), None, Vec::new());
+    let (database, mut new_games) = (writer.database(), None);
+    // Texts that the source no longer has: those with a later version, and those of games that have several.
+    let (mut pairs, mut lost) = (Vec::new(), HashMap::<Id, Vec<Supply>>::default());
     seen.each_unmet(|supply| {
         let Some(old) = database.present_id(supply.game)? else { return Ok(()) };
-        let NewGames { by_key, by_lineage } = match &new_games {
+        if database.has_earlier_versions(old)? {
+            lost.entry(old).or_default().push(supply);
+        }
+        let new_games = match &new_games {
             Some(new_games) => new_games,
             None => new_games.insert(NewGames::of(writer, source, is_database)?),
         };
-        if by_key.is_empty() {
-            return Ok(());
-        }
-        let present = database.game_at(old)?;
-        if let Some(&new) = by_lineage.get(&lineage(supply.fingerprint))
-            && have_something_in_common(&present, &database.game_at(new)?)
-        {
-            pairs.push((new, old, supply));
-            return Ok(());
-        }
-        let (supplied, mut later) = (database.supplied_version(old, &present)?, Vec::new());
-        let keys = VersionDigest::keys_of(&present).into_iter().chain(supplied.keys);
-        let rivals = keys.filter_map(|key| by_key.get(&key)).filter(|ids| ids.len() <= MAX_RIVALS);
-        for &id in rivals.flatten().filter(|&&id| id > old).collect::<HashSet<_>>() {
-            let new = database.game_at(id)?;
-            let is_later =
-                is_later_version(&present, &new) || is_later_version(&unedited(&present, &supplied, &new), &new);
-            later.extend(is_later.then_some(id));
-        }
-        if let [new] = later[..] {
-            pairs.push((new, old, supply));
-        }
+        pairs.extend(new_games.later_version(database, old, supply.fingerprint)?.map(|new| (new, old, supply)));
         Ok(())
     })?;
     pairs.sort_unstable();
-    let (mut superseded, mut replaced) = (HashSet::default(), HashSet::default());
+
+    let mut shared: Vec<_> = lost.keys().copied().collect();
+    for &(_, old, _) in &pairs {
+        shared.extend((database.sources_of(old)?.len() > 1).then_some(old));
+    }
+    let (texts, mut superseded) = (writer.texts_of_games(&shared)?, HashSet::default());
+    // A source that changes to another source's version gains no game, only that text.
+    for (old, supplies) in &lost {
+        let mut own = texts[old].iter().filter(|text| text.source == source);
+        if own.any(|text| supplies.iter().all(|lost| lost.fingerprint != text.fingerprint)) {
+            superseded.extend(supplies);
+        }
+    }
+    let mut replaced = HashSet::default();
     for claims in pairs.chunk_by(|a, b| a.0 == b.0) {
         if let &[(new, old, supply)] = claims
             && !replaced.contains(&old)
@@ -82,15 +79,23 @@ pub(super) fn replace_earlier_versions(
             && let (present, later) = (database.game_at(old)?, database.game_at(new)?)
             && let Some(game) = joined(&present, &database.supplied_version(old, &present)?, &later)
         {
-            writer.update_game(old, &game, &later)?;
+            for text in texts.get(&old).into_iter().flatten().filter(|text| text.source != source) {
+                writer.keep_earlier_version(old, text.fingerprint)?;
+            }
+            writer.update_game(old, &game, &VersionDigest::of(&later))?;
             writer.merge_game(new, old)?;
             replaced.insert(old);
-            superseded.insert((supply.fingerprint, supply.game));
+            superseded.insert(supply);
         }
     }
     // Should the source go back to the earlier text, that is then a correction too.
     if !superseded.is_empty() {
-        writer.remove_supplies(source, |&Supply { fingerprint, game }| superseded.contains(&(fingerprint, game)))?;
+        writer.remove_supplies(source, &superseded)?;
+        let mut games = Vec::new();
+        for &id in lost.keys() {
+            games.extend(database.present_id(id)?);
+        }
+        writer.drop_unsupplied_versions(&games)?;
     }
     Ok(replaced.len() as u64)
 }
@@ -117,6 +122,29 @@ impl NewGames {
             })?;
         }
         Ok(games)
+    }
+
+    /// The one of them that is a later version of the game `old`, whose text had this fingerprint.
+    fn later_version(&self, database: &Database, old: Id, fingerprint: u64) -> Result<Option<Id>> {
+        if self.by_key.is_empty() {
+            return Ok(None);
+        }
+        let present = database.game_at(old)?;
+        if let Some(&new) = self.by_lineage.get(&lineage(fingerprint))
+            && have_something_in_common(&present, &database.game_at(new)?)
+        {
+            return Ok(Some(new));
+        }
+        let (supplied, mut later) = (database.supplied_version(old, &present)?, Vec::new());
+        let keys = VersionDigest::keys_of(&present).into_iter().chain(supplied.keys);
+        let candidates = keys.filter_map(|key| self.by_key.get(&key)).filter(|ids| ids.len() <= MAX_CANDIDATES);
+        for &id in candidates.flatten().filter(|&&id| id > old).collect::<HashSet<_>>() {
+            let new = database.game_at(id)?;
+            if is_later_version(&present, &new) || is_later_version(&unedited(&present, &supplied, &new), &new) {
+                later.push(id);
+            }
+        }
+        Ok(later.pop().filter(|_| later.is_empty()))
     }
 }
 

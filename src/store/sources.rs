@@ -1,5 +1,7 @@
 //! Where games came from. A game has one source in its row, and any others in `shared_games`.
 
+use foldhash::HashMap;
+
 use super::undo::Table;
 use super::{Database, Id, Writer};
 use crate::{Error, Result};
@@ -18,6 +20,19 @@ pub(crate) struct WholeFile {
 /// A list of sources as a parameter for [`LISTED`].
 fn list(sources: &[SourceId]) -> [String; 1] {
     [format!("{sources:?}")]
+}
+
+/// How often an id is followed to the game that was kept. In a damaged table the ids could lead in a circle.
+const MAX_MERGES: usize = 10_000;
+
+/// The `merged_games` table in memory, for following many ids.
+pub(super) struct MergedGames(HashMap<Id, Id>);
+
+impl MergedGames {
+    /// The game that was kept in place of an id, or else that id.
+    pub(super) fn kept(&self, id: Id) -> Id {
+        std::iter::successors(Some(id), |id| self.0.get(id).copied()).take(MAX_MERGES).last().unwrap_or(id)
+    }
 }
 
 const LISTED: &str = "(SELECT value FROM json_each(?1))";
@@ -74,10 +89,14 @@ impl Database {
         self.select(&sql, list(sources), |row| Ok(row.get::<_, i64>(0)? as Id))
     }
 
+    pub(super) fn merged_games(&self) -> Result<MergedGames> {
+        let read = |row: &rusqlite::Row| Ok((row.get::<_, i64>(0)? as Id, row.get::<_, i64>(1)? as Id));
+        Ok(MergedGames(self.select("SELECT id, kept FROM merged_games", [], read)?.into_iter().collect()))
+    }
+
     /// The id under which a game is now, which is another if it was removed as a copy. `None` if it was deleted.
     pub(crate) fn present_id(&self, mut id: Id) -> Result<Option<Id>> {
-        // The bound is for a damaged table, in which the ids could lead in a circle.
-        for _ in 0..10_000 {
+        for _ in 0..MAX_MERGES {
             if self.number("SELECT 1 FROM game_rows WHERE id = ?", [id as i64])? == 1 {
                 return Ok(Some(id));
             }
@@ -135,12 +154,13 @@ impl Writer<'_> {
 
     fn remove_game(&mut self, id: Id) -> Result<()> {
         self.delete_rows(Table::SharedGames, "game = ?", [id as i64])?;
+        self.delete_rows(Table::EarlierVersions, "game = ?", [id as i64])?;
         self.delete_rows(Table::EditedGames, "id = ?", [id as i64])?;
         self.set_row(id, None)
     }
 
     /// Drops every trace of some sources, so that they can be imported again. Those of their games
-    /// that are left must have another source.
+    /// that are left must have another source, and lose the corrections that only these had.
     pub(crate) fn forget_sources(&mut self, sources: &[SourceId]) -> Result<()> {
         let (database, condition) = (self.database(), format!("source IN {LISTED}"));
         for table in [Table::SharedGames, Table::Supplies, Table::Rejects] {
@@ -156,7 +176,7 @@ impl Writer<'_> {
             self.delete_rows(Table::SharedGames, "id = ?", [link])?;
             self.set_row(id, Some((next_source, &database.game_at(id)?)))?;
         }
-        Ok(())
+        self.drop_unsupplied_versions(&database.games_with_earlier_versions()?)
     }
 
     /// Forgets which texts a path has supplied, because other games are being saved there.

@@ -3,6 +3,8 @@
 //! A blob is a sealed list. An entry is a fingerprint in eight bytes, and then how far its game's id is
 //! from the one after the last entry's, as a varint with the sign in the low bit.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use foldhash::{HashMap, HashSet};
 use rusqlite::{Connection, OptionalExtension};
 use xxhash_rust::xxh3::xxh3_64;
@@ -18,11 +20,17 @@ use crate::{Error, Result};
 const ROW_ENTRIES: usize = 32 << 10;
 
 /// One text of a source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Supply {
     pub fingerprint: u64,
     /// 0 if it was set aside, or if a database of format 1 could not tell.
     pub game: Id,
+}
+
+/// One of the texts that a game came from.
+pub(crate) struct SourceText {
+    pub source: SourceId,
+    pub fingerprint: u64,
 }
 
 /// The fingerprint that an edited game has when its database is imported: its text's, with this many bits changed.
@@ -51,11 +59,10 @@ impl GivenFingerprints {
         if !(self.first..self.first + self.texts.len() as u64).contains(&id) {
             let last = database.number("SELECT max(id) FROM game_rows", [])? as Id;
             (self.first, self.texts) = (id, vec![0; Self::WINDOW.min(last.saturating_sub(id) + 1) as usize]);
-            let read = |row: &rusqlite::Row| Ok((row.get::<_, i64>(0)? as Id, row.get::<_, i64>(1)? as Id));
-            let merged: HashMap<_, _> = database.select("SELECT * FROM merged_games", [], read)?.into_iter().collect();
+            let merged = database.merged_games()?;
             for supplies in database.select("SELECT id FROM supplies ORDER BY id", [], |row| row.get(0))? {
                 for Supply { fingerprint, game } in database.supplies(supplies)?.1 {
-                    let place = merged.get(&game).unwrap_or(&game).wrapping_sub(id) as usize;
+                    let place = merged.kept(game).wrapping_sub(id) as usize;
                     self.texts
                         .get_mut(place)
                         .filter(|text| **text == 0)
@@ -246,6 +253,27 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// The known texts of some games. It reads all that their sources have supplied.
+    pub(crate) fn texts_of_games(&mut self, games: &[Id]) -> Result<BTreeMap<Id, Vec<SourceText>>> {
+        let (database, mut sources, mut texts) = (self.database(), BTreeSet::new(), BTreeMap::new());
+        if games.is_empty() {
+            return Ok(texts);
+        }
+        for &id in games {
+            sources.extend(database.sources_of(id)?);
+            texts.insert(id, Vec::new());
+        }
+        let merged = database.merged_games()?;
+        for source in sources {
+            self.each_supply(source, |Supply { fingerprint, game }| {
+                if let Some(texts) = texts.get_mut(&merged.kept(game)) {
+                    texts.push(SourceText { source, fingerprint });
+                }
+            })?;
+        }
+        Ok(texts)
+    }
+
     pub(super) fn write_supplies(&mut self) -> Result<()> {
         let (source, supplies) = (self.supplies.0, std::mem::take(&mut self.supplies.1));
         if !supplies.is_empty() {
@@ -281,12 +309,12 @@ impl Writer<'_> {
     }
 
     /// Makes a source forget some of its supplies.
-    pub(crate) fn remove_supplies(&mut self, source: SourceId, unwanted: impl Fn(&Supply) -> bool) -> Result<()> {
+    pub(crate) fn remove_supplies(&mut self, source: SourceId, unwanted: &HashSet<Supply>) -> Result<()> {
         self.write_supplies()?;
         for id in self.database().supply_rows(Some(source))? {
             let (_, mut supplies) = self.database().supplies(id)?;
-            if supplies.iter().any(&unwanted) {
-                supplies.retain(|supply| !unwanted(supply));
+            if supplies.iter().any(|supply| unwanted.contains(supply)) {
+                supplies.retain(|supply| !unwanted.contains(supply));
                 self.save_rows(Table::Supplies, "id = ?", [id])?;
                 self.database()
                     .execute("UPDATE supplies SET data = ? WHERE id = ?", (encode(&supplies, source), id))?;

@@ -31,6 +31,7 @@ const GAMES: &str = "games";
 #[strum(serialize_all = "snake_case")]
 pub(super) enum Table {
     Aliases,
+    EarlierVersions,
     EditedGames,
     MergedGames,
     Rejects,

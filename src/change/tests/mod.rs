@@ -1,3 +1,4 @@
+mod corrections;
 mod model;
 
 use std::fs;

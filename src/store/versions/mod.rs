@@ -3,6 +3,8 @@
 //! It holds hashes and no text, since what was edited out of a game must not stay readable. The blob is the two
 //! version keys, the number of plies as a varint, and then hashes of four bytes in order. It is sealed.
 
+mod earlier;
+
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::bytes::{Cursor, put_varint, seal, unseal};
@@ -13,7 +15,7 @@ use crate::rules::{Move, Position};
 use crate::{Error, Result};
 
 /// Enough of one version of a game to tell what another has changed.
-#[derive(Clone)]
+#[derive(PartialEq)]
 pub(crate) struct VersionDigest {
     /// Hashes of the moves, and of the players and the occasion. A correction leaves one of them as it was.
     pub keys: [u64; 2],
@@ -124,9 +126,9 @@ impl Writer<'_> {
         self.replace_game(id, game)
     }
 
-    /// Stores what came of a later version from a game's source.
-    pub(crate) fn update_game(&mut self, id: Id, game: &Game, supplied: &Game) -> Result<()> {
-        self.set_supplied_version(id, (game != supplied).then(|| VersionDigest::of(supplied)).as_ref())?;
+    /// Stores another version from a source: `supplied`, or that with the edits made here.
+    pub(crate) fn update_game(&mut self, id: Id, game: &Game, supplied: &VersionDigest) -> Result<()> {
+        self.set_supplied_version(id, Some(supplied).filter(|&supplied| *supplied != VersionDigest::of(game)))?;
         self.replace_game(id, game)
     }
 
