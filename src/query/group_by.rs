@@ -105,7 +105,7 @@ impl Games<'_> {
     }
 
     /// Results are seen from the side of the filter's player; else from both sides if a dimension is per player; else
-    /// from White's. Where a file's tags are enough, the moves are counted and not played.
+    /// from White's.
     pub(crate) fn group_by(self, by: &[Dimension]) -> Result<(Sorted, Summary)> {
         if let Some(selection) = self.selection().filter(|_| self.order.is_none()) {
             let is_stored = by.len() <= PACKED && by.iter().all(|dimension| column(dimension, Color::White).is_some());

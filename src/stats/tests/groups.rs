@@ -86,3 +86,31 @@ fn groups_come_in_their_natural_order_under_fields_of_their_own() {
     let best = StatsOptions { sort: GroupOrder::Score, min_games: 2, ..options("opponent") };
     assert_eq!(summary(&of_text(THREE, &all, &best)), ["Bell 2 0.75", "Ames 3 0.1667"]);
 }
+
+#[test]
+fn a_file_leaves_out_the_games_that_its_import_sets_aside() {
+    let game = |moves| format!("[White \"Ames\"]\n[Result \"1-0\"]\n\n{moves} 1-0\n\n");
+    let text = ["1. e4 e5 2. Nf3", "1. e4 e5 2. Ke3 Nc6", "1. e4 e5 2. Nf9 Nc6", "1. d4"].map(game).concat();
+    let (all, options, mut database) = (Filter::default(), options("player"), Scratch::new());
+    database.import_text(&text, None);
+    let found = of_text(&text, &all, &options);
+    assert_eq!((found.games, found.groups[0].average_plies), (2, 2.0));
+    assert_eq!(found, database.statistics(&all, &options, &()).unwrap().0);
+}
+
+#[test]
+fn irregular_files_give_the_statistics_of_their_imports() {
+    let (all, options) = (Filter::default(), options("year,result,player"));
+    let files = std::fs::read_dir("fixtures/pgn-cases").unwrap().map(|entry| entry.unwrap().path());
+    let mut compared = 0;
+    for path in files.filter(|path| path.extension().is_some_and(|extension| extension == "pgn")) {
+        let mut database = Scratch::new();
+        if database.import([&path], &crate::ImportOptions::default(), &()).is_ok() {
+            let mut sources = Sources::open([&path], &ReadOptions::default()).unwrap();
+            let read = sources.select(&all, &()).unwrap().statistics(&options).unwrap().0;
+            assert_eq!(read, database.statistics(&all, &options, &()).unwrap().0, "{path:?}");
+            compared += 1;
+        }
+    }
+    assert!(compared > 10, "{compared}");
+}
