@@ -132,6 +132,23 @@ pub enum Error {
     /// No game has this id.
     #[error("there is no game {0}")]
     NoSuchGame(GameId),
+    /// More games are selected than the job can hold in memory.
+    #[error("more than {limit} games are selected; choose an event or a period")]
+    #[non_exhaustive]
+    TooManyGames {
+        /// The most that it takes.
+        limit: usize,
+    },
+    /// A repertoire has no moves.
+    #[error("the repertoire has no moves")]
+    EmptyRepertoire,
+    /// A repertoire has too many moves.
+    #[error("the repertoire has more than the limit of {limit} moves")]
+    #[non_exhaustive]
+    RepertoireTooLarge {
+        /// The most that it may have.
+        limit: usize,
+    },
     /// Games are too many or too long to be folded into one.
     #[error(transparent)]
     Merge(#[from] crate::game::MergeError),
@@ -156,6 +173,9 @@ impl Error {
                 | Error::Cql(_)
                 | Error::AmbiguousSource { .. }
                 | Error::Move { .. }
+                | Error::TooManyGames { .. }
+                | Error::EmptyRepertoire
+                | Error::RepertoireTooLarge { .. }
         )
     }
 

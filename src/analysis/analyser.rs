@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::Evaluation;
 use super::cache::Cache;
 use crate::diagnostics::Observer;
-use crate::engine::{self, BestLine, Engine, EngineError, EngineOptions, Identity, Limit, Query, Task};
+use crate::engine::{self, BestLine, Engine, EngineError, EngineInfo, EngineOptions, Limit, Query, Task};
 use crate::game::{Game, Line, Score};
 use crate::rules::{Ending, Move, Position, Variant};
 use crate::{Error, Result};
@@ -44,7 +44,7 @@ impl Default for AnalysisOptions {
 #[derive(Default)]
 struct EnginePool {
     /// With a hash of its fingerprint; or why the program cannot be used.
-    identity: OnceLock<Result<(Identity, u64), EngineError>>,
+    identity: OnceLock<Result<(EngineInfo, u64), EngineError>>,
     idle: Mutex<Vec<Engine>>,
 }
 
@@ -157,9 +157,9 @@ impl<'a> Analyser<'a> {
         Engine::start(&self.options.engine, variant, &|| self.is_cancelled())
     }
 
-    /// Tries the engine for a variant, once. If the main one cannot even start, no game can be
-    /// analysed, which is the outer error. The inner one costs only the games of this variant.
-    fn identify(&self, variant: Variant) -> Result<Result<&(Identity, u64), EngineError>> {
+    /// Tries the engine for a variant, once. The outer error is that the main engine cannot start, which ends
+    /// the job. With the inner one, only the games of this variant are skipped.
+    fn identify(&self, variant: Variant) -> Result<Result<&(EngineInfo, u64), EngineError>> {
         let pool = self.pool(variant);
         if pool.identity.get().is_none() {
             let _ = pool.identity.set(match self.start(variant) {

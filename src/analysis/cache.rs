@@ -1,4 +1,4 @@
-//! Evaluations kept in a database. Trouble with it costs time, and never the analysis.
+//! Evaluations kept in a database. If they cannot be read or written, the analysis goes on without them.
 
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -16,10 +16,10 @@ const INTERVAL: Duration = Duration::from_millis(500);
 /// How long the last write waits for another program. The others try again later instead.
 const LAST_PATIENCE: Duration = Duration::from_secs(10);
 
-type Entry = (Key, String, Vec<(i32, u32, Vec<Move>)>);
+type CachedSearch = (Key, String, Vec<(i32, u32, Vec<Move>)>);
 
 struct Unwritten {
-    entries: Vec<Entry>,
+    entries: Vec<CachedSearch>,
     tried: Instant,
     /// Set once a write has failed for good.
     given_up: bool,

@@ -44,12 +44,12 @@ impl Analyser<'_> {
     /// An engine's failure on one game is a diagnostic, and that game is passed on unchanged.
     ///
     /// # Errors
-    /// [`Error::Engine`] if the engine cannot start; that of `tell`; and as for [`Games::fold`].
+    /// [`Error::Engine`] if the engine cannot start; that of `notify`; and as for [`Games::fold`].
     pub fn annotate(
         &self,
         games: Games,
         reference: Option<&Database>,
-        mut tell: impl FnMut(Event<Analysed>) -> Result<()>,
+        mut notify: impl FnMut(Event<Analysed>) -> Result<()>,
     ) -> Result<Report> {
         let (mut report, mut evaluations, mut failure) = (Report::default(), Vec::new(), None);
         let read = self.run(
@@ -72,7 +72,7 @@ impl Analyser<'_> {
                     Err(error) => return Err(error),
                 }
                 if ply < plies {
-                    return tell(report.progress(ply as f64 / plies as f64, total));
+                    return notify(report.progress(ply as f64 / plies as f64, total));
                 }
                 let (original, game) = (open.found.clone(), open.found.game.clone());
                 let mut analysed = Analysed { original, game, review: None, has_reference: false, novelty: None };
@@ -84,8 +84,8 @@ impl Analyser<'_> {
                         report.analysed += 1;
                     }
                 }
-                tell(Event::Done(analysed))?;
-                tell(report.progress(0.0, total))
+                notify(Event::Done(analysed))?;
+                notify(report.progress(0.0, total))
             },
         )?;
         Ok(Report { read, ..report })

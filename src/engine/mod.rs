@@ -18,7 +18,7 @@ mod search;
 mod session;
 
 pub use crate::error::EngineError;
-pub(crate) use options::Identity;
+pub(crate) use options::EngineInfo;
 pub use options::{EngineOptions, Setting, SettingError};
 pub use query::Query;
 pub(crate) use query::{Task, check_position, final_score, tasks};

@@ -75,13 +75,13 @@ impl FromStr for Setting {
 
 /// An option that an engine has.
 #[derive(Clone, Debug)]
-struct Declared {
+struct DeclaredOption {
     name: String,
     /// The words after `type`.
     kind: Vec<String>,
 }
 
-impl Declared {
+impl DeclaredOption {
     fn after<'a>(&'a self, word: &'a str) -> impl Iterator<Item = &'a str> {
         self.kind.windows(2).filter(move |pair| pair[0] == word).map(|pair| &*pair[1])
     }
@@ -103,15 +103,15 @@ impl Declared {
 
 /// What an engine says of itself.
 #[derive(Clone, Debug)]
-pub(crate) struct Identity {
+pub(crate) struct EngineInfo {
     pub name: String,
     /// By their names in lower case.
-    options: BTreeMap<String, Declared>,
+    options: BTreeMap<String, DeclaredOption>,
 }
 
-impl Identity {
-    pub(super) fn new(program: &Path) -> Identity {
-        Identity { name: program.display().to_string(), options: BTreeMap::new() }
+impl EngineInfo {
+    pub(super) fn new(program: &Path) -> EngineInfo {
+        EngineInfo { name: program.display().to_string(), options: BTreeMap::new() }
     }
 
     /// Takes in a line of the answer to `uci`.
@@ -123,7 +123,7 @@ impl Identity {
             ["option", "name", rest @ ..] if self.options.len() < MOST_OPTIONS => {
                 let mut words = rest.iter().map(|&word| word.to_owned());
                 let name = words.by_ref().take_while(|word| word != "type").collect::<Vec<_>>().join(" ");
-                self.options.insert(name.to_lowercase(), Declared { name, kind: words.collect() });
+                self.options.insert(name.to_lowercase(), DeclaredOption { name, kind: words.collect() });
             }
             _ => {}
         }
@@ -153,7 +153,7 @@ impl Identity {
 
     /// Fails if the engine does not know the rules.
     pub(crate) fn plays(&self, variant: Variant) -> Result<(), EngineError> {
-        let lists = |option: &Declared| option.after("var").any(|name| name == variant.name());
+        let lists = |option: &DeclaredOption| option.after("var").any(|name| name == variant.name());
         let plays = match variant {
             Variant::Chess => true,
             Variant::Chess960 => self.options.contains_key("uci_chess960"),

@@ -1,4 +1,4 @@
-//! A child process that is spoken to in lines. It can never block us, and never outlives us.
+//! A child process whose input and output are lines. It can never block us, and never outlives us.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
@@ -19,7 +19,7 @@ enum Printed {
     Err(String),
 }
 
-pub(crate) enum Heard {
+pub(crate) enum Received {
     Line(String),
     Nothing,
     /// The process has ended, in this way.
@@ -99,18 +99,20 @@ impl Process {
     }
 
     /// Waits a moment for a line.
-    pub(crate) fn listen(&mut self) -> Heard {
-        // Asked first, so that all that it printed is heard before its end.
+    pub(crate) fn listen(&mut self) -> Received {
+        // Asked first, so that all that it printed is received before its end.
         let status = self.child.try_wait().ok().flatten();
         match (self.output.recv_timeout(TICK), status) {
-            (Ok(Printed::Out(line)), _) => return Heard::Line(line),
+            (Ok(Printed::Out(line)), _) => return Received::Line(line),
             (Ok(Printed::Err(line)), _) if !line.is_empty() => self.last_error = line,
-            (Err(_), Some(status)) if self.last_error.is_empty() => return Heard::End(status.to_string()),
-            (Err(_), Some(status)) => return Heard::End(format!("{status}; it said {:?}", excerpt(&self.last_error))),
+            (Err(_), Some(status)) if self.last_error.is_empty() => return Received::End(status.to_string()),
+            (Err(_), Some(status)) => {
+                return Received::End(format!("{status}; it said {:?}", excerpt(&self.last_error)));
+            }
             (Err(RecvTimeoutError::Disconnected), None) => thread::sleep(TICK / 5),
             _ => {}
         }
-        Heard::Nothing
+        Received::Nothing
     }
 
     /// Gives the process a moment to end by itself.

@@ -6,7 +6,7 @@ use crate::game::{Game, MEDINESE, Outcome, Score};
 use crate::rules::{Color, Ending, Move, Position, Role, Variant};
 use crate::{Error, Result, Topic};
 
-/// Fewer plies than this towards the fifty-move rule are told as none.
+/// A fifty-move count below this is sent as 0, so that more transpositions share a search.
 const IDLE_PLIES: u32 = 10;
 /// The fifty-move rule in plies, and so the furthest that a repetition is looked for.
 const FIFTY_MOVES: u32 = 100;
@@ -81,7 +81,7 @@ impl Query {
 
     /// About the last of some positions, with the moves between them.
     ///
-    /// The moves are told only from the first position that has stood twice and could stand again.
+    /// The moves are sent only from the first position that has stood twice and could stand again.
     /// An engine finds any other repetition within its own search.
     fn of_last(positions: &[Position], moves: &[Move]) -> Query {
         let (ply, last) = (moves.len(), &positions[moves.len()]);

@@ -5,9 +5,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::process::{Heard, Process};
+use super::process::{Process, Received};
 use super::search::Search;
-use super::{BestLine, EngineError, EngineOptions, Identity, Limit, Query};
+use super::{BestLine, EngineError, EngineInfo, EngineOptions, Limit, Query};
 use crate::notation::excerpt;
 use crate::rules::Variant;
 use crate::{Error, Result};
@@ -30,7 +30,7 @@ fn launch(program: &Path) -> Result<Process, EngineError> {
     }
 }
 
-/// What a line, or a moment of silence, means to someone who waits for an answer.
+/// What a line of output means for the command that is waiting for its answer.
 enum Reply<T> {
     /// Nothing. The specification has us ignore what we do not know.
     Ignored,
@@ -47,11 +47,11 @@ enum Reply<T> {
 /// should be dropped.
 pub struct Engine {
     process: Process,
-    identity: Identity,
+    identity: EngineInfo,
     timeout: Duration,
     /// The values that have been sent, since to send one again may reload a network.
     values: BTreeMap<String, String>,
-    /// Whether a cancelled search still owes its `bestmove`.
+    /// Whether a cancelled search has yet to send its `bestmove`.
     is_searching: bool,
 }
 
@@ -62,7 +62,7 @@ impl Engine {
     /// [`Error::Engine`] if it cannot be found or started, does not speak UCI, or refuses a setting.
     pub fn start(options: &EngineOptions, variant: Variant, cancelled: &dyn Fn() -> bool) -> Result<Engine> {
         let program = options.program_for(variant);
-        let mut identity = Identity::new(program);
+        let mut identity = EngineInfo::new(program);
         let mut engine = Engine {
             process: launch(program)?,
             identity: identity.clone(),
@@ -90,7 +90,7 @@ impl Engine {
         &self.identity.name
     }
 
-    pub(crate) fn identity(&self) -> &Identity {
+    pub(crate) fn identity(&self) -> &EngineInfo {
         &self.identity
     }
 
@@ -172,7 +172,7 @@ impl Engine {
     }
 
     /// Sends a command and reads lines up to its answer, which is `due` by some time if that is known.
-    /// A moment of silence is read as an empty line.
+    /// `read` gets an empty line whenever none has come for a moment.
     fn ask<T>(
         &mut self,
         command: &str,
@@ -191,9 +191,9 @@ impl Engine {
             // Time asleep or suspended is not the engine's fault.
             waited += std::mem::replace(&mut looked, Instant::now()).elapsed().min(Duration::from_secs(1));
             let line = match self.process.listen() {
-                Heard::Nothing => String::new(),
-                Heard::Line(line) => line,
-                Heard::End(status) => return Err(EngineError::Ended { engine, command, status }.into()),
+                Received::Nothing => String::new(),
+                Received::Line(line) => line,
+                Received::End(status) => return Err(EngineError::Ended { engine, command, status }.into()),
             };
             match read(&line.split_whitespace().collect::<Vec<_>>()) {
                 Reply::Done(answer) => return Ok(answer),

@@ -5,6 +5,7 @@ use std::hash::Hash;
 use foldhash::HashMap;
 use serde::Serialize;
 
+use crate::game::Outcome;
 use crate::rules::Color;
 use crate::store::{Score, Tally};
 
@@ -116,8 +117,8 @@ impl Total {
     pub(crate) fn add(&mut self, score: Score, side: Color, plies: u32) {
         self.tally.add(score, side.is_white());
         let Score { result, ratings: [own, other], .. } = if side.is_white() { score } else { score.colours_swapped() };
-        self.wins += u64::from(result == crate::game::Outcome::WhiteWins);
-        self.losses += u64::from(result == crate::game::Outcome::BlackWins);
+        self.wins += u64::from(result == Outcome::WhiteWins);
+        self.losses += u64::from(result == Outcome::BlackWins);
         self.others_rated += u64::from(other > 0);
         self.others_rating_sum += u64::from(other);
         self.peak = self.peak.max(own);
@@ -132,6 +133,11 @@ impl Total {
         self.others_rating_sum += other.others_rating_sum;
         self.peak = self.peak.max(other.peak);
         self.plies += other.plies;
+    }
+
+    /// The mean rating of all the rated players.
+    pub(crate) fn mean_of_both_sides(&self) -> Option<u32> {
+        mean(self.tally.rating_sum + self.others_rating_sum, self.tally.rated + self.others_rated)
     }
 
     pub(crate) fn figures(&self, among: u64) -> Figures {
@@ -171,7 +177,7 @@ impl<K: Ord + Hash> Tallies<K> {
 
 #[test]
 fn a_performance_over_a_handful_of_games_is_not_reliable() {
-    let draw = Score { result: crate::game::Outcome::Draw, ratings: [2400, 2500], year: 0 };
+    let draw = Score { result: Outcome::Draw, ratings: [2400, 2500], year: 0 };
     let mut total = Total::default();
     for games in 1..=9 {
         total.add(draw, Color::White, 0);

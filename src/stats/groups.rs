@@ -5,8 +5,10 @@ use std::cmp::{Ordering, Reverse};
 use serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
 
 use crate::Result;
+use crate::diagnostics::Observer;
 use crate::dimension::{Dimension, Group};
-use crate::query::{Figures, Games, Summary, Total};
+use crate::query::{Figures, Filter, Games, Selection, Summary, Total};
+use crate::store::Database;
 
 /// The fields that every group has in JSON, after those of its dimensions.
 #[rustfmt::skip]
@@ -47,6 +49,13 @@ impl GroupOrder {
         ("rating", GroupOrder::Rating),
         ("length", GroupOrder::Length),
     ];
+}
+
+impl Filter {
+    /// Whether it has a player's name that is neither exact nor a wildcard. Only a database can tell who that is.
+    pub fn names_a_person(&self) -> bool {
+        self.clone().names_mut().any(|query| query.means_one_person())
+    }
 }
 
 /// How to group games.
@@ -97,8 +106,8 @@ pub struct Statistics {
 impl Games<'_> {
     /// Counts and scores the games by groups, in memory that grows only with the groups.
     ///
-    /// A database answers from its stored columns where it can. In a file, the moves are only counted unless a
-    /// dimension or the filter needs them, so a game with an illegal move may count.
+    /// A database answers from its stored columns where it can. A file's game that an import would set aside does
+    /// not count. A name in the filter takes everyone whom it fits; [`Database::statistics`] takes one person.
     ///
     /// ```
     /// use tabiya::query::Sources;
@@ -129,13 +138,32 @@ impl Games<'_> {
     }
 }
 
+impl Database {
+    /// As [`Games::statistics`], but each name in the filter means [one person](Database::one_person_each), unless the
+    /// games are grouped by [`Dimension::Player`], which shows the namesakes apart. [`Summary::names`] has the
+    /// spellings that were counted.
+    ///
+    /// # Errors
+    /// As for [`Database::one_person_each`] and [`Database::search`].
+    pub fn statistics(
+        &self,
+        filter: &Filter,
+        options: &StatsOptions,
+        observer: &dyn Observer,
+    ) -> Result<(Statistics, Summary)> {
+        let _snapshot = self.snapshot()?;
+        let filter = if options.by.contains(&Dimension::Player) { filter } else { &self.one_person_each(filter)? };
+        let selection = Selection::new(self, filter, observer)?;
+        let (statistics, summary) = Games::from(&selection).statistics(options)?;
+        Ok((statistics, Summary { names: selection.names().to_vec(), ..summary }))
+    }
+}
+
 impl GroupStats {
     fn new(groups: Vec<Group>, total: &Total, among: u64, by_player: bool) -> GroupStats {
         let mut figures = total.figures(among);
         if !by_player {
-            let (sum, rated) =
-                (total.tally.rating_sum + total.others_rating_sum, total.tally.rated + total.others_rated);
-            figures.average_rating = (sum + rated / 2).checked_div(rated).map(|mean| mean as u32);
+            figures.average_rating = total.mean_of_both_sides();
         }
         let average_plies = (10.0 * total.plies as f64 / figures.games as f64).round() / 10.0;
         GroupStats { groups, figures, wins: total.wins, losses: total.losses, average_plies }

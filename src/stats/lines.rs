@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::tree::{self, Branch, Shape};
+use super::tree::{self, Branch, TreeLimits};
 use crate::Result;
 use crate::notation::Notation;
 use crate::query::{Figures, Selection, Tallies, Total};
 use crate::rules::Move;
 
 /// The most played lines from a selection's position.
-pub fn main_lines(selection: &Selection, shape: Shape, notation: Notation) -> Result<Vec<Branch<Figures>>> {
-    tree::grow(selection.writer(notation), shape, |position| {
+pub fn main_lines(selection: &Selection, limits: TreeLimits, notation: Notation) -> Result<Vec<Branch<Figures>>> {
+    tree::grow(selection.writer(notation), limits, |position| {
         Ok(selection
             .moves_at(position)?
             .into_iter()

@@ -19,20 +19,20 @@ mod tree;
 mod variations;
 mod written;
 
-pub use crosstable::{Crosstable, Grid, Kind, Meeting, Standing, Tournament};
+pub use crosstable::{Crosstable, Grid, Meeting, Standing, Tournament, TournamentKind};
 pub use errors::{ClockErrors, ErrorRate, Errors, Phase, PhaseErrors};
 pub use groups::{GROUP_FIELDS, GroupOrder, GroupStats, Statistics, StatsOptions};
 pub use lines::{Trend, TrendMove, main_lines, trend};
-pub use opening_summary::{Departure, OpeningSummary, WeakLine};
+pub use opening_summary::{OpeningSummary, UnusualMove, WeakLine};
 pub use opponents::Opponent;
 pub use player::{PlayerOptions, PlayerReport, SpeedRecord, Spelling, Year};
-pub use problems::{Doubtful, Problems};
+pub use problems::{Problems, UnprovenProblem};
 pub use record::Record;
 pub use repertoire::{
     Choice, Contradiction, Exit, GameExit, Gap, Left, LeftBy, ListLengths, ReachedMove, ReachedTree, Repertoire,
-    RepertoireOptions, RepertoireReport, Study, Subject, WrittenMove,
+    RepertoireOptions, RepertoireReport, Study, WhoseGames, WrittenMove,
 };
 pub use sequence::Sequence;
-pub use tree::{Branch, Shape, walk};
+pub use tree::{Branch, TreeLimits, walk};
 pub use variations::tree_to_game;
 pub use written::ExplorationView;

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use serde::Serialize;
 
-use super::tree::{self, Branch, Shape};
+use super::tree::{self, Branch, TreeLimits};
 use super::{PlayerOptions, Record, Sequence};
 use crate::Result;
 use crate::query::{SeatedGame, Selection, rounded};
@@ -15,10 +15,12 @@ use crate::store::{Database, Mainline};
 /// The finished games that a weak line needs, and its least shortfall in standard errors.
 const WEAK_GAMES: usize = 5;
 const WEAK_ERRORS: f64 = 1.5;
-/// A departure is played in this many games, and at this share of the player's chances at least.
-const HABIT: (u64, f64) = (3, 0.2);
-/// This many other games have its position, and under this share of them have the move.
-const RARITY: (u64, f64) = (20, 0.1);
+/// A move is the player's habit if it is in this many games, and in this share of those with its position.
+const HABIT_GAMES: u64 = 3;
+const HABIT_SHARE: f64 = 0.2;
+/// A move is rare if this many other games have its position, and less than this share of them have the move.
+const RARE_AMONG: u64 = 20;
+const RARE_SHARE: f64 = 0.1;
 
 /// A player's games with one colour.
 #[derive(Clone, Debug, Serialize)]
@@ -32,7 +34,7 @@ pub struct OpeningSummary {
     /// The surest first.
     pub weak_lines: Vec<WeakLine>,
     /// The most played first.
-    pub departures: Vec<Departure>,
+    pub departures: Vec<UnusualMove>,
 }
 
 /// A line in which the player scores less than the ratings and the player's other games predict.
@@ -53,7 +55,7 @@ pub struct WeakLine {
 /// A line that ends in a move which the player likes and others seldom play.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Departure {
+pub struct UnusualMove {
     /// The line.
     #[serde(flatten)]
     pub sequence: Sequence,
@@ -113,7 +115,7 @@ impl<'a> Openings<'a> {
             let (first, mut last_ply) = (steps.len(), None);
             let replayed = mainline.replay(|ply, position, next| {
                 let key = position.key();
-                last_ply = last_ply.or((key == root_key).then_some(ply + depth.min(Shape::MAX_DEPTH)));
+                last_ply = last_ply.or((key == root_key).then_some(ply + depth.min(TreeLimits::MAX_DEPTH)));
                 match (last_ply, next) {
                     (Some(last), _) if ply >= last => return ControlFlow::Break(()),
                     (Some(_), Some(played)) if steps[first..].iter().all(|step| step.key != key) => {
@@ -142,8 +144,12 @@ impl<'a> Openings<'a> {
         Record::of(steps.iter().map(|step| self.games[step.game as usize]))
     }
 
-    fn grow<'b, T>(&'b self, shape: Shape, stats: impl Fn(&Position, &'b [PlayedMove]) -> T) -> Result<Vec<Branch<T>>> {
-        tree::grow(self.root.writer(0), shape, |position| {
+    fn grow<'b, T>(
+        &'b self,
+        limits: TreeLimits,
+        stats: impl Fn(&Position, &'b [PlayedMove]) -> T,
+    ) -> Result<Vec<Branch<T>>> {
+        tree::grow(self.root.writer(0), limits, |position| {
             let moves = self.at(position).chunk_by(|a, b| a.played == b.played);
             Ok(moves.map(|steps| (steps[0].played, steps.len() as u64, stats(position, steps))).collect())
         })
@@ -154,7 +160,7 @@ impl<'a> Openings<'a> {
         // A line ends where few of the player's games follow it, unless there are few in all.
         let (games, room) = (self.at(&self.root.end()).len(), lines.max(1));
         let min_games = games.div_ceil(room * 5).max(1 + usize::from(games > room)) as u64;
-        let whole = Shape { depth, lines: usize::MAX, min_games: HABIT.0 };
+        let whole = TreeLimits { depth, lines: usize::MAX, min_games: HABIT_GAMES };
         let whole = self.grow(whole, |position, steps| (*position, steps))?;
         let mut candidates = Vec::new();
         tree::walk(&whole, &mut |path| {
@@ -164,7 +170,7 @@ impl<'a> Openings<'a> {
         });
         Ok(OpeningSummary {
             record: Record::of(self.games.iter().copied()),
-            tree: self.grow(Shape { depth, lines, min_games }, |_, steps| self.record(steps))?,
+            tree: self.grow(TreeLimits { depth, lines, min_games }, |_, steps| self.record(steps))?,
             weak_lines: self.weak_lines(&candidates, listed),
             departures: self.departures(&candidates, reference, options.reference.is_none(), listed)?,
         })
@@ -222,12 +228,12 @@ impl<'a> Openings<'a> {
         reference: &Selection,
         has_own_games: bool,
         limit: usize,
-    ) -> Result<Vec<Departure>> {
+    ) -> Result<Vec<UnusualMove>> {
         let mut found = Vec::new();
         for Candidate { moves, steps, finding: position } in candidates {
             let own = self.at(position);
             let share = steps.len() as f64 / own.len() as f64;
-            if position.turn() != self.colour || share < HABIT.1 {
+            if position.turn() != self.colour || share < HABIT_SHARE {
                 continue;
             }
             let others = reference.moves_at(position)?.into_iter().map(|(played, figures)| {
@@ -238,9 +244,9 @@ impl<'a> Openings<'a> {
             let all: u64 = others.iter().map(|(_, games)| games).sum();
             let part = |wanted| others.iter().find(|(m, _)| *m == wanted).map_or(0, |(_, n)| *n) as f64 / all as f64;
             if let Some(&(usual, _)) = others.iter().min_by_key(|(_, games)| Reverse(*games))
-                && all >= RARITY.0
+                && all >= RARE_AMONG
                 && usual != steps[0].played
-                && part(steps[0].played) < RARITY.1
+                && part(steps[0].played) < RARE_SHARE
             {
                 let finding = (usual, [share, part(steps[0].played), part(usual)].map(rounded));
                 found.push(Candidate { moves: moves.clone(), steps, finding });
@@ -248,7 +254,7 @@ impl<'a> Openings<'a> {
         }
         found.sort_by_key(|candidate| Reverse(candidate.steps.len()));
         Ok(self.distinct(found, limit, |sequence, record, (usual_move, [share, others_share, usual_share])| {
-            Departure {
+            UnusualMove {
                 usual: sequence.writer(1).play(usual_move),
                 sequence,
                 record,

@@ -11,7 +11,7 @@ use crate::store::Database;
 
 /// A problem whose solution does not hold, or was not judged.
 #[derive(Debug, Serialize)]
-pub struct Doubtful {
+pub struct UnprovenProblem {
     /// The game that holds it.
     pub id: GameId,
     /// The problem, with its verdict.
@@ -26,9 +26,9 @@ pub struct Problems {
     /// Those whose solution holds or fails.
     pub judged_problems: u64,
     /// Those whose solution fails.
-    pub bad_problems: Vec<Doubtful>,
+    pub bad_problems: Vec<UnprovenProblem>,
     /// Those that could not be judged.
-    pub unjudged_problems: Vec<Doubtful>,
+    pub unjudged_problems: Vec<UnprovenProblem>,
 }
 
 impl Database {
@@ -42,8 +42,8 @@ impl Database {
             found.judged_problems += u64::from(problem.verdict != Verdict::Unjudged);
             match problem.verdict {
                 Verdict::Holds => {}
-                Verdict::Unjudged => found.unjudged_problems.push(Doubtful { id, problem }),
-                Verdict::Fails => found.bad_problems.push(Doubtful { id, problem }),
+                Verdict::Unjudged => found.unjudged_problems.push(UnprovenProblem { id, problem }),
+                Verdict::Fails => found.bad_problems.push(UnprovenProblem { id, problem }),
             }
         }
         Ok(found)

@@ -38,7 +38,7 @@ pub struct Branch<T> {
 
 /// The limits of a tree.
 #[derive(Clone, Copy, Debug)]
-pub struct Shape {
+pub struct TreeLimits {
     /// Plies from the root.
     pub depth: usize,
     /// Leaves.
@@ -47,7 +47,7 @@ pub struct Shape {
     pub min_games: u64,
 }
 
-impl Shape {
+impl TreeLimits {
     /// Trees are walked by recursion, and become PGN variations.
     pub const MAX_DEPTH: usize = 100;
 }
@@ -66,7 +66,7 @@ struct Node<T> {
 /// line along its most played moves. `moves_of` gives a position's moves with their games.
 pub(super) fn grow<T>(
     root: MoveWriter,
-    shape: Shape,
+    limits: TreeLimits,
     mut moves_of: impl FnMut(&Position) -> Result<Vec<(Move, u64, T)>>,
 ) -> Result<Vec<Branch<T>>> {
     let node = |position, played, depth, parent, stats| Node {
@@ -84,15 +84,15 @@ pub(super) fn grow<T>(
         let Node { position, depth, parent, .. } = nodes[index];
         if index > 0 {
             let forks = !nodes[parent].children.is_empty();
-            if forks && lines >= shape.lines {
+            if forks && lines >= limits.lines {
                 continue;
             }
             lines += usize::from(forks);
             nodes[parent].children.push(index);
         }
         nodes[index].transposes = !seen.insert(position.key());
-        if !nodes[index].transposes && depth < shape.depth.min(Shape::MAX_DEPTH) {
-            for (m, games, stats) in moves_of(&position)?.into_iter().filter(|(_, games, _)| *games >= shape.min_games)
+        if !nodes[index].transposes && depth < limits.depth.min(TreeLimits::MAX_DEPTH) {
+            for (m, games, stats) in moves_of(&position)?.into_iter().filter(|(_, games, _)| *games >= limits.min_games)
             {
                 waiting.push((games, Reverse(nodes.len())));
                 nodes.push(node(position.after(m), m, depth + 1, index, Some(stats)));
@@ -123,8 +123,8 @@ fn branches<T>(nodes: &mut [Node<T>], parent: usize, writer: MoveWriter) -> Vec<
 }
 
 /// Shows `visit` each branch with the path that ends in it, parents first.
-pub fn walk<'a, T>(tree: &'a [Branch<T>], visit: &mut impl FnMut(&[&'a Branch<T>])) {
-    fn descend<'a, T>(tree: &'a [Branch<T>], path: &mut Vec<&'a Branch<T>>, visit: &mut impl FnMut(&[&'a Branch<T>])) {
+pub fn walk<'a, T>(tree: &'a [Branch<T>], visit: &mut dyn FnMut(&[&'a Branch<T>])) {
+    fn descend<'a, T>(tree: &'a [Branch<T>], path: &mut Vec<&'a Branch<T>>, visit: &mut dyn FnMut(&[&'a Branch<T>])) {
         for branch in tree {
             path.push(branch);
             visit(path);

@@ -2,7 +2,7 @@
 
 use maud::html;
 
-use super::{Crosstable, Kind, Meeting, Standing};
+use super::{Crosstable, Meeting, Standing, TournamentKind};
 use crate::formats::write::html;
 
 /// The games of a match that stand in one row.
@@ -63,7 +63,7 @@ impl Crosstable {
     fn cell(&self, meetings: &[&Meeting]) -> String {
         let against = |same: &[&Meeting]| {
             let opponent = match same[0].opponent {
-                _ if self.kind != Kind::Swiss => String::new(),
+                _ if self.kind != TournamentKind::Swiss => String::new(),
                 Some(place) => format!("{}{}", place + 1, &same[0].colour[..1]),
                 None => "bye".to_owned(),
             };
@@ -75,17 +75,17 @@ impl Crosstable {
     /// The table's cells.
     pub fn grid(&self) -> Grid {
         let meetings = || self.players.iter().flat_map(|player| &player.results);
-        let columns = if self.kind == Kind::AllPlayAll { self.players.len() } else { self.rounds };
+        let columns = if self.kind == TournamentKind::AllPlayAll { self.players.len() } else { self.rounds };
         let mut labels: Vec<_> = (1..=columns as u32).collect();
-        if self.kind == Kind::Swiss && meetings().all(|meeting| meeting.round.is_some()) {
+        if self.kind == TournamentKind::Swiss && meetings().all(|meeting| meeting.round.is_some()) {
             meetings().for_each(|meeting| labels[meeting.column] = meeting.round.unwrap_or(0));
         }
         let has_ratings = self.players.iter().any(|player| player.rating.is_some());
         type Total = (&'static str, bool, fn(&Standing) -> Option<String>);
         let mut totals: Vec<Total> = vec![
             ("Points", true, |player| Some(points_text(player.points))),
-            ("Buchholz", self.kind == Kind::Swiss, |player| Some(format!("{:.1}", player.buchholz))),
-            ("SB", self.kind != Kind::Match, |player| Some(format!("{:.2}", player.sonneborn_berger))),
+            ("Buchholz", self.kind == TournamentKind::Swiss, |player| Some(format!("{:.1}", player.buchholz))),
+            ("SB", self.kind != TournamentKind::Match, |player| Some(format!("{:.2}", player.sonneborn_berger))),
             ("Perf", true, |player| player.performance.map(|rating| rating.to_string())),
         ];
         totals.retain(|(_, is_shown, cell)| *is_shown && self.players.iter().any(|player| cell(player).is_some()));
@@ -100,7 +100,7 @@ impl Crosstable {
             let mut by_column = vec![Vec::new(); columns];
             player.results.iter().for_each(|meeting| by_column[meeting.column].push(meeting));
             cells.extend(by_column.iter().enumerate().map(|(column, meetings)| match meetings[..] {
-                [] if self.kind == Kind::AllPlayAll && column == place => Grid::SELF.to_owned(),
+                [] if self.kind == TournamentKind::AllPlayAll && column == place => Grid::SELF.to_owned(),
                 _ => self.cell(meetings),
             }));
             cells.extend(totals.iter().map(|(_, _, cell)| cell(player).unwrap_or_default()));
@@ -111,7 +111,7 @@ impl Crosstable {
 
     /// The grid in parts that fit a page. Only a long match has several.
     pub fn grids(&self) -> Vec<Grid> {
-        if self.kind == Kind::Match { self.grid().split(MATCH_COLUMNS) } else { vec![self.grid()] }
+        if self.kind == TournamentKind::Match { self.grid().split(MATCH_COLUMNS) } else { vec![self.grid()] }
     }
 
     /// Such as `Double round, 11 players, 110 games`.
@@ -119,11 +119,11 @@ impl Crosstable {
         let games = plural(self.tournament.games, "game", "games");
         let players = plural(self.players.len(), "player", "players");
         match (self.kind, self.cycles) {
-            (Kind::Match, _) => format!("Match, {games}"),
-            (Kind::AllPlayAll, 1) => format!("All-play-all, {players}, {games}"),
-            (Kind::AllPlayAll, 2) => format!("Double round, {players}, {games}"),
-            (Kind::AllPlayAll, cycles) => format!("All-play-all {cycles} times, {players}, {games}"),
-            (Kind::Swiss, _) => format!("{}, {players}, {games}", plural(self.rounds, "round", "rounds")),
+            (TournamentKind::Match, _) => format!("Match, {games}"),
+            (TournamentKind::AllPlayAll, 1) => format!("All-play-all, {players}, {games}"),
+            (TournamentKind::AllPlayAll, 2) => format!("Double round, {players}, {games}"),
+            (TournamentKind::AllPlayAll, cycles) => format!("All-play-all {cycles} times, {players}, {games}"),
+            (TournamentKind::Swiss, _) => format!("{}, {players}, {games}", plural(self.rounds, "round", "rounds")),
         }
     }
 
@@ -133,8 +133,8 @@ impl Crosstable {
         let remark = |games: usize, one, several| (games > 0).then(|| plural(games, one, several));
         let has_rounds = !any(|meeting| meeting.round.is_none());
         let remarks = [
-            (self.kind == Kind::Swiss).then(|| "12w½ is a draw with White against number 12.".to_owned()),
-            (self.kind == Kind::Swiss && !has_rounds).then(|| {
+            (self.kind == TournamentKind::Swiss).then(|| "12w½ is a draw with White against number 12.".to_owned()),
+            (self.kind == TournamentKind::Swiss && !has_rounds).then(|| {
                 "Not every round is known, so each player's games are in the order of their dates.".to_owned()
             }),
             any(|meeting| meeting.forfeit).then(|| "+, = and - were decided without play.".to_owned()),
@@ -171,7 +171,7 @@ impl Crosstable {
             _ => "number",
         };
         let body = html! {
-            section.crosstable.wide[width > UPRIGHT_WIDTH].swiss[self.kind == Kind::Swiss] style={ "--width: " (width) } {
+            section.crosstable.wide[width > UPRIGHT_WIDTH].swiss[self.kind == TournamentKind::Swiss] style={ "--width: " (width) } {
                 h1 { (event) }
                 p { @if let Some(rest) = title.strip_prefix(&format!("{event}, ")) { (rest) br; } (self.description()) }
                 @for grid in &grids {

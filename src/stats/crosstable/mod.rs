@@ -21,5 +21,5 @@ mod tests;
 mod tournament;
 
 pub use grid::Grid;
-pub use standings::{Crosstable, Kind, Meeting, Standing};
+pub use standings::{Crosstable, Meeting, Standing, TournamentKind};
 pub use tournament::Tournament;

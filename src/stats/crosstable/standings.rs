@@ -21,7 +21,7 @@ const PERFORMANCE_GAMES: u64 = 5;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Kind {
+pub enum TournamentKind {
     /// Two players.
     Match,
     /// Everyone, or nearly, met everyone else.
@@ -39,7 +39,7 @@ pub struct Crosstable {
     #[serde(flatten)]
     pub tournament: Tournament,
     /// How the players were paired.
-    pub kind: Kind,
+    pub kind: TournamentKind,
     /// How often most pairs of players met: 2 in a double round.
     pub cycles: usize,
     /// The rounds, or the most games of one player if some game has no round.
@@ -211,11 +211,11 @@ impl Tournament {
         // Without rounds, a table by opponents says more even when it is half empty.
         let is_full = met.len() * 100 >= pairs * if has_rounds { 85 } else { 50 };
         let kind = match names.len() {
-            2 if met.len() == 1 => Kind::Match,
-            3.. if is_full => Kind::AllPlayAll,
-            _ => Kind::Swiss,
+            2 if met.len() == 1 => TournamentKind::Match,
+            3.. if is_full => TournamentKind::AllPlayAll,
+            _ => TournamentKind::Swiss,
         };
-        if kind == Kind::AllPlayAll {
+        if kind == TournamentKind::AllPlayAll {
             drop_playoff(&mut games, names.len(), cycles);
         }
         let mut players = standings(names, &games);
@@ -226,8 +226,8 @@ impl Tournament {
         for (own, player) in players.iter_mut().enumerate() {
             for (place, meeting) in player.results.iter_mut().enumerate() {
                 meeting.column = match (kind, meeting.round) {
-                    (Kind::AllPlayAll, _) => meeting.opponent.unwrap_or(own),
-                    (Kind::Swiss, Some(round)) if has_rounds => columns[&round],
+                    (TournamentKind::AllPlayAll, _) => meeting.opponent.unwrap_or(own),
+                    (TournamentKind::Swiss, Some(round)) if has_rounds => columns[&round],
                     _ => place,
                 };
             }
@@ -240,8 +240,8 @@ impl Tournament {
             tournament: Tournament { event, site, first_date, last_date, games: games.len(), player_count, pairings },
             kind,
             cycles,
-            rounds: if has_rounds && kind != Kind::Match { numbers.len() } else { most_games },
-            missing_games: if kind == Kind::AllPlayAll { cycles * pairs - found } else { 0 },
+            rounds: if has_rounds && kind != TournamentKind::Match { numbers.len() } else { most_games },
+            missing_games: if kind == TournamentKind::AllPlayAll { cycles * pairs - found } else { 0 },
             copies: self.pairings.len() - distinct,
             playoff_games: distinct - games.len(),
             players,
@@ -292,9 +292,9 @@ fn standings(names: Vec<Vec<String>>, games: &[Seated]) -> Vec<Standing> {
 }
 
 /// Sorts the players, and makes their results point to the opponents' new places.
-fn rank(players: &mut Vec<Standing>, kind: Kind) {
+fn rank(players: &mut Vec<Standing>, kind: TournamentKind) {
     let merit = |player: &Standing| {
-        let buchholz = if kind == Kind::Swiss { player.buchholz } else { 0.0 };
+        let buchholz = if kind == TournamentKind::Swiss { player.buchholz } else { 0.0 };
         // All are whole quarters.
         Reverse(([player.points, buchholz, player.sonneborn_berger].map(|value| (4.0 * value) as u64), player.wins))
     };

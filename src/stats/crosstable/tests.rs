@@ -61,7 +61,7 @@ fn a_swiss_is_shown_by_rounds_and_ranked_by_buchholz() {
         "Eden|bye+|2w0|1|1.0|0.00",
         "Dunn|3b0|bye=|½|1.0|0.00",
     ];
-    assert_eq!((table.kind, rows(&table)), (Kind::Swiss, expected.map(str::to_owned).to_vec()));
+    assert_eq!((table.kind, rows(&table)), (TournamentKind::Swiss, expected.map(str::to_owned).to_vec()));
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn a_match_joins_spellings_and_counts_a_copy_once() {
          2020.??.?? 1 Ames,_Ruth Bell,T 1-0
          2021.??.?? 3 Ames,_Ruth Bell,_Tom 1-0",
     );
-    assert_eq!((table.kind, table.copies), (Kind::Match, 1));
+    assert_eq!((table.kind, table.copies), (TournamentKind::Match, 1));
     assert_eq!(rows(&table), ["Ames, Ruth|1|½|1|2½", "Bell, Tom|0|½|0|½"]);
     assert_eq!(table.players[0].other_spellings, ["Ames,R"]);
     assert!(table.remarks().contains(&r#""Bell,T" is counted as "Bell, Tom"."#.to_owned()));

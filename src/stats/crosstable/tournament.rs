@@ -93,7 +93,7 @@ impl Games<'_> {
     /// The tournaments that the games are from, the earliest first.
     ///
     /// # Errors
-    /// [`Error::Invalid`] past [`Tournament::MAX_GAMES`], and as for [`Games::fold`].
+    /// [`Error::TooManyGames`] past [`Tournament::MAX_GAMES`], and as for [`Games::fold`].
     pub fn tournaments(self) -> Result<(Vec<Tournament>, Summary)> {
         let (mut venues, mut games) = (BTreeMap::<_, Vec<_>>::new(), 0);
         let add = |run: &mut Vec<_>, found: Found| run.push((venue(&found), Pairing::new(&found)));
@@ -101,9 +101,7 @@ impl Games<'_> {
             games += run.len();
             run.into_iter().for_each(|(venue, game)| venues.entry(venue).or_default().push(game));
             let limit = Tournament::MAX_GAMES;
-            let too_many =
-                || Error::Invalid(format!("more than {limit} games are selected; choose an event or a period"));
-            if games > limit { Err(too_many()) } else { Ok(()) }
+            if games > limit { Err(Error::TooManyGames { limit }) } else { Ok(()) }
         })?;
         let mut all = Vec::new();
         for ([event, site], games) in venues {

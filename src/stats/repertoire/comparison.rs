@@ -1,4 +1,4 @@
-//! Holds a repertoire against a database, and makes the report.
+//! Compares a repertoire with a database, and makes the report.
 
 use std::cmp::Reverse;
 
@@ -6,7 +6,7 @@ use super::chances::{Chances, figures_of};
 use super::followed::{Followed, Group};
 use super::report::{
     Choice, Contradiction, Exit, Gap, LeftBy, ListLengths, ReachedMove, ReachedTree, RepertoireOptions,
-    RepertoireReport, Subject, WrittenMove,
+    RepertoireReport, WhoseGames, WrittenMove,
 };
 use super::{GivenMove, Repertoire};
 use crate::Result;
@@ -15,15 +15,15 @@ use crate::notation::Notation;
 use crate::query::{Figures, Filter, Selection, Total};
 use crate::rules::{Color, Move, Position};
 use crate::stats::Sequence;
-use crate::stats::tree::{self, Shape};
+use crate::stats::tree::{self, TreeLimits};
 use crate::store::Database;
 
 /// All that is known of a repertoire and some games, from which the report and the file to study are made.
-pub(super) struct Survey<'a> {
+pub(super) struct Comparison<'a> {
     pub repertoire: &'a Repertoire,
     pub side: Color,
     side_is_guessed: bool,
-    pub subject: Option<Subject>,
+    pub subject: Option<WhoseGames>,
     pub selection: Selection<'a>,
     pub everyone: Selection<'a>,
     pub followed: Followed,
@@ -33,7 +33,7 @@ pub(super) struct Survey<'a> {
 }
 
 impl Database {
-    /// Holds a repertoire against the games that a filter selects. The filter's `player` has the repertoire's colour
+    /// Compares a repertoire with the games that a filter selects. The filter's `player` has the repertoire's colour
     /// unless it says otherwise, and its `opponent` has the other. Each name means one person.
     ///
     /// # Errors
@@ -45,29 +45,29 @@ impl Database {
         options: &RepertoireOptions,
         observer: &dyn Observer,
     ) -> Result<RepertoireReport> {
-        Survey::new(self, repertoire, filter, options, observer)?.report()
+        Comparison::new(self, repertoire, filter, options, observer)?.report()
     }
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Comparison<'a> {
     pub(super) fn new(
         database: &'a Database,
         repertoire: &'a Repertoire,
         filter: &Filter,
         options: &RepertoireOptions<'a>,
         observer: &'a dyn Observer,
-    ) -> Result<Survey<'a>> {
+    ) -> Result<Comparison<'a>> {
         let (side, side_is_guessed) =
             options.side.map_or_else(|| repertoire.side(filter.colour()), |side| (side, false));
         let (filter, named_colour) = database.one_person_each(filter)?.seated(side);
         let selection = Selection::new(database, &filter, observer)?;
         let everyone = Selection::new(options.reference.unwrap_or(database), &Filter::default(), observer)?;
         let followed = repertoire.follow(&selection, side, observer)?;
-        Ok(Survey {
+        Ok(Comparison {
             repertoire,
             side,
             side_is_guessed,
-            subject: named_colour.map(|colour| if colour == side { Subject::Player } else { Subject::Opponent }),
+            subject: named_colour.map(|colour| if colour == side { WhoseGames::Player } else { WhoseGames::Opponent }),
             chances: repertoire.chances(side, &followed, &everyone)?,
             selection,
             everyone,
@@ -141,7 +141,8 @@ impl<'a> Survey<'a> {
     }
 
     fn tree(&self, root: usize) -> Result<ReachedTree> {
-        let (root, shape) = (self.line_to(root), Shape { depth: Shape::MAX_DEPTH, lines: self.top, min_games: 0 });
+        let (root, limits) =
+            (self.line_to(root), TreeLimits { depth: TreeLimits::MAX_DEPTH, lines: self.top, min_games: 0 });
         let moves_of = |position: &Position| {
             let Some(index) = self.repertoire.find(position) else { return Ok(Vec::new()) };
             let (is_ours, mut moves) = (position.turn() == self.side, Vec::new());
@@ -157,7 +158,7 @@ impl<'a> Survey<'a> {
             Ok(moves)
         };
         let tree =
-            if self.followed.games.is_empty() { Vec::new() } else { tree::grow(root.writer(0), shape, moves_of)? };
+            if self.followed.games.is_empty() { Vec::new() } else { tree::grow(root.writer(0), limits, moves_of)? };
         Ok(ReachedTree { root, tree })
     }
 

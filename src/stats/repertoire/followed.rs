@@ -97,10 +97,10 @@ pub(super) struct Followed {
 
 /// Tells when a game can never come back into a repertoire: a pawn does not return to its first square, nor a captured
 /// piece to the board. For each set of unmoved pawns, it has the fewest pieces of any position that has no others.
-struct Horizon(Vec<u8>);
+struct ReturnTest(Vec<u8>);
 
-impl Horizon {
-    fn new(repertoire: &Repertoire) -> Horizon {
+impl ReturnTest {
+    fn new(repertoire: &Repertoire) -> ReturnTest {
         let mut fewest = vec![u8::MAX; 1 << 16];
         for entry in &repertoire.entries {
             let pieces = &mut fewest[unmoved_pawns(&entry.position)];
@@ -111,7 +111,7 @@ impl Horizon {
                 with.iter_mut().zip(without).for_each(|(with, without)| *with = (*with).min(*without));
             }
         }
-        Horizon(fewest)
+        ReturnTest(fewest)
     }
 
     #[inline]
@@ -147,12 +147,12 @@ impl Repertoire {
 
     /// The index has neither plies nor a game's second visit to a position, so the openings are replayed.
     pub(super) fn follow(&self, selection: &Selection, side: Color, observer: &dyn Observer) -> Result<Followed> {
-        let ((ids, scores), horizon) = (selection.scored_games()?, Horizon::new(self));
+        let ((ids, scores), return_test) = (selection.scored_games()?, ReturnTest::new(self));
         let replay = |game, mainline: &Mainline, visits: &mut Vec<Visit>| {
             let replayed = mainline.replay(|ply, position, next| {
                 match self.find(position) {
                     Some(entry) => visits.push(Visit { game, entry: entry as u32, ply: ply as u32, next }),
-                    None if horizon.is_passed(position) => return ControlFlow::Break(()),
+                    None if return_test.is_passed(position) => return ControlFlow::Break(()),
                     None => {}
                 }
                 ControlFlow::Continue(())

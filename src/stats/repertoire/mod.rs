@@ -1,10 +1,10 @@
 //! A repertoire, and how it fares against the games of a database.
 
 mod chances;
+mod comparison;
 mod followed;
 mod report;
 mod study;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod warnings;
@@ -12,7 +12,7 @@ mod warnings;
 pub use followed::{GameExit, Left};
 pub use report::{
     Choice, Contradiction, Exit, Gap, LeftBy, ListLengths, ReachedMove, ReachedTree, RepertoireOptions,
-    RepertoireReport, Subject, WrittenMove,
+    RepertoireReport, WhoseGames, WrittenMove,
 };
 pub use study::Study;
 
@@ -102,7 +102,8 @@ impl Repertoire {
     /// A repertoire of these chapters.
     ///
     /// # Errors
-    /// [`Error::Invalid`] if they have no move, or more than [`MAX_MOVES`](Repertoire::MAX_MOVES).
+    /// [`Error::EmptyRepertoire`] if they have no move, and [`Error::RepertoireTooLarge`] past
+    /// [`MAX_MOVES`](Repertoire::MAX_MOVES).
     pub fn new(chapters: Vec<Game>) -> Result<Repertoire> {
         Repertoire::of(chapters.into_iter().map(Ok))
     }
@@ -134,7 +135,7 @@ impl Repertoire {
             repertoire.add(chapter?)?;
         }
         if repertoire.moves_read == 0 {
-            return Err(Error::Invalid("the repertoire has no moves".to_owned()));
+            return Err(Error::EmptyRepertoire);
         }
         Ok(repertoire)
     }
@@ -152,8 +153,7 @@ impl Repertoire {
             let Some((played, path)) = node.played.filter(|m| !m.is_null()).zip(node.path.parent()) else { continue };
             self.moves_read += 1;
             if self.moves_read > Repertoire::MAX_MOVES {
-                let limit = Repertoire::MAX_MOVES;
-                return Err(Error::Invalid(format!("the repertoire has more than the limit of {limit} moves")));
+                return Err(Error::RepertoireTooLarge { limit: Repertoire::MAX_MOVES });
             }
             let reached = &mut self.entries[index];
             if reached.is_root && reached.place.chapter != chapter && !reached.position.is_start() {

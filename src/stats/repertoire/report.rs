@@ -16,7 +16,7 @@ use crate::store::Database;
 #[derive(Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct RepertoireOptions<'a> {
-    /// Whose repertoire it is. By default that is told from its shape.
+    /// Whose repertoire it is. By default that is told from its branches.
     pub side: Option<Color>,
     /// The length of each list, and of each kind of exit; and the lines of each tree. `None` is all.
     pub top: Option<usize>,
@@ -29,7 +29,7 @@ pub struct RepertoireOptions<'a> {
 /// Whose games were selected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Subject {
+pub enum WhoseGames {
     /// Those of someone who has the repertoire's colour.
     Player,
     /// Those of someone who has the other colour.
@@ -49,7 +49,7 @@ pub struct RepertoireReport {
     /// Its different positions.
     pub positions: usize,
     /// `None` if the filter names nobody.
-    pub subject: Option<Subject>,
+    pub subject: Option<WhoseGames>,
     /// What the names in the filter were taken to mean.
     pub names: Vec<NameMatch>,
     /// The games selected, with those that reach no position of the repertoire.

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::comparison::Comparison;
 use super::followed::Left;
-use super::report::{RepertoireOptions, RepertoireReport, Subject};
-use super::survey::Survey;
+use super::report::{RepertoireOptions, RepertoireReport, WhoseGames};
 use super::{Place, Repertoire};
 use crate::Result;
 use crate::diagnostics::{Observer, check_cancelled};
@@ -37,12 +37,12 @@ impl Database {
         options: &RepertoireOptions,
         observer: &dyn Observer,
     ) -> Result<Study> {
-        let survey = Survey::new(self, repertoire, filter, options, observer)?;
-        let report = survey.report()?;
-        let is_everyone = options.reference.is_none() && survey.followed.selected == survey.everyone.count()?;
+        let comparison = Comparison::new(self, repertoire, filter, options, observer)?;
+        let report = comparison.report()?;
+        let is_everyone = options.reference.is_none() && comparison.followed.selected == comparison.everyone.count()?;
         let name = report.names.first().map_or("Selected", |name| &name.asked);
         let mut annotator = Annotator {
-            survey: &survey,
+            comparison: &comparison,
             selected_name: (!is_everyone).then_some(name),
             chapters: repertoire.chapters.clone(),
             cited: BTreeSet::new(),
@@ -58,7 +58,7 @@ impl Database {
 
 /// It only extends lines and adds last variations, so the repertoire's places stay where they are.
 struct Annotator<'a> {
-    survey: &'a Survey<'a>,
+    comparison: &'a Comparison<'a>,
     /// What to call the selected games, unless they are all the games.
     selected_name: Option<&'a str>,
     chapters: Vec<Game>,
@@ -82,26 +82,27 @@ impl Annotator<'_> {
 
     /// What the whole database and the selected games say of a move.
     fn figures(&self, index: usize, m: Move) -> [Option<String>; 2] {
-        let Survey { repertoire, chances, side, .. } = self.survey;
+        let Comparison { repertoire, chances, side, .. } = self.comparison;
         let text = |figures: Figures| (figures.games > 0).then(|| scored(&figures, *side));
         let (continuations, is_own) =
             (&chances.continuations[index], repertoire.entries[index].position.turn() == *side);
         let known = continuations.iter().find(|next| next.played == m).and_then(|next| text(next.figures));
         // Said once, where the games part from the line.
         let has_games = !is_own && continuations.iter().any(|next| next.figures.games > 0);
-        let selected = self.selected_name.zip(text(self.survey.selected_figures(index, m)));
+        let selected = self.selected_name.zip(text(self.comparison.selected_figures(index, m)));
         [known.or(has_games.then(|| "No games".to_owned())), selected.map(|(name, text)| format!("{name}: {text}"))]
     }
 
     fn comment_on_given_moves(&mut self) {
-        let Survey { repertoire, side, notation, .. } = self.survey;
+        let Comparison { repertoire, side, notation, .. } = self.comparison;
         for (chapter, game) in repertoire.chapters.iter().enumerate() {
             for node in game.walk() {
                 let (Some(m), Some(index)) = (node.played, repertoire.find(&node.previous)) else { continue };
                 let (entry, place) = (&repertoire.entries[index], Place { chapter, path: node.path });
                 if entry.position.turn() != *side && entry.gives(m) {
                     self.comment(&place, self.figures(index, m));
-                } else if self.survey.is_contradiction(index) && entry.recommended().any(|given| given.played == m) {
+                } else if self.comparison.is_contradiction(index) && entry.recommended().any(|given| given.played == m)
+                {
                     let others = entry.recommended().filter(|given| given.played != m).map(|given| {
                         let text = repertoire.line_to(&given.place, *notation).writer(1).numbered(&[given.played]);
                         format!("{text} (chapter {})", given.place.chapter + 1)
@@ -114,8 +115,8 @@ impl Annotator<'_> {
     }
 
     fn continue_lines(&mut self) -> Result<()> {
-        let survey = self.survey;
-        let kept = survey.repertoire.entries.iter().enumerate().filter(|(index, _)| !survey.is_avoided(*index));
+        let comparison = self.comparison;
+        let kept = comparison.repertoire.entries.iter().enumerate().filter(|(index, _)| !comparison.is_avoided(*index));
         for (_, entry) in kept.filter(|(_, entry)| entry.moves.is_empty() && !entry.is_root) {
             self.comment(&entry.place, [Some("End of the repertoire".to_owned())]);
             self.add_model_game(&entry.place, &entry.position)?;
@@ -124,7 +125,7 @@ impl Annotator<'_> {
     }
 
     fn add_gaps_and_exits(&mut self, report: &RepertoireReport) -> Result<()> {
-        let (repertoire, mut explained) = (self.survey.repertoire, BTreeSet::new());
+        let (repertoire, mut explained) = (self.comparison.repertoire, BTreeSet::new());
         for gap in &report.gaps {
             let (before, m) = (gap.sequence.end(), gap.reply.played);
             let Some(index) = repertoire.find(&before) else { continue };
@@ -135,7 +136,8 @@ impl Annotator<'_> {
             explained.insert((index, m));
         }
         // What others played against an opponent, in place of the repertoire's move, is no preparation.
-        let is_wanted = |left| report.subject.is_some_and(|subject| subject == Subject::Player || left != Left::Player);
+        let is_wanted =
+            |left| report.subject.is_some_and(|subject| subject == WhoseGames::Player || left != Left::Player);
         for exit in report.exits.iter().filter(|exit| is_wanted(exit.left)) {
             let position = exit.sequence.end();
             let Some(index) = repertoire.find(&position) else { continue };
@@ -147,7 +149,7 @@ impl Annotator<'_> {
                 let label = if exit.left == Left::Player { "Not the repertoire's move" } else { "Gap" };
                 self.comment(&place, [Some(label.to_owned())].into_iter().chain(self.figures(index, m)));
             }
-            for (id, game) in self.survey.selection.database().whole_games(&exit.latest[..1])? {
+            for (id, game) in self.comparison.selection.database().whole_games(&exit.latest[..1])? {
                 self.add_game(from, &position, "Latest game", id, &game);
             }
         }
@@ -157,7 +159,7 @@ impl Annotator<'_> {
     /// The strongest game from a position that the repertoire's side won, or failing that drew.
     fn add_model_game(&mut self, place: &Place, position: &Position) -> Result<()> {
         check_cancelled(self.observer)?;
-        let Survey { everyone, side, .. } = self.survey;
+        let Comparison { everyone, side, .. } = self.comparison;
         let games = everyone.database().whole_games(&everyone.strongest_at(position)?)?;
         let with =
             |result| games.iter().find(|(_, game)| game.result() == result && game.end().key() != position.key());

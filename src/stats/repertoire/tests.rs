@@ -109,7 +109,7 @@ fn a_game_leaves_at_its_last_position_in_any_move_order() {
     let Exit { sequence, played, expected, figures, latest, .. } = &report.exits[0];
     assert_eq!((&*sequence.line, &*played.as_ref().unwrap().san, &*expected[0].san), ("1. d4 d5 2. Nf3", "c5", "Nf6"));
     assert_eq!((figures.games, figures.score, &latest[..]), (2, Some(1.0), &[3.into(), 2.into()][..]));
-    assert_eq!((report.subject, report.left.player.games), (Some(Subject::Player), 2));
+    assert_eq!((report.subject, report.left.player.games), (Some(WhoseGames::Player), 2));
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn an_opponents_own_habits_rank_the_gaps() {
         (10, "Karpov", "A", "1. e4 c5 1-0"),
     ]);
     let report = report(&database, "1. e4 e5 2. Nf3 *", &[("opponent", "Karpov")]);
-    assert_eq!((report.subject, report.selected), (Some(Subject::Opponent), 10));
+    assert_eq!((report.subject, report.selected), (Some(WhoseGames::Opponent), 10));
     assert_eq!(gaps(&report), [("1. e4 c6".into(), 7, 0.578846), ("1. e4 c5".into(), 30, 0.173077)]);
     let replies = report.trees[0].tree[0].replies.iter();
     let replies: Vec<_> = replies.map(|it| (&*it.san, it.stats.figures.score, it.stats.in_repertoire)).collect();

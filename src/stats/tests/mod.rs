@@ -125,7 +125,7 @@ fn main_lines_keep_to_their_shape_and_follow_a_position_once() {
     let filter = Filter::default();
     let tree = main_lines(
         &Selection::new(&database, &filter, &()).unwrap(),
-        Shape { depth: 5, lines: 2, min_games: 1 },
+        TreeLimits { depth: 5, lines: 2, min_games: 1 },
         Notation::San,
     );
     let mut moves = Vec::new();
