@@ -30,6 +30,14 @@ impl Folder {
         folder
     }
 
+    /// With some games written to `games.pgn`, and imported into `t.db`.
+    pub fn with_games(pgn: impl AsRef<[u8]>) -> Folder {
+        let folder = Folder::new();
+        folder.write("games.pgn", pgn);
+        folder.ok("import t.db games.pgn");
+        folder
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -85,4 +93,12 @@ impl Folder {
     pub fn count(&self, filters: &str) -> u64 {
         self.ok(&format!("search t.db --count {filters}")).trim().parse().unwrap()
     }
+}
+
+/// A table with one space between its cells, and without its bars.
+pub fn without_bars(table: &str) -> String {
+    let words = |line: &str| {
+        line.split_whitespace().filter(|word| !word.contains(['█', '▒', '░', '▏'])).collect::<Vec<_>>().join(" ")
+    };
+    table.lines().map(words).collect::<Vec<_>>().join("\n")
 }

@@ -7,17 +7,7 @@ fn game(white: &str, black: &str, more_tags: &str, moves: &str) -> String {
 }
 
 fn folder_with(games: &[String]) -> Folder {
-    let folder = Folder::new();
-    folder.write("games.pgn", games.concat());
-    folder.ok("import t.db games.pgn");
-    folder
-}
-
-fn squeezed(text: &str) -> String {
-    let words = |line: &str| {
-        line.split_whitespace().filter(|word| !word.contains(['█', '▒', '░'])).collect::<Vec<_>>().join(" ")
-    };
-    text.lines().map(words).collect::<Vec<_>>().join("\n")
+    Folder::with_games(games.concat())
 }
 
 #[test]
@@ -27,7 +17,7 @@ fn a_row_of_a_tree_has_the_figures_of_its_whole_line_for_one_side() {
         game("A", "B", "", "1. e4 e5 2. Nf3 0-1"),
         game("A", "B", "", "1. e4 c5 0-1"),
     ]);
-    let table = squeezed(&folder.ok("explore t.db --depth 4"));
+    let table = without_bars(&folder.ok("explore t.db --depth 4"));
     for row in ["White scores", "\n1. e4 5 100% 60% ", "\n├ 1... e5 2. Nf3 d6 3 60% 100% C41", "\n└ 1... c5 1 20% 0% "]
     {
         assert!(table.contains(row), "{row}\n{table}");
@@ -39,7 +29,7 @@ fn a_row_of_a_tree_has_the_figures_of_its_whole_line_for_one_side() {
 fn a_handful_of_games_shows_no_performance() {
     let rated = |moves| game("A", "B", "[WhiteElo \"2000\"]\n[BlackElo \"2345\"]", moves);
     let folder = folder_with(&[rated("1. e4 1/2-1/2").repeat(9), rated("1. d4 1/2-1/2").repeat(2)]);
-    let table = squeezed(&folder.ok("explore t.db --top 0"));
+    let table = without_bars(&folder.ok("explore t.db --top 0"));
     assert!(table.contains("1. e4 9 82% 50% 2000 2345 9 ") && table.contains("1. d4 2 18% 50% 2000 2 "), "{table}");
 }
 

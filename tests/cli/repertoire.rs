@@ -5,11 +5,8 @@ use serde_json::{Value, json};
 use crate::common::*;
 
 fn folder_with(games: &[&str]) -> Folder {
-    let folder = Folder::new();
     let numbered = games.iter().enumerate().map(|(round, text)| format!("[Round \"{round}\"]\n{text}\n\n"));
-    folder.write("games.pgn", numbered.collect::<String>());
-    folder.ok("import t.db games.pgn");
-    folder
+    Folder::with_games(numbered.collect::<String>())
 }
 
 /// The movetext of the games, on one line.

@@ -17,18 +17,11 @@ fn club() -> Folder {
     folder
 }
 
-fn squeezed(text: &str) -> String {
-    let words = |line: &str| {
-        line.split_whitespace().filter(|word| !word.contains(['█', '▒', '░', '▏'])).collect::<Vec<_>>().join(" ")
-    };
-    text.lines().map(words).collect::<Vec<_>>().join("\n")
-}
-
 #[test]
 fn stats_are_the_same_for_a_file_and_its_database() {
     let folder = club();
     for source in ["club.pgn", "t.db"] {
-        let table = squeezed(&folder.ok(&format!("stats {source} --by year")));
+        let table = without_bars(&folder.ok(&format!("stats {source} --by year")));
         let expected = "Year Games Share White Draw Black Score Length\n2001 6 85.7% 50% 33% 17% 67% 2\n\
                         2003 1 14.3% 0% 0% 100% 0% 2\n\n7 games in 2 groups.";
         assert_eq!(table, expected);
@@ -46,7 +39,7 @@ fn stats_are_the_same_for_a_file_and_its_database() {
 fn several_tournaments_are_listed_and_one_is_shown() {
     let folder = club();
     let listed = folder.run("crosstable t.db --event Club");
-    assert!(squeezed(&listed.stdout).ends_with("1 Club ? 2001 3 6\n2 Club ? 2003 2 1"), "{listed:?}");
+    assert!(without_bars(&listed.stdout).ends_with("1 Club ? 2001 3 6\n2 Club ? 2003 2 1"), "{listed:?}");
     assert!(listed.stderr.contains("--pick"));
     assert!(folder.fails(2, "crosstable t.db --format html").contains("2 tournaments"));
     assert!(folder.fails(2, "crosstable t.db --pick 3").contains("2 tournaments"));
@@ -54,8 +47,8 @@ fn several_tournaments_are_listed_and_one_is_shown() {
 
     let expected = "Club, 2001\nDouble round, 3 players, 6 games\n\n# Player 1 2 3 Points SB\n\
                     1 Ames × 11 ½1 3½ 4.50\n2 Bell 00 × 1½ 1½ 1.50\n3 =Cole ½0 0½ × 1 2.50";
-    assert_eq!(squeezed(&folder.ok("crosstable t.db --pick 1")), expected);
-    assert_eq!(squeezed(&folder.ok("crosstable club.pgn --until 2001")), expected);
+    assert_eq!(without_bars(&folder.ok("crosstable t.db --pick 1")), expected);
+    assert_eq!(without_bars(&folder.ok("crosstable club.pgn --until 2001")), expected);
     let winner = folder.json("crosstable t.db --pick 2")["players"][0].take();
     assert_eq!((&winner["name"], &winner["results"][0]["id"]), (&"Bell".into(), &7.into()));
     assert_eq!(folder.json("crosstable t.db --combine")["games"], 7);
@@ -78,8 +71,14 @@ fn the_results_of_a_named_player_are_those_of_one_person() {
     let names = ["Tal, Mihail", "Tal,M", "Shaked, Tal", "Polgar, Judit", "Polgar, Sofia"];
     folder.write("g.pgn", names.map(|name| format!("[White \"{name}\"] [Black \"Ames\"] 1. e4 1-0\n\n")).concat());
     folder.ok("import t.db g.pgn");
-    let ran = folder.run("stats t.db --player Tal --by opponent");
-    assert!(ran.stdout.contains("2 games in 1 group") && !ran.stderr.contains("Shaked"), "{ran:?}");
-    assert!(folder.fails(2, "stats t.db --player Polgar").contains("fits 2 players"));
-    assert_eq!(folder.json_lines("stats t.db --player Polgar --by player").len(), 2);
+    for source in ["t.db", "g.pgn", "-"] {
+        let run = |flags: &str| folder.pipe(&format!("stats {source} {flags}"), folder.read("g.pgn"));
+        let ran = run("--player Tal --by opponent");
+        assert!(ran.stdout.contains("2 games in 1 group") && !ran.stderr.contains("Shaked"), "{ran:?}");
+        let ran = run("--player Polgar");
+        assert!(ran.status == Some(2) && ran.stderr.contains("fits 2 players"), "{ran:?}");
+        assert!(run("--player Polgar --by player").stdout.contains("2 games in 2 groups"));
+    }
+    folder.write("bad.pgn", "1. e5 *");
+    assert!(folder.fails(1, "stats g.pgn bad.pgn --player Tal --strict").contains("1 game set aside"));
 }

@@ -14,7 +14,7 @@ use super::engine::{self, EngineArgs};
 use super::game_bar::GameBar;
 use super::output::{Output, OutputArg};
 use super::partial::Partial;
-use super::table::{Listing, count, number};
+use super::table::{Format, Listing, count, number};
 use super::usage;
 use tabiya::analysis::{Analyser, AnalysisOptions, Event};
 use tabiya::query::Sources;
@@ -69,25 +69,6 @@ pub(super) struct Args {
     read: ReadArgs,
     #[command(flatten)]
     filters: FilterArgs,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    Pgn,
-    Table,
-    Json,
-    Csv,
-}
-
-impl Format {
-    fn listing(self) -> Option<Listing> {
-        match self {
-            Format::Pgn => None,
-            Format::Table => Some(Listing::Table),
-            Format::Json => Some(Listing::Json),
-            Format::Csv => Some(Listing::Csv),
-        }
-    }
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {

@@ -34,7 +34,7 @@ pub(super) struct ReadArgs {
     /// The text's encoding, such as windows-1251 [default: detected for each game]
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
-    /// Do not mend misprints in descriptive notation; set those games aside
+    /// Do not fix misprints in descriptive notation; set those games aside
     #[arg(long)]
     no_repair: bool,
     /// Exit with status 1 if any game is set aside
@@ -95,7 +95,7 @@ impl OrderArgs {
 pub(super) struct ReferenceArg {
     /// A database in which to find the games of a book, to fill their gaps and name their players
     #[arg(long, value_name = "DB", conflicts_with = "no_repair")]
-    reference: Option<std::path::PathBuf>,
+    reference: Option<PathBuf>,
 }
 
 impl ReferenceArg {
@@ -111,7 +111,7 @@ impl ReferenceArg {
         Ok(reference.map_or(Ok(()), |reference| reference.check())?)
     }
 
-    pub(super) fn path(&self) -> Option<&std::path::Path> {
+    pub(super) fn path(&self) -> Option<&Path> {
         self.reference.as_deref()
     }
 }

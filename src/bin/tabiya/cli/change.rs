@@ -10,7 +10,7 @@ use tabiya::{Database, Filter, Plan, WriteLock};
 use super::args::FilterArgs;
 use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
-use super::table::count;
+use super::table::{Listing, count};
 use super::{Usage, usage};
 
 /// A database to plan a change on. With `--apply` it is locked from the start.
@@ -67,21 +67,27 @@ pub(super) struct Summary<T> {
     pub applied: bool,
 }
 
-/// `-o`, for the games that a change removes.
+/// The flags of a change that removes games.
 #[derive(clap::Args)]
-pub(super) struct SaveArg {
+pub(super) struct RemovalArgs {
+    /// Make the change
+    #[arg(long)]
+    pub apply: bool,
     /// Save the games that go as PGN, before anything is changed
     #[arg(long = "output", short = 'o', value_name = "FILE")]
     saved: Option<PathBuf>,
     /// Let -o replace a file that is there
     #[arg(long, requires = "saved")]
     force: bool,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Listing,
 }
 
 /// The file that `-o` names.
 pub(super) struct SavedGames<'a>(Option<(Output, &'a Path)>);
 
-impl SaveArg {
+impl RemovalArgs {
     pub(super) fn open(&self, database: &Path) -> anyhow::Result<SavedGames<'_>> {
         let Some(path) = self.saved.as_deref() else { return Ok(SavedGames(None)) };
         if path == Path::new("-") {

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::json;
 
+use super::csv;
 use super::output::{Output, printable};
 use super::reporter::Reporter;
-use super::table::{self, Listing, count, number};
+use super::table::{Listing, count, number};
 use tabiya::Database;
-use tabiya::stats::{Doubtful, Problems};
+use tabiya::stats::{Problems, UnprovenProblem};
 
 /// Verify every game, the index against the games, and the solutions of problems
 #[derive(clap::Args)]
@@ -50,7 +51,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         Listing::Csv => {
             let faults = checked.faults.iter().map(|fault| json!({ "fault": fault }));
             let bad = problems.bad_problems.iter().map(|bad| json!({ "problem": bad }));
-            table::csv(&mut out, &["fault", "problem.id", "problem.stipulation", "problem.reason"], faults.chain(bad))?
+            csv::write(&mut out, &["fault", "problem.id", "problem.stipulation", "problem.reason"], faults.chain(bad))?
         }
         Listing::Table if checked.faults.is_empty() => {
             writeln!(out, "Checked {}: the database is sound.", count(checked.games, "game"))?;
@@ -82,7 +83,7 @@ fn list_problems(out: &mut Output, found: &Problems) -> std::io::Result<()> {
     }
     writeln!(out, "Solutions that meet their stipulation: {} of {}.", number(holding), number(all))?;
     for (verdict, list) in [("fails", bad), ("is not judged", unjudged)] {
-        for Doubtful { id, problem } in list {
+        for UnprovenProblem { id, problem } in list {
             writeln!(out, "game {id}: {:?} {verdict}: {}", problem.stipulation, problem.reason)?;
         }
     }

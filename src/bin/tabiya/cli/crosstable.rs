@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use console::{Alignment, measure_text_width, pad_str};
 
 use super::args::{self, FilterArgs, ReadArgs};
+use super::csv;
 use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
-use super::table::{self, Table, clipped, count, number, optional};
+use super::table::{Table, clipped, count, number, optional};
 use super::usage;
 use tabiya::query::Sources;
 use tabiya::stats::{Crosstable, Grid, Tournament};
@@ -82,7 +83,7 @@ fn write(out: &mut Output, crosstable: &Crosstable, format: Format, reporter: &R
         Format::Html => out.write_all(crosstable.to_html().as_bytes())?,
         Format::Csv => {
             crosstable.joined_spellings().for_each(|remark| reporter.note(&remark));
-            csv(out, crosstable)?;
+            write_csv(out, crosstable)?;
         }
         Format::Table => {
             writeln!(out, "{}\n{}", clipped(&crosstable.tournament.title(), 200), crosstable.description())?;
@@ -118,7 +119,7 @@ fn print(out: &mut Output, grid: &Grid) -> std::io::Result<()> {
 }
 
 /// The players' fields, and then a column for each of the grid's results.
-fn csv(out: &mut Output, crosstable: &Crosstable) -> anyhow::Result<()> {
+fn write_csv(out: &mut Output, crosstable: &Crosstable) -> anyhow::Result<()> {
     #[rustfmt::skip]
     const FIELDS: [&str; 11] = [
         "rank", "name", "rating", "points", "games", "wins", "draws", "losses", "sonnebornBerger", "buchholz", "performance",
@@ -131,7 +132,7 @@ fn csv(out: &mut Output, crosstable: &Crosstable) -> anyhow::Result<()> {
         objects.push(object);
     }
     let fields: Vec<_> = FIELDS.into_iter().chain(headings[results].iter().map(String::as_str)).collect();
-    table::csv(out, &fields, objects)
+    csv::write(out, &fields, objects)
 }
 
 fn list(out: &mut Output, found: &[Tournament], format: Format, reporter: &Reporter) -> anyhow::Result<()> {
@@ -141,7 +142,7 @@ fn list(out: &mut Output, found: &[Tournament], format: Format, reporter: &Repor
     );
     match format {
         Format::Json => found.iter().try_for_each(|tournament| out.json(tournament))?,
-        Format::Csv => table::csv(out, &["event", "site", "firstDate", "lastDate", "playerCount", "games"], found)?,
+        Format::Csv => csv::write(out, &["event", "site", "firstDate", "lastDate", "playerCount", "games"], found)?,
         Format::Table => print_list(out, found)?,
         Format::Html => {
             let mut stderr = Output::stderr();

@@ -7,10 +7,11 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::args::FilterArgs;
-use super::change::{self, SaveArg, Summary, Target};
+use super::change::{self, RemovalArgs, Summary, Target};
+use super::csv;
 use super::output::Output;
 use super::reporter::Reporter;
-use super::table::{self, Listing, clipped, count, number};
+use super::table::{Listing, clipped, count, number};
 use tabiya::curate::{self, Deduped, Finding, Member};
 use tabiya::{Database, Error};
 
@@ -24,14 +25,8 @@ use tabiya::{Database, Error};
 pub(super) struct Args {
     /// The database
     db: PathBuf,
-    /// Make the change
-    #[arg(long)]
-    apply: bool,
     #[command(flatten)]
-    save: SaveArg,
-    /// The form of the report
-    #[arg(long, value_enum, default_value_t)]
-    format: Listing,
+    removal: RemovalArgs,
     #[command(flatten)]
     filters: FilterArgs,
 }
@@ -91,14 +86,15 @@ fn json_lines<S: Serializer>(lines: &RefCell<Lines<impl BufRead>>, serializer: S
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let (filter, saved) = (args.filters.filter()?, args.save.open(&args.db)?);
+    let RemovalArgs { apply, format, .. } = args.removal;
+    let (filter, saved) = (args.filters.filter()?, args.removal.open(&args.db)?);
     let reporter = Reporter::new().catching_interrupts();
     let mut database = Database::open_with(&args.db, &reporter)?;
-    let target = Target::new(&mut database, args.apply, &reporter)?;
+    let target = Target::new(&mut database, apply, &reporter)?;
     // The report waits until the work is done, so that a pager or a closed pipe cannot stop that.
     let mut report = BufWriter::new(tempfile::spooled_tempfile(16 << 20));
     let (mut plan, counts) = curate::dedupe(&target, &filter, &reporter, |finding| {
-        let written = match args.format {
+        let written = match format {
             Listing::Table => write_text(&mut report, finding),
             Listing::Csv => write_rows(&mut report, finding),
             Listing::Json => {
@@ -115,21 +111,21 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let pending = target.finish(plan, &reporter)?;
 
     let (mut out, mut lines) = (Output::stdout(), BufReader::new(report.get_mut()).lines());
-    match args.format {
+    match format {
         Listing::Json => {
-            let report = Report { summary: Summary { counts: &counts, applied: args.apply }, details: lines.into() };
+            let report = Report { summary: Summary { counts: &counts, applied: apply }, details: lines.into() };
             serde_json::to_writer(&mut out, &report).map_err(io::Error::from).and_then(|()| writeln!(out))?;
         }
         Listing::Csv => {
-            table::csv_heading(&mut out, FIELDS)?;
-            lines.try_for_each(|line| table::csv_rows(&mut out, FIELDS, [serde_json::from_str::<Value>(&line?)?]))?;
+            csv::headings(&mut out, FIELDS)?;
+            lines.try_for_each(|line| csv::row(&mut out, FIELDS, &serde_json::from_str(&line?)?))?;
         }
         Listing::Table => {
             lines.try_for_each(|line| writeln!(out, "{}", line?))?;
             writeln!(
                 out,
                 "{} {} in {}, leaving {}; {} left in doubt.",
-                if args.apply { "Removed" } else { "Would remove" },
+                if apply { "Removed" } else { "Would remove" },
                 count(counts.removed, "duplicate"),
                 count(counts.groups, "group"),
                 number(counts.games - counts.removed),

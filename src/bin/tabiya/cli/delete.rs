@@ -5,10 +5,11 @@ use tabiya::Database;
 use tabiya::curate::{self, Scope};
 
 use super::args::{self, FilterArgs};
-use super::change::{self, SaveArg, Summary, Target};
+use super::change::{self, RemovalArgs, Summary, Target};
+use super::csv;
 use super::output::Output;
 use super::reporter::{Reporter, say};
-use super::table::{self, Listing, count, number};
+use super::table::{Listing, count, number};
 
 /// Delete the games that meet some filters, or take back a source
 ///
@@ -24,14 +25,8 @@ pub(super) struct Args {
     /// Delete every game, and forget every source
     #[arg(long)]
     all: bool,
-    /// Make the change
-    #[arg(long)]
-    apply: bool,
     #[command(flatten)]
-    save: SaveArg,
-    /// The form of the report
-    #[arg(long, value_enum, default_value_t)]
-    format: Listing,
+    removal: RemovalArgs,
     #[command(flatten)]
     filters: FilterArgs,
 }
@@ -49,10 +44,11 @@ fn scope(args: &Args) -> anyhow::Result<Scope<'_>> {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let (filter, scope, saved) = (args.filters.filter()?.certain(), scope(&args)?, args.save.open(&args.db)?);
+    let RemovalArgs { apply, format, .. } = args.removal;
+    let (filter, scope, saved) = (args.filters.filter()?.certain(), scope(&args)?, args.removal.open(&args.db)?);
     let reporter = Reporter::new().catching_interrupts();
     let mut database = Database::open_with(&args.db, &reporter)?;
-    let target = Target::new(&mut database, args.apply, &reporter)?;
+    let target = Target::new(&mut database, apply, &reporter)?;
     let description = if args.all { "--all".to_owned() } else { change::describe(args.filters.given()) };
     let (mut plan, deleted) = curate::delete(&args::select(&target, &filter, &reporter)?, scope, &description)?;
     change::review_selection(&target, &args.filters, deleted.removed + deleted.shared, &reporter)?;
@@ -62,12 +58,12 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     saved.save(|out, path| plan.save_removed(&target, out, Some(path)))?;
     let pending = target.finish(plan, &reporter)?;
 
-    let (mut out, summary) = (Output::stdout(), Summary { counts: &deleted, applied: args.apply });
-    match args.format {
+    let (mut out, summary) = (Output::stdout(), Summary { counts: &deleted, applied: apply });
+    match format {
         Listing::Json => out.json(&summary)?,
-        Listing::Csv => table::csv(&mut out, &["removed", "left", "rejects", "applied", "shared"], [summary])?,
+        Listing::Csv => csv::write(&mut out, &["removed", "left", "rejects", "applied", "shared"], [summary])?,
         Listing::Table => {
-            let [delete, forget] = if args.apply { ["Deleted", "Forgot"] } else { ["Would delete", "Would forget"] };
+            let [delete, forget] = if apply { ["Deleted", "Forgot"] } else { ["Would delete", "Would forget"] };
             writeln!(out, "{delete} {}, leaving {}.", count(deleted.removed, "game"), number(deleted.left))?;
             if deleted.shared > 0 {
                 writeln!(out, "Another source has {} too, which will stay.", count(deleted.shared, "game"))?;

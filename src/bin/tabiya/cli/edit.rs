@@ -10,9 +10,10 @@ use tabiya::{Database, Filter, Game, GameId, Plan, Revision};
 use self::draft::Draft;
 use super::args::{self, FilterArgs};
 use super::change::{self, Pending, Summary, Target};
+use super::csv;
 use super::output::Output;
 use super::reporter::Reporter;
-use super::table::{self, Listing, clipped, count, number};
+use super::table::{Listing, clipped, count, number};
 use super::usage;
 
 /// Replace a game, or set and unset the tags of many
@@ -80,7 +81,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let verb = if args.apply { "Changed" } else { "Would change" };
     match (args.format, args.game) {
         (Listing::Json, _) => out.json(&summary)?,
-        (Listing::Csv, _) => table::csv(&mut out, &["games", "changed", "applied"], [summary])?,
+        (Listing::Csv, _) => csv::write(&mut out, &["games", "changed", "applied"], [summary])?,
         (Listing::Table, Some(id)) if edited.changed == 0 => writeln!(out, "Game {id} is unchanged.")?,
         (Listing::Table, Some(id)) => writeln!(out, "{verb} game {id}.")?,
         (Listing::Table, None) => {

@@ -8,16 +8,17 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::args::{self, FilterArgs, NotationArg};
+use super::csv;
 use super::indexed::Indexed;
 use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
-use super::table::{self, Table, count, number, optional, percent, result_bar};
+use super::table::{Format, Table, count, number, optional, percent, result_bar};
 use super::{search, usage};
 use tabiya::TOP_GAMES;
 use tabiya::formats::write::nag_sign;
 use tabiya::notation::MoveWriter;
 use tabiya::query::{Selection, SideLines};
-use tabiya::stats::{self, Branch, ExplorationView, Shape, Trend};
+use tabiya::stats::{self, Branch, ExplorationView, TreeLimits, Trend};
 use tabiya::{Exploration, Figures, Hit};
 
 /// Show the moves played from a position, and how they scored
@@ -41,7 +42,7 @@ pub(super) struct Args {
     /// A database, or a file of games
     source: PathBuf,
     /// Show a tree of the main lines, this many plies deep
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=Shape::MAX_DEPTH as i64))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=TreeLimits::MAX_DEPTH as i64))]
     depth: Option<u8>,
     /// How many lines the tree has at most, or how many plans each side has [default: 16, and 60 in PGN]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
@@ -66,14 +67,6 @@ pub(super) struct Args {
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Period {
     Year,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Table,
-    Json,
-    Csv,
-    Pgn,
 }
 
 #[derive(Serialize)]
@@ -155,7 +148,7 @@ fn explore_plans(args: &Args, selection: Selection, reporter: &Reporter, out: &m
 
 fn explore_position(args: &Args, selection: Selection, reporter: &Reporter, out: &mut Output) -> anyhow::Result<()> {
     let lines = args.lines.unwrap_or(if args.format == Format::Pgn { PGN_LINES } else { LINES }).into();
-    let shape = args.depth.map(|depth| Shape { depth: depth.into(), lines, min_games: 1 });
+    let limits = args.depth.map(|depth| TreeLimits { depth: depth.into(), lines, min_games: 1 });
     let (found, to) = (selection.explore(args.top.into())?, args.notation.to);
     let writer = selection.writer(to);
     let wants_side_lines = args.filters.given().iter().any(|(name, _)| *name == "variations");
@@ -165,7 +158,7 @@ fn explore_position(args: &Args, selection: Selection, reporter: &Reporter, out:
     let report = Report {
         found: &found,
         view: ExplorationView::new(&found, writer),
-        tree: shape.map(|shape| stats::main_lines(&selection, shape, to)).transpose()?,
+        tree: limits.map(|limits| stats::main_lines(&selection, limits, to)).transpose()?,
         years: args.by.map(|Period::Year| stats::trend(&selection, to)).transpose()?,
         variations: side_lines.filter(|_| wants_side_lines),
     };
@@ -177,7 +170,7 @@ fn explore_position(args: &Args, selection: Selection, reporter: &Reporter, out:
     reporter.finish();
     match args.format {
         Format::Json => out.json(&report)?,
-        Format::Csv => csv(out, &report, writer)?,
+        Format::Csv => write_csv(out, &report, writer)?,
         Format::Table => print(out, &report, &line, writer)?,
         Format::Pgn => game.iter().try_for_each(|game| write!(out, "{}", game.to_pgn(to)))?,
     }
@@ -200,10 +193,10 @@ fn figures_csv(
     for row in rows.iter_mut().filter(|row| row["performanceGames"].as_u64() < Some(Figures::RELIABLE_GAMES)) {
         row["performance"].take();
     }
-    table::csv(out, fields, rows)
+    csv::write(out, fields, rows)
 }
 
-fn csv(out: &mut Output, report: &Report, writer: MoveWriter) -> anyhow::Result<()> {
+fn write_csv(out: &mut Output, report: &Report, writer: MoveWriter) -> anyhow::Result<()> {
     if let Some(years) = &report.years {
         return figures_csv(out, &[&["year", "allGames"], FIGURES].concat(), years);
     }
@@ -228,12 +221,10 @@ fn csv(out: &mut Output, report: &Report, writer: MoveWriter) -> anyhow::Result<
                 played.iter().map(|item| Noted { line: line(item.played), in_notes: in_notes(item.played), item });
             figures_csv(out, &fields, rows)?;
             let unplayed = given.iter().filter(|given| played.iter().all(|stats| stats.played != given.played));
-            let rows = unplayed.map(|given| Noted {
-                line: line(given.played),
-                in_notes: given.games,
-                item: json!({"san": given.san, "uci": given.uci, "games": 0}),
+            let mut rows = unplayed.map(|given| {
+                json!({ "line": line(given.played), "inNotes": given.games, "san": given.san, "uci": given.uci, "games": 0 })
             });
-            table::csv_rows(out, &fields, rows)
+            rows.try_for_each(|row| csv::row(out, &fields, &row))
         }
     }
 }

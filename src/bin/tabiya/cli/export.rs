@@ -103,7 +103,7 @@ impl WriteArgs {
     }
 
     pub(super) fn run(&self, paths: &[PathBuf], read: &tabiya::ReadOptions) -> anyhow::Result<()> {
-        let (filter, mut reporter) = (self.filters.filter()?, self.read.reporter());
+        let (filter, reporter) = (self.filters.filter()?, self.read.reporter());
         if self.mark && filter.queries().next().is_none() {
             return Err(usage("--mark needs --cql, --cql-file or --motif"));
         }
@@ -113,7 +113,7 @@ impl WriteArgs {
         let sources = Sources::open(args::inputs(paths, None)?, read)?;
         if self.output.path().is_some() {
             // A file must be cleaned up after Ctrl-C.
-            reporter = reporter.catching_interrupts();
+            reporter.catch_interrupts();
         }
         let (summary, files) = match &self.split_by {
             None => (self.write(sources, &filter, &reporter)?, if self.merge { ", merged" } else { "" }.to_owned()),

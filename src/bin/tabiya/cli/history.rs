@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use tabiya::{ChangeRecord, Database, Error, Notation};
 
-use super::change::{Pending, SaveArg, Summary, Target};
+use super::change::{Pending, RemovalArgs, Summary, Target};
+use super::csv;
 use super::output::Output;
 use super::reporter::Reporter;
-use super::table::{self, Listing, Table, clipped, count, number};
+use super::table::{Listing, Table, clipped, count, number};
 
 /// List the changes that can be undone, the last first
 ///
@@ -39,14 +40,8 @@ pub(super) struct History {
 pub(super) struct Undo {
     /// The database
     db: PathBuf,
-    /// Make the change
-    #[arg(long)]
-    apply: bool,
     #[command(flatten)]
-    save: SaveArg,
-    /// The form of the report
-    #[arg(long, value_enum, default_value_t)]
-    format: Listing,
+    removal: RemovalArgs,
 }
 
 const FIELDS: [&str; 7] = ["time", "command", "description", "added", "changed", "removed", "applied"];
@@ -63,7 +58,7 @@ pub(super) fn history(args: History) -> anyhow::Result<()> {
     let mut out = Output::stdout();
     match args.format {
         Listing::Json => changes.iter().try_for_each(|change| out.json(change))?,
-        Listing::Csv => table::csv(&mut out, &FIELDS[..6], &changes)?,
+        Listing::Csv => csv::write(&mut out, &FIELDS[..6], &changes)?,
         Listing::Table if args.forget => {
             let verb = if args.apply { "Forgot" } else { "Would forget" };
             writeln!(out, "{verb} {}.", count(changes.len() as u64, "change"))?;
@@ -88,9 +83,10 @@ pub(super) fn history(args: History) -> anyhow::Result<()> {
 }
 
 pub(super) fn undo(args: Undo) -> anyhow::Result<()> {
-    let (saved, reporter) = (args.save.open(&args.db)?, Reporter::new().catching_interrupts());
+    let RemovalArgs { apply, format, .. } = args.removal;
+    let (saved, reporter) = (args.removal.open(&args.db)?, Reporter::new().catching_interrupts());
     let mut database = Database::open_with(&args.db, &reporter)?;
-    let target = Target::new(&mut database, args.apply, &reporter)?;
+    let target = Target::new(&mut database, apply, &reporter)?;
     let Some(change) = target.history()?.into_iter().next() else {
         anyhow::bail!("there is no change to undo; the history is kept in {}", target.undo_path().display());
     };
@@ -106,10 +102,10 @@ pub(super) fn undo(args: Undo) -> anyhow::Result<()> {
     }
     reporter.finish();
 
-    let (mut out, summary) = (Output::stdout(), Summary { counts: &change, applied: args.apply });
-    match args.format {
+    let (mut out, summary) = (Output::stdout(), Summary { counts: &change, applied: apply });
+    match format {
         Listing::Json => out.json(&summary)?,
-        Listing::Csv => table::csv(&mut out, &FIELDS, [summary])?,
+        Listing::Csv => csv::write(&mut out, &FIELDS, [summary])?,
         Listing::Table => {
             let effects = [(change.added, "removed"), (change.changed, "restored"), (change.removed, "brought back")];
             let effects = effects.iter().filter(|(games, _)| *games > 0);
@@ -118,7 +114,7 @@ pub(super) fn undo(args: Undo) -> anyhow::Result<()> {
             writeln!(
                 out,
                 "{} {} {}: {}.",
-                if args.apply { "Undid" } else { "Would undo" },
+                if apply { "Undid" } else { "Would undo" },
                 clipped(&change.command, 12),
                 clipped(&change.description, 70),
                 if effects.is_empty() { "no game changed".to_owned() } else { effects.join(", ") },
@@ -126,6 +122,6 @@ pub(super) fn undo(args: Undo) -> anyhow::Result<()> {
         }
     }
     out.finish()?;
-    Pending(!args.apply).remind(&reporter);
+    Pending(!apply).remind(&reporter);
     Ok(())
 }

@@ -2,8 +2,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::args::{self, ReadArgs};
+use super::csv;
 use super::output::Output;
-use super::table::{self, Listing, count, number};
+use super::table::{Listing, count, number};
 use super::usage;
 use tabiya::query::Sources;
 use tabiya::{Database, Error, ImportOptions, Imported};
@@ -98,7 +99,7 @@ fn import(args: &Args, read: tabiya::ReadOptions) -> anyhow::Result<()> {
         let mut out = Output::stdout();
         match args.format {
             Listing::Json => out.json(&counts)?,
-            Listing::Csv => table::csv(
+            Listing::Csv => csv::write(
                 &mut out,
                 &[
                     "imported",

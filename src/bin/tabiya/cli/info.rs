@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
+use super::csv;
 use super::output::Output;
-use super::table::{self, Listing, Table, count, number};
+use super::table::{Listing, Table, count, number};
 use tabiya::Database;
 
 /// Show what a database holds
@@ -34,7 +35,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let mut out = Output::stdout();
     match args.format {
         Listing::Json => out.json(&info)?,
-        Listing::Csv => table::csv(&mut out, FIELDS, [&info])?,
+        Listing::Csv => csv::write(&mut out, FIELDS, [&info])?,
         Listing::Table => {
             let mut table = Table::new(&["", ""]);
             let mut row = |name: &str, value: String| table.row([name.to_owned(), value]);

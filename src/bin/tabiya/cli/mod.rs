@@ -2,17 +2,13 @@
 
 mod analyse;
 mod args;
-mod dedupe;
-mod delete;
-mod names;
-mod player;
-#[cfg(feature = "web")]
-mod serve;
-
 mod change;
 mod check;
 mod convert;
 mod crosstable;
+mod csv;
+mod dedupe;
+mod delete;
 mod edit;
 pub(crate) mod engine;
 mod explore;
@@ -25,15 +21,19 @@ mod indexed;
 mod info;
 mod manual;
 mod motifs;
+mod names;
 mod output;
 mod overwrite;
 mod parse;
 mod partial;
+mod player;
 mod puzzles;
 mod rejects;
 mod repertoire;
 mod reporter;
 mod search;
+#[cfg(feature = "web")]
+mod serve;
 mod show;
 mod stats;
 mod table;

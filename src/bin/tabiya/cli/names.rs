@@ -2,9 +2,10 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::change::{Summary, Target};
+use super::csv;
 use super::output::{Output, OutputArg};
 use super::reporter::{Reporter, say};
-use super::table::{self, Listing, Table, clipped, count, number};
+use super::table::{Listing, Table, clipped, count, number};
 use tabiya::curate::names::{self, Action, Proposal, Renamed, file};
 use tabiya::{Alias, Database, Error};
 
@@ -56,7 +57,7 @@ fn list(mut out: Output, format: Listing, proposals: &[Proposal], to_file: bool)
             if to_file && proposals.iter().any(|one| !one.spelling.is_ascii() || !one.name.is_ascii()) {
                 write!(out, "\u{feff}")?;
             }
-            table::csv(&mut out, &file::COLUMNS, proposals)?
+            csv::write(&mut out, &file::COLUMNS, proposals)?
         }
         Listing::Table => {
             let mut table = Table::new(&["Action", "Spelling", "Name", "Evidence"]);
@@ -74,7 +75,7 @@ fn summarise(renamed: &Renamed, applied: bool, format: Listing) -> anyhow::Resul
     let (mut out, summary) = (Output::stdout(), Summary { counts: renamed, applied });
     match format {
         Listing::Json => out.json(&summary)?,
-        Listing::Csv => table::csv(&mut out, &["merged", "parted", "games", "applied"], [summary])?,
+        Listing::Csv => csv::write(&mut out, &["merged", "parted", "games", "applied"], [summary])?,
         Listing::Table => writeln!(
             out,
             "{} {}: {} merged, {} taken back.",

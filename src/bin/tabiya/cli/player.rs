@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::args::{FilterArgs, NotationArg};
+use super::csv;
 use super::explore::tree;
 use super::indexed::Indexed;
 use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
-use super::table;
+use super::table::Format;
 use tabiya::Database;
-use tabiya::stats::{ErrorRate, PlayerOptions, PlayerReport, Record, Shape};
+use tabiya::stats::{ErrorRate, PlayerOptions, PlayerReport, Record, TreeLimits};
 
 /// Show a player's record and repertoire, and where it is weak or unusual
 ///
@@ -44,7 +45,7 @@ pub(super) struct Args {
     reference: Option<PathBuf>,
     /// How many plies of the repertoire to follow
     #[arg(long, value_name = "N", default_value_t = PlayerOptions::default().depth as u8,
-        value_parser = clap::value_parser!(u8).range(1..=Shape::MAX_DEPTH as i64))]
+        value_parser = clap::value_parser!(u8).range(1..=TreeLimits::MAX_DEPTH as i64))]
     depth: u8,
     /// How many lines each colour's repertoire has at most [default: 8, and 60 in PGN]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
@@ -61,14 +62,6 @@ pub(super) struct Args {
     output: OutputArg,
     #[command(flatten)]
     filters: FilterArgs,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Table,
-    Json,
-    Csv,
-    Pgn,
 }
 
 const PGN_LINES: usize = 60;
@@ -97,7 +90,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     }
     match args.format {
         Format::Json => out.json(&report)?,
-        Format::Csv => csv(&mut out, &report)?,
+        Format::Csv => write_csv(&mut out, &report)?,
         _ if report.record.games == 0 => reporter.note("no game matches"),
         Format::Pgn => {
             report.to_games().iter().try_for_each(|game| write!(out, "{}", game.to_pgn(options.notation)))?
@@ -109,7 +102,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 }
 
 /// Every part of the report is a record or a rate of errors, so one table holds them all.
-fn csv(out: &mut Output, report: &PlayerReport) -> anyhow::Result<()> {
+fn write_csv(out: &mut Output, report: &PlayerReport) -> anyhow::Result<()> {
     #[derive(Serialize)]
     struct Row {
         section: &'static str,
@@ -146,5 +139,5 @@ fn csv(out: &mut Output, report: &PlayerReport) -> anyhow::Result<()> {
         found.phases.iter().for_each(|one| add("phase", one.phase.name().to_owned(), Some(one.errors)));
         found.time_left.iter().for_each(|one| add("timeLeft", one.from.to_string(), Some(one.errors)));
     }
-    table::csv(out, FIELDS, rows)
+    csv::write(out, FIELDS, rows)
 }

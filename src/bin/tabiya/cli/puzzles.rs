@@ -103,8 +103,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn text(puzzles: &[Puzzle], args: &Args, bar: &GameBar) -> anyhow::Result<String> {
-    let extension = args.output.output.as_ref().and_then(|path| path.extension()?.to_str());
-    Ok(match args.format.or_else(|| clap::ValueEnum::from_str(extension?, true).ok()).unwrap_or(Format::Pgn) {
+    Ok(match args.format.unwrap_or(Format::Pgn) {
         Format::Pgn => {
             if puzzles.len() > STUDY_CHAPTERS {
                 bar.reporter.note(&format!("a Lichess study takes {STUDY_CHAPTERS} of them; see --limit"));

@@ -1,8 +1,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use super::csv;
 use super::output::OutputArg;
-use super::table::{self, Table, clipped};
+use super::table::{Format, Table, clipped};
 use tabiya::{Database, Reject};
 
 /// List the games that imports have set aside
@@ -20,14 +21,6 @@ pub(super) struct Args {
     output: OutputArg,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Table,
-    Json,
-    Csv,
-    Pgn,
-}
-
 const FIELDS: &[&str] = &["source", "line", "firstLine", "game", "topic", "reason", "text"];
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
@@ -36,7 +29,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let database = Database::open(&args.db)?;
     let mut table = Table::new(&["Place", "Game", "Reason"]);
     if args.format == Format::Csv {
-        table::csv_heading(&mut out, FIELDS)?;
+        csv::headings(&mut out, FIELDS)?;
     }
     let mut print = |reject: Reject| -> anyhow::Result<()> {
         // A record of a binary file has no line.
@@ -47,7 +40,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
                 table.row([place, clipped(reject.game.as_deref().unwrap_or_default(), 48), reason.to_owned()])
             }
             Format::Json => out.json(&reject)?,
-            Format::Csv => table::csv_rows(&mut out, FIELDS, [&reject])?,
+            Format::Csv => csv::row(&mut out, FIELDS, &serde_json::to_value(&reject)?)?,
             Format::Pgn => write!(out, "{}", reject.to_pgn())?,
         }
         Ok(())

@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::args::{self, FilterArgs, NotationArg, named};
+use super::csv;
 use super::explore::tree;
 use super::indexed::Indexed;
 use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
-use super::{table, usage};
+use super::table::Format;
+use super::usage;
 use tabiya::rules::Color;
 use tabiya::stats::{Left, Repertoire, RepertoireOptions, RepertoireReport, Sequence, WrittenMove};
 use tabiya::{Database, Figures, ReadOptions};
@@ -50,14 +52,6 @@ pub(super) struct Args {
     filters: FilterArgs,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Table,
-    Json,
-    Csv,
-    Pgn,
-}
-
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let inputs = [&args.source, &args.file].into_iter().chain(&args.reference);
     let (filter, mut out) = (args.filters.filter()?, args.output.open(inputs)?);
@@ -92,7 +86,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     match args.format {
         Format::Table => page::print(&mut out, &report)?,
         Format::Json => out.json(&report)?,
-        Format::Csv => csv(&mut out, &report)?,
+        Format::Csv => write_csv(&mut out, &report)?,
         Format::Pgn => chapters.iter().try_for_each(|game| write!(out, "{}", game.to_pgn(options.notation)))?,
     }
     out.finish()?;
@@ -106,7 +100,7 @@ fn line_with(before: &Sequence, last: Option<&WrittenMove>) -> String {
 }
 
 /// Every part of the report is a line with its games, so one table holds them all.
-fn csv(out: &mut Output, report: &RepertoireReport) -> anyhow::Result<()> {
+fn write_csv(out: &mut Output, report: &RepertoireReport) -> anyhow::Result<()> {
     #[derive(Serialize)]
     struct Row {
         section: &'static str,
@@ -134,5 +128,5 @@ fn csv(out: &mut Output, report: &RepertoireReport) -> anyhow::Result<()> {
     for choice in report.contradictions.iter().flat_map(|contradiction| &contradiction.choices) {
         add("contradiction", choice.line.clone(), None, choice.figures);
     }
-    table::csv(out, &["section", "line", "chance", "games", "white", "draws", "black", "score", "lastYear"], rows)
+    csv::write(out, &["section", "line", "chance", "games", "white", "draws", "black", "score", "lastYear"], rows)
 }

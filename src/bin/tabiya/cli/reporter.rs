@@ -59,6 +59,11 @@ impl Reporter {
 
     /// Makes Ctrl-C ask the job to stop, so that it can clean up. A second one ends the program.
     pub(super) fn catching_interrupts(self) -> Reporter {
+        self.catch_interrupts();
+        self
+    }
+
+    pub(super) fn catch_interrupts(&self) {
         // `nohup` leaves no output on the terminal, and its wish to ignore a hang-up must stand.
         #[cfg(unix)]
         let hang_up = std::io::stderr().is_terminal().then_some(signal_hook::consts::SIGHUP);
@@ -69,7 +74,6 @@ impl Reporter {
             let _ = signal_hook::flag::register_conditional_shutdown(signal, 130, Arc::clone(&self.interrupted))
                 .and_then(|_| signal_hook::flag::register(signal, Arc::clone(&self.interrupted)));
         }
-        self
     }
 
     pub(super) fn elapsed(&self) -> Duration {

@@ -7,9 +7,10 @@ use tabiya::query::{MatchPlace, Sources, Summary};
 use tabiya::{Error, Filter, Hit};
 
 use super::args::{self, FilterArgs, OrderArgs, ReadArgs};
+use super::csv;
 use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
-use super::table::{self, Listing, Table, clipped, count, number, optional};
+use super::table::{Listing, Table, clipped, count, number, optional};
 
 /// The games of a table, unless --limit says otherwise.
 const TABLE_GAMES: usize = 50;
@@ -73,9 +74,9 @@ pub(super) fn cells(hit: &Hit) -> [String; 10] {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let (filter, mut sources, mut reporter) = (args.filters.filter()?, args.open()?, args.read.reporter());
+    let (filter, mut sources, reporter) = (args.filters.filter()?, args.open()?, args.read.reporter());
     if args.output.path().is_some() {
-        reporter = reporter.catching_interrupts();
+        reporter.catch_interrupts();
     }
     let (mut out, is_database) = (args.output.open(sources.paths())?, sources.database_path().is_some());
     let games = sources.select(&filter, &reporter)?;
@@ -160,7 +161,7 @@ struct List<'a> {
 impl List<'_> {
     fn new(out: &mut Output, format: Listing) -> anyhow::Result<List<'_>> {
         if format == Listing::Csv {
-            table::csv_heading(out, FIELDS)?;
+            csv::headings(out, FIELDS)?;
         }
         Ok(List { out, format, waiting: Vec::new() })
     }
@@ -173,7 +174,7 @@ impl List<'_> {
         }
         match self.format {
             Listing::Json => hits.iter().try_for_each(|hit| self.out.json(hit)),
-            Listing::Csv => table::csv_rows(self.out, FIELDS, hits.iter().map(csv_row)),
+            Listing::Csv => hits.iter().try_for_each(|hit| csv::row(self.out, FIELDS, &csv_row(hit))),
             Listing::Table => {
                 if prints {
                     self.print_table()?;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::args::{self, NotationArg, ReadArgs};
+use super::csv;
 use super::output::{Output, OutputArg};
 use super::reporter::Reporter;
 use super::usage;
@@ -110,7 +111,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     };
     match args.format {
         Format::Json => out.json(&shown)?,
-        Format::Csv => super::table::csv(
+        Format::Csv => csv::write(
             &mut out,
             &["id", "white=tags.White", "black=tags.Black", "result", "ply", "fen", "ending", "odds"],
             [&shown],
@@ -126,7 +127,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
                 format!("After {}", writer.numbered(&[last]))
             });
             caption(&mut out, &shown, position, &after)?;
-            history(&mut out, &shown, odds)?;
+            historical_notes(&mut out, &shown, odds)?;
         }
     }
     out.finish()
@@ -168,10 +169,10 @@ fn caption(out: &mut Output, shown: &Shown, position: &Position, after: &str) ->
 }
 
 /// The pieces by their old names, the odds, and the verdict on a problem, for a game that has them.
-fn history(out: &mut Output, shown: &Shown, odds: Option<Odds>) -> std::io::Result<()> {
+fn historical_notes(out: &mut Output, shown: &Shown, odds: Option<Odds>) -> std::io::Result<()> {
     for side in shown.men.as_deref().unwrap_or_default().chunk_by(|a, b| a.side == b.side) {
-        let men: Vec<_> = side.iter().map(|men| format!("{} {}", men.name, men.squares.join(" "))).collect();
-        writeln!(out, "{}: {}", side[0].side, men.join(", "))?;
+        let pieces: Vec<_> = side.iter().map(|group| format!("{} {}", group.name, group.squares.join(" "))).collect();
+        writeln!(out, "{}: {}", side[0].side, pieces.join(", "))?;
     }
     let groups: Vec<_> = shown.concordant_firzans.iter().flatten().collect();
     let mut said: Vec<_> = groups

@@ -2,16 +2,21 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::args::{self, FilterArgs, ReadArgs, named};
+use super::csv;
+use super::indexed::Indexed;
 use super::output::{Output, OutputArg};
-use super::table::{self, Listing, Table, clipped, count, number, optional, percent, result_bar};
+use super::table::{Listing, Table, clipped, count, number, optional, percent, result_bar};
+use tabiya::Dimension;
 use tabiya::query::Sources;
 use tabiya::stats::{GROUP_FIELDS, GroupOrder, GroupStats, Statistics, StatsOptions};
-use tabiya::{Database, Dimension};
 
 /// Count and score games by year, rating, opening, event, player or any tag
 ///
 /// The score is White's. If a filter names a player it is that player's, and with --by player it is each
 /// player's own. Length is in moves.
+///
+/// A name means one person, as in `player`. To tell namesakes apart, files are first indexed in a temporary folder;
+/// =NAME or a wildcard needs no index.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tabiya stats games.db --by rating:100 --since 2000
@@ -49,7 +54,7 @@ const TABLE_ROWS: usize = 50;
 const BAR_WIDTH: usize = 12;
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let (mut filter, format) = (args.filters.filter()?, args.format);
+    let (filter, format) = (args.filters.filter()?, args.format);
     let mut options = StatsOptions::default();
     (options.sort, options.min_games) = (args.sort, args.min_games);
     for dimension in args.by {
@@ -59,12 +64,15 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     }
     let mut sources = Sources::open(args::inputs(&args.paths, None)?, &args.read.options())?;
     let (mut out, reporter) = (args.output.open(sources.paths())?, args.read.reporter());
-    if let Some(path) = sources.database_path().filter(|_| !options.by.contains(&Dimension::Player)) {
-        filter = Database::open_with(path, &reporter)?.one_person_each(&filter)?;
-    }
-    let games = sources.select(&filter, &reporter)?;
-    args::explain_names(games.names(), &reporter);
-    let (mut statistics, summary) = games.statistics(&options)?;
+    let (mut statistics, summary) = if filter.names_a_person() {
+        let database = Indexed::of(sources, args.read.options(), &reporter)?;
+        let (statistics, summary) = database.statistics(&filter, &options, &reporter)?;
+        (statistics, database.add_faults(summary))
+    } else {
+        let games = sources.select(&filter, &reporter)?;
+        args::explain_names(games.names(), &reporter);
+        games.statistics(&options)?
+    };
     reporter.finish();
     args::explain_names(&summary.names, &reporter);
 
@@ -75,7 +83,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         Listing::Json => statistics.rows().try_for_each(|row| out.json(&row))?,
         Listing::Csv => {
             let fields: Vec<_> = statistics.fields.iter().map(String::as_str).chain(GROUP_FIELDS).collect();
-            table::csv(&mut out, &fields, statistics.rows())?;
+            csv::write(&mut out, &fields, statistics.rows())?;
         }
         Listing::Table if statistics.games == 0 => reporter.note("no game matches"),
         Listing::Table => print(&mut out, &statistics, &options.by, groups)?,

@@ -1,11 +1,8 @@
-//! Results as tables, JSON and CSV.
+//! Results as tables of text.
 
 use std::io::Write;
 
-use comfy_table::{CellAlignment, presets};
-use serde::Serialize;
-use serde_json::Value;
-use tabiya::formats::write::spreadsheet_text;
+use console::{Alignment, measure_text_width, pad_str};
 
 use super::output::{Output, printable};
 
@@ -16,6 +13,27 @@ pub(super) enum Listing {
     Table,
     Json,
     Csv,
+}
+
+/// `--format`, for results that can also be written as games.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Format {
+    Table,
+    Json,
+    Csv,
+    Pgn,
+}
+
+impl Format {
+    /// `None` for PGN.
+    pub(super) fn listing(self) -> Option<Listing> {
+        match self {
+            Format::Table => Some(Listing::Table),
+            Format::Json => Some(Listing::Json),
+            Format::Csv => Some(Listing::Csv),
+            Format::Pgn => None,
+        }
+    }
 }
 
 /// `434,846`
@@ -38,9 +56,13 @@ pub(super) fn optional(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
+fn one_line(text: &str) -> String {
+    printable(text).replace(['\n', '\t'], " ")
+}
+
 /// Text from a file as one line of at most `width` columns.
 pub(super) fn clipped(text: &str, width: usize) -> String {
-    console::truncate_str(&printable(text).replace(['\n', '\t'], " "), width, "…").into_owned()
+    console::truncate_str(&one_line(text), width, "…").into_owned()
 }
 
 /// Wins, draws and losses in proportion, in three shades that need no colour.
@@ -56,27 +78,35 @@ pub(super) fn result_bar([wins, draws, losses]: [u64; 3], width: usize) -> Strin
 }
 
 /// Columns with no rules between them.
-pub(super) struct Table(comfy_table::Table);
+pub(super) struct Table {
+    alignments: Vec<Alignment>,
+    /// The headings come first.
+    rows: Vec<Vec<String>>,
+}
 
 impl Table {
     /// A heading that starts with `>` aligns its column to the right. With no text in any, there
     /// is no heading line.
     pub(super) fn new(headings: &[&str]) -> Table {
-        let mut table = comfy_table::Table::new();
-        table.load_style(presets::NOTHING).set_header(headings.iter().map(|heading| heading.trim_start_matches('>')));
-        for (column, heading) in table.column_iter_mut().zip(headings) {
-            column.set_padding((0, 2));
-            column.set_cell_alignment(if heading.starts_with('>') {
-                CellAlignment::Right
-            } else {
-                CellAlignment::Left
-            });
-        }
-        Table(table)
+        let alignment = |heading: &&str| if heading.starts_with('>') { Alignment::Right } else { Alignment::Left };
+        let texts = headings.iter().map(|heading| heading.trim_start_matches('>').to_owned());
+        Table { alignments: headings.iter().map(alignment).collect(), rows: vec![texts.collect()] }
     }
 
+    /// A cell for each heading.
     pub(super) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
-        self.0.add_row(cells.into_iter().map(|cell| printable(&cell).replace(['\n', '\t'], " ")));
+        self.rows.push(cells.into_iter().map(|cell| one_line(&cell)).collect());
+    }
+
+    fn lines(&self) -> impl Iterator<Item = String> {
+        let mut widths = vec![1; self.alignments.len()];
+        for row in &self.rows {
+            widths.iter_mut().zip(row).for_each(|(width, cell)| *width = measure_text_width(cell).max(*width));
+        }
+        self.rows.iter().map(move |row| {
+            let cells = row.iter().zip(&widths).zip(&self.alignments);
+            cells.map(|((cell, &width), &side)| pad_str(cell, width, side, None)).collect::<Vec<_>>().join("  ")
+        })
     }
 
     /// Prints nothing if there are no rows. On a terminal, lines are cut at its edge.
@@ -90,7 +120,7 @@ impl Table {
             .size_checked()
             .filter(|_| out.is_terminal())
             .map_or(usize::MAX, |(_, width)| width.into());
-        for (index, line) in self.0.lines().enumerate().filter(|_| !self.0.is_empty()) {
+        for (index, line) in self.lines().enumerate().filter(|_| self.rows.len() > 1) {
             let line = console::truncate_str(line.trim_end(), width, "…");
             match index {
                 0 if line.is_empty() => {}
@@ -103,47 +133,4 @@ impl Table {
         }
         Ok(())
     }
-}
-
-/// Writes the heading line of a CSV file whose columns are JSON fields. `a.b` is a field of a
-/// field, under the heading `b`; `c=a.b` gives it another heading.
-pub(super) fn csv_heading(out: &mut Output, fields: &[&str]) -> anyhow::Result<()> {
-    csv_line(out, fields.iter().map(|field| heading_and_path(field).0.to_owned()))
-}
-
-fn heading_and_path(field: &str) -> (&str, &str) {
-    field.split_once('=').unwrap_or_else(|| (field.rsplit('.').next().unwrap_or(field), field))
-}
-
-/// Writes some fields of each item as a line of CSV.
-pub(super) fn csv_rows(
-    out: &mut Output,
-    fields: &[&str],
-    items: impl IntoIterator<Item = impl Serialize>,
-) -> anyhow::Result<()> {
-    for item in items {
-        let object = serde_json::to_value(item)?;
-        let cell = |field: &&str| match heading_and_path(field).1.split('.').fold(&object, |value, name| &value[name]) {
-            Value::Null => String::new(),
-            Value::String(text) => spreadsheet_text(text).into_owned(),
-            other => other.to_string(),
-        };
-        csv_line(out, fields.iter().map(cell))?;
-    }
-    Ok(())
-}
-
-/// A whole CSV file.
-pub(super) fn csv(
-    out: &mut Output,
-    fields: &[&str],
-    items: impl IntoIterator<Item = impl Serialize>,
-) -> anyhow::Result<()> {
-    csv_heading(out, fields).and_then(|()| csv_rows(out, fields, items))
-}
-
-fn csv_line(out: &mut Output, cells: impl Iterator<Item = String>) -> anyhow::Result<()> {
-    let mut line = ::csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-    line.write_record(cells)?;
-    Ok(out.write_all(&line.into_inner()?)?)
 }

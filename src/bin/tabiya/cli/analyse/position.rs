@@ -5,7 +5,8 @@ use std::io::Write;
 use serde::Serialize;
 
 use super::Args;
-use crate::cli::table::{self, Listing, Table};
+use crate::cli::csv;
+use crate::cli::table::{Listing, Table};
 use crate::cli::usage;
 use tabiya::analysis::Analyser;
 use tabiya::game::Score;
@@ -64,22 +65,22 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let mut out = args.output.open(&args.reference)?;
     let (options, reporter) = (args.engine.options(), args.read.reporter().catching_interrupts());
     let cache = args.reference.as_deref().filter(|_| !args.no_cache);
-    let advice =
+    let found =
         Analyser::new(options, cache, &reporter)?.position(start, moves, args.lines.unwrap_or(DEFAULT_LINES).into())?;
-    let lines = advice
+    let lines = found
         .lines
         .iter()
-        .map(|line| BestLine::new(&advice.position, line.score, line.depth, &line.moves, args.notation.to));
+        .map(|line| BestLine::new(&found.position, line.score, line.depth, &line.moves, args.notation.to));
     let report = Report {
-        fen: advice.position.to_fen(),
+        fen: found.position.to_fen(),
         lines: lines.collect(),
-        engine: advice.engine,
-        ending: advice.ending,
-        eval: advice.score.to_string(),
+        engine: found.engine,
+        ending: found.ending,
+        eval: found.score.to_string(),
     };
     match (listing, report.ending) {
         (Listing::Json, _) => out.json(&report)?,
-        (Listing::Csv, _) => table::csv(&mut out, &["cp", "mate", "depth", "san", "uci", "line"], &report.lines)?,
+        (Listing::Csv, _) => csv::write(&mut out, &["cp", "mate", "depth", "san", "uci", "line"], &report.lines)?,
         (Listing::Table, Some(ending)) => writeln!(out, "The game is over: {}.", ending.name())?,
         (Listing::Table, None) => {
             let mut table = Table::new(&[">Eval", ">Depth", "Line"]);

@@ -5,8 +5,9 @@ use std::io::Write;
 
 use serde::Serialize;
 
+use crate::cli::csv;
 use crate::cli::output::Output;
-use crate::cli::table::{self, Listing, Table, clipped, number, optional};
+use crate::cli::table::{Listing, Table, clipped, number, optional};
 use tabiya::analysis::{Analysed, Evaluation, Judgement, Performance, Review};
 use tabiya::notation::{MoveWriter, Notation};
 use tabiya::rules::Color;
@@ -105,7 +106,7 @@ impl Summary {
                     "mistakes",
                     "blunders",
                 ];
-                table::csv(out, &fields, self.rows())?;
+                csv::write(out, &fields, self.rows())?;
             }
             Listing::Table => {
                 let mut table =

@@ -50,14 +50,15 @@ fn add<'a, T: Borrow<Figures>>(
         let run: Vec<_> = std::iter::successors(Some(first), only_reply).take(RUN).collect();
         let (last, mut writer) = (run[run.len() - 1], before);
         let moves = writer.numbered(&run.iter().map(|branch| branch.played).collect::<Vec<_>>());
-        let (twig, stem) = if place + 1 < tree.len() { ("├ ", "│ ") } else { ("└ ", "  ") };
-        let [twig, stem] = [twig, stem].map(|mark| indent.map(|indent| format!("{indent}{mark}")).unwrap_or_default());
+        let (own_prefix, reply_prefix) = if place + 1 < tree.len() { ("├ ", "│ ") } else { ("└ ", "  ") };
+        let [own_prefix, reply_prefix] =
+            [own_prefix, reply_prefix].map(|mark| indent.map(|indent| format!("{indent}{mark}")).unwrap_or_default());
         let opening = run.iter().rev().find_map(|branch| branch.opening.as_ref());
         let name = opening.filter(|_| opening != named).map(|opening| short_name(opening, named));
         let name = if last.transposes { "(transposes)".to_owned() } else { name.unwrap_or_default() };
         let share = run.iter().map(|branch| figures(branch).share).product();
-        runs.push(Run { text: twig + &moves, stats: &last.stats, share, name });
-        add(runs, &last.replies, writer, Some(&stem), opening.or(named));
+        runs.push(Run { text: own_prefix + &moves, stats: &last.stats, share, name });
+        add(runs, &last.replies, writer, Some(&reply_prefix), opening.or(named));
     }
 }
 

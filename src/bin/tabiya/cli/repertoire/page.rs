@@ -7,7 +7,7 @@ use crate::cli::explore::tree;
 use crate::cli::output::Output;
 use crate::cli::table::{Table, clipped, count, number, optional, percent};
 use tabiya::Figures;
-use tabiya::stats::{Left, RepertoireReport, Sequence, Subject};
+use tabiya::stats::{Left, RepertoireReport, Sequence, WhoseGames};
 
 /// A longer line of moves goes on in the next row.
 const LINE_WIDTH: usize = 56;
@@ -17,14 +17,14 @@ pub(super) fn print(out: &mut Output, report: &RepertoireReport) -> Result<()> {
     let name = report.names.first().map(|name| clipped(&name.asked, 28)).unwrap_or_default();
     let games = count(report.selected, "game");
     let (player, opponent, games) = match report.subject {
-        Some(Subject::Player) => (&*name, "Opponents", format!("{games} of {name} as {side}")),
-        Some(Subject::Opponent) => (side, &*name, format!("{games} of {name} as {other}")),
+        Some(WhoseGames::Player) => (&*name, "Opponents", format!("{games} of {name} as {side}")),
+        Some(WhoseGames::Opponent) => (side, &*name, format!("{games} of {name} as {other}")),
         None => (side, other, games),
     };
     writeln!(out, "Repertoire for {side}: {}, against {games}", count(report.positions as u64, "position"))?;
     let page = Page { report, score: format!(">{side} scores") };
     let mut sections = Vec::new();
-    if report.subject == Some(Subject::Player) {
+    if report.subject == Some(WhoseGames::Player) {
         sections.extend([page.summary(player, opponent), page.exits(Left::Player, &format!("{player} left it"))]);
     } else {
         sections.push(page.lines());
