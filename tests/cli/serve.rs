@@ -151,6 +151,45 @@ fn a_database_that_is_deleted_and_made_anew_is_followed() {
     assert_eq!(server.json("/api/info")["games"], 1);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_database_that_is_replaced_between_two_requests_is_followed() {
+    let folder = Folder::with_classics();
+    let (server, classics) = (Server::on(&folder), folder.read("t.db"));
+    folder.write("new.pgn", "1. a3 *");
+    folder.ok("import new.db new.pgn");
+    assert_eq!(server.json("/api/explore")["games"], 20);
+    std::fs::rename(folder.path("new.db"), folder.path("t.db")).unwrap();
+    assert_eq!(server.json("/api/explore")["games"], 1);
+    folder.write("t.db", classics);
+    assert_eq!(server.json("/api/explore")["games"], 20);
+    // An idle server leaves the database as one file.
+    let is_closed = |_| {
+        std::thread::sleep(Duration::from_millis(20));
+        !folder.path("t.db-wal").exists()
+    };
+    assert!((0..3000).any(is_closed));
+    folder.ok("check t.db");
+}
+
+#[test]
+fn statistics_are_of_one_person() {
+    let names = ["Tal, Mihail", "Tal,M", "Shaked, Tal", "Polgar, Judit", "Polgar, Sofia"];
+    let folder = Folder::with_games(names.map(|name| format!("[White \"{name}\"]\n\n1. e4 1-0\n\n")).concat());
+    let server = Server::on(&folder);
+    let found = server.json("/api/stats?player=Tal");
+    assert_eq!((&found["games"], &found["names"][0]["spellings"]), (&json!(2), &json!(names[..2])));
+    server.get("/api/stats?player=Polgar").assert_refused(400, "fits 2 players");
+    assert_eq!(server.json("/api/stats?player=Polgar&by=player")["total"], 2);
+}
+
+#[test]
+fn databases_of_one_name_have_different_keys() {
+    let (one, other) = (Folder::new(), Folder::new());
+    let keys = [&one, &one, &other].map(|folder| Server::on(folder).json("/api/info")["key"].take());
+    assert!(keys[0].is_string() && keys[0] == keys[1] && keys[0] != keys[2], "{keys:?}");
+}
+
 #[test]
 fn positions_and_games_come_with_all_that_a_board_needs() {
     let folder = Folder::with_classics();

@@ -1,17 +1,16 @@
-//! What the routes share: the database's path, the settings and the queues.
+//! What the routes share: the database, the settings and the queues.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 
-use super::Failure;
+use super::connections::Connections;
 use super::engine::Engines;
 use super::guard::Access;
 use super::jobs::Queue;
 use super::limits;
 use tabiya::engine::EngineOptions;
-use tabiya::{Database, Observer};
 
 /// Which queue a job waits in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,12 +23,14 @@ pub(super) enum Cost {
     LargeText,
     /// It keeps a core busy until its client leaves.
     Engine,
+    /// It changes the database. These run one at a time.
+    Write,
 }
 
 pub(super) type App = Arc<Shared>;
 
 pub(super) struct Shared {
-    pub path: PathBuf,
+    pub connections: Connections,
     pub access: Access,
     pub engines: Engines,
     /// A permit for each request whose body is held in memory.
@@ -46,7 +47,7 @@ pub(super) struct Shared {
 impl Shared {
     pub(super) fn new(path: PathBuf, access: Access, engine: EngineOptions) -> App {
         Arc::new(Shared {
-            path,
+            connections: Connections::new(path),
             access,
             engines: Engines::new(engine),
             texts: Semaphore::new(limits::TEXTS).into(),
@@ -65,26 +66,7 @@ impl Shared {
             Cost::Slow => &self.slow,
             Cost::LargeText => &self.large_text,
             Cost::Engine => &self.engine,
+            Cost::Write => &self.writing,
         }
-    }
-
-    /// Runs a job on the database. Each job opens it anew, so an idle server holds no file open, and
-    /// follows a database that takes this one's place.
-    pub(super) async fn read<T: Send + 'static>(
-        &self,
-        cost: Cost,
-        job: impl FnOnce(&Database, &dyn Observer) -> Result<T, Failure> + Send + 'static,
-    ) -> Result<T, Failure> {
-        let path = self.path.clone();
-        self.queue(cost).run(move |observer| job(&Database::open(path)?, observer)).await
-    }
-
-    /// The same for a job that changes the database. They run one at a time.
-    pub(super) async fn write<T: Send + 'static>(
-        &self,
-        job: impl FnOnce(&mut Database, &dyn Observer) -> Result<T, Failure> + Send + 'static,
-    ) -> Result<T, Failure> {
-        let path = self.path.clone();
-        self.writing.run(move |observer| job(&mut Database::open(path)?, observer)).await
     }
 }

@@ -1,20 +1,17 @@
 //! Applies an edit to a game that the client sends, and stores nothing. The page needs no rules of its own for it.
 
-use axum::extract::State;
 use serde::{Deserialize, Serialize};
 
 use super::Failure;
-use super::api::{Answer, reply};
-use super::app::App;
-use super::limits::{MoveCount, Text};
-use super::params::Params;
+use super::limits::MoveCount;
+use super::route::{Answer, Request, reply};
 use super::tree::GameView;
 use tabiya::game::{Edit, EditError, NodePath};
 use tabiya::{Filter, Game};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Request {
+struct Body {
     pgn: String,
     #[serde(default)]
     path: NodePath,
@@ -95,19 +92,15 @@ fn apply(game: &mut Game, at: NodePath, action: Action) -> Result<NodePath, Fail
     Ok(edits.into_iter().try_fold(at, |_, edit| game.apply(edit))?)
 }
 
-pub(super) async fn edit(State(app): State<App>, mut params: Params, text: Text) -> Answer {
+pub(super) fn edit(Request { mut params, text, .. }: Request) -> Answer {
     let notation = params.notation()?;
     params.finish()?;
-    let cost = text.cost();
-    let job = move |_: &dyn tabiya::Observer| {
-        let Request { pgn, path, edit } = text.json()?;
-        let mut game = Game::from_pgn(&pgn, &())?;
-        let path = match edit {
-            Some(action) => apply(&mut game, path, action)?,
-            None => path,
-        };
-        MoveCount::default().add(game.mainline())?;
-        reply(Edited { game: GameView::of(None, &game, notation), path })
+    let Body { pgn, path, edit } = text.json()?;
+    let mut game = Game::from_pgn(&pgn, &())?;
+    let path = match edit {
+        Some(action) => apply(&mut game, path, action)?,
+        None => path,
     };
-    app.queue(cost).run(job).await
+    MoveCount::default().add(game.mainline())?;
+    reply(Edited { game: GameView::of(None, &game, notation), path })
 }

@@ -5,16 +5,17 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use axum::body::Body;
 use axum::extract::State;
+use axum::http::Uri;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use super::api::Answer;
 use super::app::{App, Cost};
 use super::limits;
 use super::params::Params;
+use super::route::Answer;
 use super::tree::MoveView;
 use tabiya::engine::{BestLine, Engine, EngineOptions, Limit, Query};
 use tabiya::notation::MoveWriter;
@@ -69,7 +70,8 @@ fn report(engine: &str, lines: &[BestLine], writer: MoveWriter) -> Value {
     json!({ "engine": engine, "depth": depth, "lines": lines.iter().map(view).collect::<Vec<_>>() })
 }
 
-pub(super) async fn analyse(State(app): State<App>, mut params: Params) -> Answer {
+pub(super) async fn analyse(State(app): State<App>, uri: Uri) -> Answer {
+    let mut params = Params::of(&uri)?;
     let (lines, notation) = (params.number("lines", 3, MOST_LINES)?, params.notation()?);
     let mut limit = Limit::default();
     limit.depth = Some(params.number("depth", 0, 245)? as u32).filter(|&depth| depth > 0);
@@ -91,10 +93,10 @@ pub(super) async fn analyse(State(app): State<App>, mut params: Params) -> Answe
         } else {
             shared.engines.search(&Query::new(&start, &moves)?, limit, lines, observer, send)?;
         }
-        Ok(())
+        Ok(Default::default())
     };
     // The answer's body owns the job, so closing the connection cancels it.
-    let ending = stream::once(async move { app.queue(Cost::Engine).run(job).await.err().map(Err) });
+    let ending = stream::once(async move { app.queue(Cost::Engine).run(Box::new(job)).await.err().map(Err) });
     let reports = stream::poll_fn(move |context| receiver.poll_recv(context)).map(Ok);
     let mut all = Box::pin(stream::select(reports, ending.filter_map(async |failure| failure)));
     // A failure to start gets its own status.

@@ -10,8 +10,8 @@ use axum::response::{IntoResponse, Response};
 use constant_time_eq::constant_time_eq;
 
 use super::Failure;
-use super::api::Answer;
 use super::app::App;
+use super::route::Answer;
 
 /// Nothing inline and nothing from elsewhere. Trusted Types, with no policy, forbids `innerHTML` and its kin.
 const POLICY: &str = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; \

@@ -5,15 +5,16 @@ use std::sync::{Mutex, PoisonError};
 
 use axum::body::{Body, BodyDataStream, Bytes};
 use axum::extract::State;
+use axum::http::Uri;
 use futures_util::StreamExt;
 use serde::Serialize;
 use tokio::sync::mpsc;
 
 use super::Failure;
-use super::api::{Answer, reply};
-use super::app::App;
+use super::app::{App, Cost};
 use super::limits;
 use super::params::Params;
+use super::route::{Answer, reply};
 use tabiya::query::Sources;
 use tabiya::{Diagnostic, ImportOptions, Imported, Input, Notation, Observer};
 
@@ -80,7 +81,8 @@ struct Summary {
     error: Option<String>,
 }
 
-pub(super) async fn import(State(app): State<App>, mut params: Params, body: Body) -> Answer {
+pub(super) async fn import(State(app): State<App>, uri: Uri, body: Body) -> Answer {
+    let mut params = Params::of(&uri)?;
     let name = params.take("name")?.filter(|name| !name.trim().is_empty());
     let name = name.ok_or_else(|| Failure::bad_request("give the file's name as `name`"))?;
     let mut options = ImportOptions::default();
@@ -90,7 +92,9 @@ pub(super) async fn import(State(app): State<App>, mut params: Params, body: Bod
     options.read.encoding = params.take("encoding")?;
     params.finish()?;
     let (sender, chunks) = mpsc::channel(2);
-    let job = app.write(move |database, client| {
+    let shared = App::clone(&app);
+    let job = app.queue(Cost::Write).run(Box::new(move |client| {
+        let mut database = shared.connections.open_to_write()?;
         // The name is only a label, and is never opened.
         let input = Input::named_stream(&name, Upload { chunks, current: Bytes::new(), ended: false });
         let (warnings, mut counts) = (Warnings { client, kept: Mutex::default() }, Imported::default());
@@ -101,6 +105,6 @@ pub(super) async fn import(State(app): State<App>, mut params: Params, body: Bod
         };
         let diagnostics = warnings.kept.into_inner().unwrap_or_else(PoisonError::into_inner);
         reply(Summary { counts, diagnostics, error })
-    });
+    }));
     futures_util::future::join(job, forward(body.into_data_stream(), sender)).await.0
 }

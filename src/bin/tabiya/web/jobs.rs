@@ -1,20 +1,22 @@
 //! Runs the work of requests on threads that may block, a bounded number at a time.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use axum::http::StatusCode;
 use tokio::sync::Semaphore;
-use tokio_util::sync::CancellationToken;
 
 use super::Failure;
+use super::route::Answer;
 use tabiya::{Observer, check_cancelled};
 
-/// Tells a job that its client has left.
-struct Client(CancellationToken);
+pub(super) type Job = Box<dyn FnOnce(&dyn Observer) -> Answer + Send>;
+
+/// Tells a job that its client has left, which is when the request's future drops the `Arc`.
+struct Client(Weak<()>);
 
 impl Observer for Client {
     fn cancelled(&self) -> bool {
-        self.0.is_cancelled()
+        self.0.strong_count() == 0
     }
 }
 
@@ -33,14 +35,11 @@ impl Queue {
     /// Waits for a turn and runs the job, or fails with 503 if the queue is full.
     ///
     /// The server drops this future when the connection closes, and the job's observer then asks it to stop.
-    pub(super) async fn run<T: Send + 'static>(
-        &self,
-        job: impl FnOnce(&dyn Observer) -> Result<T, Failure> + Send + 'static,
-    ) -> Result<T, Failure> {
+    pub(super) async fn run(&self, job: Job) -> Answer {
         let place = Arc::clone(&self.admitted).try_acquire_owned().map_err(|_| Failure::overloaded())?;
         let turn = Arc::clone(&self.running).acquire_owned().await;
-        let client = Client(CancellationToken::new());
-        let _cancel_on_drop = client.0.clone().drop_guard();
+        let connected = Arc::new(());
+        let client = Client(Arc::downgrade(&connected));
         let outcome = tokio::task::spawn_blocking(move || {
             // A cancelled job counts until it has stopped.
             let _permits = (place, turn);
@@ -70,13 +69,13 @@ mod tests {
                 while !observer.cancelled() {
                     std::thread::sleep(Duration::from_millis(1));
                 }
-                Ok(())
+                Ok(().into_response())
             };
-            tokio::spawn(async move { queue.run(job).await })
+            tokio::spawn(async move { queue.run(Box::new(job)).await })
         };
         let (first, second) = (endless("first"), endless("second"));
         assert_eq!(told.recv().await, Some("first"));
-        let refusal = queue.run(|_| Ok(())).await.unwrap_err();
+        let refusal = queue.run(Box::new(|_| Ok(().into_response()))).await.unwrap_err();
         assert_eq!(refusal.into_response().status(), StatusCode::SERVICE_UNAVAILABLE);
         assert!(told.is_empty());
         first.abort();

@@ -1,16 +1,16 @@
 //! The masters routes of the Lichess opening explorer, in its own shapes, so that its clients can read us.
 
-use axum::extract::State;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::api::{Answer, pgn_reply, reply};
-use super::app::{App, Cost};
-use super::params::{Id, Params};
-use tabiya::TOP_GAMES;
+use super::Failure;
+use super::route::{Answer, Request, pgn_reply, reply};
 use tabiya::notation::fen;
 use tabiya::query::Selection;
-use tabiya::{Error, Exploration, Hit, Move, MoveStats, Notation, Opening, Outcome, Position, Result, Variant};
+use tabiya::{
+    Database, Exploration, GameId, Hit, Move, MoveStats, Notation, Opening, Outcome, Position, Result, TOP_GAMES,
+    Variant,
+};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -51,11 +51,11 @@ fn game(hit: &Hit) -> Value {
 }
 
 /// The moves of `play` in SAN. Castling may be written either way.
-fn line(mut position: Position, play: &str) -> Result<String> {
+fn line(mut position: Position, play: &str) -> Result<String, Failure> {
     let mut sans = Vec::new();
     for word in play.split(',').map(str::trim).filter(|word| !word.is_empty()) {
         let found = position.legal_moves().into_iter().find(|&m| position.uci(m) == word || uci(&position, m) == word);
-        let illegal = || Error::Invalid(format!("play: {word:?} is no legal UCI move in {}", position.to_fen()));
+        let illegal = || Failure::bad_request(format!("play: {word:?} is no legal UCI move in {}", position.to_fen()));
         let m = found.ok_or_else(illegal)?;
         sans.push(position.san(m));
         position.play_unchecked(m);
@@ -88,47 +88,45 @@ fn lone_games(selection: &Selection, found: &Exploration, moves: &[MoveStats]) -
 }
 
 /// Like Lichess, it ignores parameters that it does not know.
-pub(super) async fn masters(State(app): State<App>, mut params: Params) -> Answer {
+pub(super) fn masters(Request { mut params, observer, .. }: Request, database: &Database) -> Answer {
     let (most_moves, most_games) =
         (params.number("moves", 12, usize::MAX)?, params.number("topGames", 15, usize::MAX)?);
     let (fen, play) = (params.take("fen")?, params.take("play")?.unwrap_or_default());
     let filter = params.filter_of(&["since", "until"])?;
-    app.read(Cost::Quick, move |database, observer| {
-        let start = fen.as_ref().map_or(Ok(Position::start(Variant::Chess)), |text| fen::read_query(text, None))?;
-        let filter = filter.with_position(start).with("moves", &line(start, &play)?)?;
-        let selection = Selection::new(database, &filter, observer)?;
-        let (found, position) = (selection.explore(TOP_GAMES)?, selection.position());
-        let shown = &found.moves[..most_moves.min(found.moves.len())];
-        let lone = lone_games(&selection, &found, shown)?;
-        let moves = shown.iter().map(|stats| MastersMove {
-            uci: uci(&position, stats.played),
-            san: &stats.san,
-            average_rating: stats.average_rating.unwrap_or(0),
-            white: stats.white,
-            draws: stats.draws,
-            black: stats.black,
-            game: lone.iter().find(|(m, _)| *m == stats.played).map(|(_, hit)| game(hit)),
-            opening: &stats.opening,
-        });
-        // Lichess lists a game under its next move, so one that ends here is left out.
-        let top_games = found.top_games.iter().filter_map(|top| {
-            let stats = found.moves.iter().find(|stats| top.uci.as_ref() == Some(&stats.uci))?;
-            let mut listed = game(&top.game);
-            listed["uci"] = uci(&position, stats.played).into();
-            Some(listed)
-        });
-        reply(json!({
-            "white": found.white,
-            "draws": found.draws,
-            "black": found.black,
-            "moves": moves.collect::<Vec<_>>(),
-            "topGames": top_games.take(most_games).collect::<Vec<_>>(),
-            "opening": found.opening,
-        }))
-    })
-    .await
+    let start = fen.as_ref().map_or(Ok(Position::start(Variant::Chess)), |text| fen::read_query(text, None))?;
+    let filter = filter.with_position(start).with("moves", &line(start, &play)?)?;
+    let selection = Selection::new(database, &filter, observer)?;
+    let (found, position) = (selection.explore(TOP_GAMES)?, selection.position());
+    let shown = &found.moves[..most_moves.min(found.moves.len())];
+    let lone = lone_games(&selection, &found, shown)?;
+    let moves = shown.iter().map(|stats| MastersMove {
+        uci: uci(&position, stats.played),
+        san: &stats.san,
+        average_rating: stats.average_rating.unwrap_or(0),
+        white: stats.white,
+        draws: stats.draws,
+        black: stats.black,
+        game: lone.iter().find(|(m, _)| *m == stats.played).map(|(_, hit)| game(hit)),
+        opening: &stats.opening,
+    });
+    // Lichess lists a game under its next move, so one that ends here is left out.
+    let top_games = found.top_games.iter().filter_map(|top| {
+        let stats = found.moves.iter().find(|stats| top.uci.as_ref() == Some(&stats.uci))?;
+        let mut listed = game(&top.game);
+        listed["uci"] = uci(&position, stats.played).into();
+        Some(listed)
+    });
+    reply(json!({
+        "white": found.white,
+        "draws": found.draws,
+        "black": found.black,
+        "moves": moves.collect::<Vec<_>>(),
+        "topGames": top_games.take(most_games).collect::<Vec<_>>(),
+        "opening": found.opening,
+    }))
 }
 
-pub(super) async fn pgn(State(app): State<App>, Id(id): Id) -> Answer {
-    app.read(Cost::Quick, move |database, _| pgn_reply(database.game(id)?.to_pgn(Notation::San).into_bytes())).await
+pub(super) fn pgn(Request { id, .. }: Request, database: &Database) -> Answer {
+    let id: GameId = id.parse()?;
+    pgn_reply(database.game(id)?.to_pgn(Notation::San))
 }

@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{FromRequest, Request, State};
-use axum::http::StatusCode;
+use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
 use serde::de::DeserializeOwned;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::Failure;
-use super::api::Answer;
 use super::app::{App, Cost};
+use super::route::Answer;
 use tabiya::{Input, Line, Note};
 
 /// Further connections wait to be accepted. It leaves room under the usual limit of 1,024 open files.
@@ -43,12 +43,28 @@ const MOVES: usize = 100_000;
 pub(super) const UNSENT_MIB: usize = 256;
 
 /// A request's body as text.
+#[derive(Default)]
 pub(super) struct Text {
     text: String,
-    _permit: OwnedSemaphorePermit,
+    _permit: Option<OwnedSemaphorePermit>,
 }
 
 impl Text {
+    /// It is empty for a method that has no body.
+    pub(super) async fn read(request: Request, app: &App) -> Result<Text, Failure> {
+        if !matches!(*request.method(), Method::POST | Method::PUT | Method::PATCH) {
+            return Ok(Text::default());
+        }
+        let permit = app.texts.clone().try_acquire_owned().map_err(|_| Failure::overloaded())?;
+        let text = String::from_request(request, app).await.map_err(|refusal| match refusal.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => {
+                Failure::too_large(format!("the text is over {} MiB; import it as a file", TEXT_BYTES >> 20))
+            }
+            status => Failure::new(status, refusal.body_text()),
+        })?;
+        Ok(Text { _permit: (!text.is_empty()).then_some(permit), text })
+    }
+
     pub(super) fn cost(&self) -> Cost {
         if self.text.len() > SMALL_TEXT_BYTES { Cost::LargeText } else { Cost::Quick }
     }
@@ -68,21 +84,6 @@ impl std::ops::Deref for Text {
 
     fn deref(&self) -> &str {
         &self.text
-    }
-}
-
-impl FromRequest<App> for Text {
-    type Rejection = Failure;
-
-    async fn from_request(request: Request, app: &App) -> Result<Text, Failure> {
-        let _permit = app.texts.clone().try_acquire_owned().map_err(|_| Failure::overloaded())?;
-        let text = String::from_request(request, app).await.map_err(|refusal| match refusal.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => {
-                Failure::too_large(format!("the text is over {} MiB; import it as a file", TEXT_BYTES >> 20))
-            }
-            status => Failure::new(status, refusal.body_text()),
-        })?;
-        Ok(Text { text, _permit })
     }
 }
 

@@ -82,9 +82,9 @@ mod tests {
                     std::thread::sleep(Duration::from_millis(1));
                 }
                 tell.send("stopped").unwrap();
-                Ok(())
+                Ok(Default::default())
             };
-            Queue::new(1, 0).run(job).await
+            Queue::new(1, 0).run(Box::new(job)).await
         };
         let (_runtime, send) = serving(Router::new().route("/", get(endless)));
         let next = || told.recv_timeout(Duration::from_secs(60)).unwrap();

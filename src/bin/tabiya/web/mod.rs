@@ -3,6 +3,7 @@
 mod api;
 mod app;
 mod assets;
+mod connections;
 mod convert;
 mod edit;
 mod engine;
@@ -17,6 +18,7 @@ mod params;
 mod puzzles;
 mod rejects;
 mod reports;
+mod route;
 mod save;
 mod tree;
 
@@ -31,9 +33,11 @@ use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{get, post, put};
 
+use self::app::Cost::{Engine, Quick, Slow};
 use self::app::{App, Shared};
 use self::failure::Failure;
 pub(crate) use self::guard::Access;
+use self::route::Route::{Compute, Read, Search, Write};
 use tabiya::engine::EngineOptions;
 
 /// How long jobs have to stop after Ctrl-C. A change that is cut off leaves the database as it was.
@@ -41,7 +45,8 @@ const STOPPING: Duration = Duration::from_secs(5);
 
 /// Answers requests until Ctrl-C.
 pub(crate) fn serve(database: PathBuf, listener: TcpListener, access: Access, engine: EngineOptions) -> io::Result<()> {
-    let router = routes(Shared::new(database, access, engine));
+    let app = Shared::new(database, access, engine);
+    let router = routes(App::clone(&app));
     let runtime = tokio::runtime::Runtime::new()?;
     listener.set_nonblocking(true)?;
     let outcome = runtime.block_on(async {
@@ -49,36 +54,37 @@ pub(crate) fn serve(database: PathBuf, listener: TcpListener, access: Access, en
         tokio::signal::ctrl_c().await
     });
     runtime.shutdown_timeout(STOPPING);
+    app.connections.close();
     outcome
 }
 
 fn routes(app: App) -> Router {
     let reading = Router::new()
-        .route("/api/info", get(api::info))
-        .route("/api/position", get(api::position))
-        .route("/api/explore", get(api::explore))
-        .route("/api/games", get(api::games))
-        .route("/api/games/{id}", get(api::game))
-        .route("/api/pgn", get(api::pgn))
-        .route("/api/player", get(api::player))
-        .route("/api/names", get(api::names))
-        .route("/api/stats", get(reports::stats))
-        .route("/api/crosstable", get(reports::crosstable))
-        .route("/api/repertoire", post(reports::repertoire))
-        .route("/api/rejects", get(rejects::list))
-        .route("/api/rejects/{id}", get(rejects::show))
-        .route("/api/convert", post(convert::convert))
-        .route("/api/edit", post(edit::edit))
-        .route("/masters", get(lichess::masters))
-        .route("/masters/pgn/{id}", get(lichess::pgn))
+        .route("/api/info", get(Read(Quick, api::info)))
+        .route("/api/position", get(Compute(api::position)))
+        .route("/api/explore", get(Search(api::explore)))
+        .route("/api/games", get(Search(api::games)))
+        .route("/api/games/{id}", get(Read(Quick, api::game)))
+        .route("/api/pgn", get(Read(Slow, api::pgn)))
+        .route("/api/player", get(Search(api::player)))
+        .route("/api/names", get(Read(Quick, api::names)))
+        .route("/api/stats", get(Read(Slow, reports::stats)))
+        .route("/api/crosstable", get(Read(Slow, reports::crosstable)))
+        .route("/api/repertoire", post(Read(Slow, reports::repertoire)))
+        .route("/api/rejects", get(Read(Quick, rejects::list)))
+        .route("/api/rejects/{id}", get(Read(Quick, rejects::show)))
+        .route("/api/convert", post(Compute(convert::convert)))
+        .route("/api/edit", post(Compute(edit::edit)))
+        .route("/masters", get(Read(Quick, lichess::masters)))
+        .route("/masters/pgn/{id}", get(Read(Quick, lichess::pgn)))
         // The older spelling, which berserk uses.
-        .route("/master/pgn/{id}", get(lichess::pgn))
+        .route("/master/pgn/{id}", get(Read(Quick, lichess::pgn)))
         .route_layer(from_fn_with_state(app.clone(), guard::reading));
     let writing = Router::new()
-        .route("/api/games", post(save::add).patch(save::batch))
-        .route("/api/games/{id}", put(save::replace).delete(save::delete))
-        .route("/api/rejects/{id}", put(rejects::fix).delete(rejects::discard))
-        .route("/api/puzzles", post(puzzles::puzzles))
+        .route("/api/games", post(Write(save::add)).patch(Write(save::batch)))
+        .route("/api/games/{id}", put(Write(save::replace)).delete(Write(save::delete)))
+        .route("/api/rejects/{id}", put(Write(rejects::fix)).delete(Write(rejects::discard)))
+        .route("/api/puzzles", post(Read(Engine, puzzles::puzzles)))
         .route("/api/import", post(import::import))
         .route("/api/engine", post(engine::analyse))
         .route_layer(from_fn_with_state(app.clone(), guard::writing));

@@ -1,15 +1,14 @@
 //! The parameters of a URL.
 
-use std::str::FromStr;
-
-use axum::extract::{FromRequestParts, Path, Query};
-use axum::http::request::Parts;
+use axum::extract::Query;
+use axum::http::Uri;
 
 use super::Failure;
 use super::app::Cost;
-use tabiya::{Filter, GameId, Move, Notation, Position, SearchOptions, Sort, Variant};
+use tabiya::query::FILTERS;
+use tabiya::{Filter, Move, Notation, Position, SearchOptions, Sort, Variant};
 
-type Result<T, E = Failure> = std::result::Result<T, E>;
+type Result<T> = std::result::Result<T, Failure>;
 
 /// The filters that an index or a stored column answers. Any other may have to replay every game.
 #[rustfmt::skip]
@@ -21,16 +20,11 @@ const QUICK_FILTERS: [&str; 22] = [
 /// A route takes out the parameters that are its own. What is left is filters, or a mistake.
 pub(super) struct Params(Vec<(String, String)>);
 
-impl<S: Sync> FromRequestParts<S> for Params {
-    type Rejection = Failure;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Params, Failure> {
-        let pairs = Query::try_from_uri(&parts.uri).map_err(|cause| Failure::bad_request(cause.body_text()))?;
-        Ok(Params(pairs.0))
-    }
-}
-
 impl Params {
+    pub(super) fn of(uri: &Uri) -> Result<Params> {
+        Ok(Params(Query::try_from_uri(uri).map_err(|cause| Failure::bad_request(cause.body_text()))?.0))
+    }
+
     /// Like a flag, a parameter may be given only once.
     pub(super) fn take(&mut self, name: &str) -> Result<Option<String>> {
         let mut values: Vec<_> = self.0.extract_if(.., |(given, _)| given == name).collect();
@@ -94,9 +88,15 @@ impl Params {
         Ok(options)
     }
 
-    /// What a search costs under the filters that are left.
+    /// What a search costs under these filters.
     pub(super) fn cost(&self) -> Cost {
-        if self.0.iter().all(|(name, _)| QUICK_FILTERS.contains(&name.as_str())) { Cost::Quick } else { Cost::Slow }
+        let mut slow = FILTERS.iter().filter(|spec| !QUICK_FILTERS.contains(&spec.name));
+        let is_given = |wanted: &str| self.0.iter().any(|(name, _)| name == wanted);
+        if slow.any(|spec| is_given(spec.name) || spec.alias().is_some_and(is_given)) {
+            Cost::Slow
+        } else {
+            Cost::Quick
+        }
     }
 
     pub(super) fn filter(self) -> Result<Filter> {
@@ -108,18 +108,5 @@ impl Params {
         self.0
             .first()
             .map_or(Ok(()), |(name, _)| Err(Failure::bad_request(format!("this route has no parameter {name:?}"))))
-    }
-}
-
-/// The id in a path: a game's, or a reject's.
-pub(super) struct Id<T = GameId>(pub T);
-
-impl<S: Send + Sync, T: FromStr> FromRequestParts<S> for Id<T> {
-    type Rejection = Failure;
-
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Id<T>, Failure> {
-        let path = Path::<String>::from_request_parts(parts, state).await;
-        let Path(text) = path.map_err(|cause| Failure::bad_request(cause.body_text()))?;
-        Ok(Id(text.parse().map_err(|_| Failure::bad_request(format!("{text:?} is not a game's id")))?))
     }
 }

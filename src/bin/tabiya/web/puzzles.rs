@@ -1,18 +1,15 @@
 //! The puzzles of a few of the selected games. A client asks for the next few while those are being solved.
 
-use axum::extract::State;
 use serde::Serialize;
 use serde_json::json;
 
-use super::api::{Answer, reply};
-use super::app::{App, Cost};
-use super::params::Params;
+use super::route::{Answer, Request, reply};
 use super::tree::{MoveView, PositionView};
 use tabiya::analysis::{Analyser, AnalysisOptions, Event, Puzzle, PuzzleSet};
 use tabiya::names::NameQuery;
 use tabiya::notation::MoveWriter;
 use tabiya::query::Selection;
-use tabiya::{Filter, Notation};
+use tabiya::{Database, Filter, Notation};
 
 const MOST_GAMES: usize = 50;
 const MOST_DEPTH: usize = 30;
@@ -33,7 +30,7 @@ impl PuzzleView {
     }
 }
 
-pub(super) async fn puzzles(State(app): State<App>, mut params: Params) -> Answer {
+pub(super) fn puzzles(Request { app, mut params, observer, .. }: Request, database: &Database) -> Answer {
     let (mut page, notation, mut options) = (params.order()?, params.notation()?, AnalysisOptions::default());
     page.offset = params.number("offset", 0, usize::MAX)?;
     page.limit = Some(params.number("limit", 5, MOST_GAMES)?);
@@ -43,22 +40,19 @@ pub(super) async fn puzzles(State(app): State<App>, mut params: Params) -> Answe
     }
     let players: Vec<_> = params.values(&["player", "white", "black"]).flat_map(NameQuery::new).collect();
     let filter = params.filter()?;
-    app.read(Cost::Engine, move |database, observer| {
-        let (ids, total) = Selection::new(database, &filter, observer)?.page(&page, true)?;
-        let mut found = PuzzleSet::default();
-        if !ids.is_empty() {
-            let listed = ids.iter().map(u64::to_string).collect::<Vec<_>>().join(",");
-            let games = Selection::new(database, &Filter::default().with("id", &listed)?, observer)?;
-            let report = Analyser::new(options, None, observer)?.puzzles(games.into(), &players, |event| {
-                if let Event::Done(puzzle) = event {
-                    found.add(puzzle);
-                }
-                Ok(())
-            })?;
-            report.read.check()?;
-        }
-        let puzzles: Vec<_> = found.into_sorted().into_iter().map(|puzzle| PuzzleView::of(puzzle, notation)).collect();
-        reply(json!({ "total": total, "searched": ids.len(), "puzzles": puzzles }))
-    })
-    .await
+    let (ids, total) = Selection::new(database, &filter, observer)?.page(&page, true)?;
+    let mut found = PuzzleSet::default();
+    if !ids.is_empty() {
+        let listed = ids.iter().map(u64::to_string).collect::<Vec<_>>().join(",");
+        let games = Selection::new(database, &Filter::default().with("id", &listed)?, observer)?;
+        let report = Analyser::new(options, None, observer)?.puzzles(games.into(), &players, |event| {
+            if let Event::Done(puzzle) = event {
+                found.add(puzzle);
+            }
+            Ok(())
+        })?;
+        report.read.check()?;
+    }
+    let puzzles: Vec<_> = found.into_sorted().into_iter().map(|puzzle| PuzzleView::of(puzzle, notation)).collect();
+    reply(json!({ "total": total, "searched": ids.len(), "puzzles": puzzles }))
 }

@@ -1,15 +1,12 @@
 //! The games that imports have set aside: to list, to fix and to discard.
 
-use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use serde_json::json;
 
 use super::Failure;
-use super::api::{Answer, PAGE_GAMES, reply, stored_game_reply};
-use super::app::{App, Cost};
-use super::limits::Text;
-use super::params::{Id, Params};
+use super::api::{PAGE_GAMES, stored_game_reply};
+use super::route::{Answer, Request, reply};
 use super::save::read_game;
 use tabiya::{Database, Plan, Reject};
 
@@ -24,48 +21,42 @@ fn plan_for(database: &Database, command: &str, id: u64) -> Result<Plan, Failure
     Ok(Plan::new(database, command, &format!("the game set aside at {source}:{line}"))?)
 }
 
-pub(super) async fn list(State(app): State<App>, mut params: Params) -> Answer {
+pub(super) fn list(Request { mut params, .. }: Request, database: &Database) -> Answer {
     let (offset, limit) = (params.number("offset", 0, usize::MAX)?, params.number("limit", 50, PAGE_GAMES)?);
     params.finish()?;
-    app.read(Cost::Quick, move |database, _| {
-        let (ids, mut rejects) = (database.reject_ids()?, Vec::new());
-        for &id in ids.iter().skip(offset).take(limit) {
-            // Without the texts, each of which may be megabytes long.
-            rejects.extend(database.reject(id)?.map(|Reject { source, line, game, topic, reason, .. }| {
+    let (ids, mut rejects) = (database.reject_ids()?, Vec::new());
+    for &id in ids.iter().skip(offset).take(limit) {
+        // Without the texts, each of which may be megabytes long.
+        rejects.extend(database.reject(id)?.map(|Reject { source, line, game, topic, reason, .. }| {
                 json!({ "id": id, "source": source, "line": line, "game": game, "topic": topic, "reason": reason })
             }));
-        }
-        reply(json!({ "total": ids.len(), "rejects": rejects }))
-    })
-    .await
+    }
+    reply(json!({ "total": ids.len(), "rejects": rejects }))
 }
 
-pub(super) async fn show(State(app): State<App>, Id(id): Id<u64>, params: Params) -> Answer {
+pub(super) fn show(Request { id, params, .. }: Request, database: &Database) -> Answer {
+    let id: u64 = id.parse()?;
     params.finish()?;
-    app.read(Cost::Quick, move |database, _| reply(find(database, id)?)).await
+    reply(find(database, id)?)
 }
 
-pub(super) async fn fix(State(app): State<App>, Id(id): Id<u64>, mut params: Params, text: Text) -> Answer {
+pub(super) fn fix(Request { id, mut params, text, observer, .. }: Request, database: &mut Database) -> Answer {
+    let id: u64 = id.parse()?;
     let notation = params.notation()?;
     params.finish()?;
-    app.write(move |database, observer| {
-        let game = read_game(&text)?;
-        let lock = database.lock(observer)?;
-        let mut plan = plan_for(&lock, "fix", id)?;
-        plan.fix_reject(id, &game)?;
-        stored_game_reply(lock.apply(plan)?.added[0], &game, notation)
-    })
-    .await
+    let game = read_game(&text)?;
+    let lock = database.lock(observer)?;
+    let mut plan = plan_for(&lock, "fix", id)?;
+    plan.fix_reject(id, &game)?;
+    stored_game_reply(lock.apply(plan)?.added[0], &game, notation)
 }
 
-pub(super) async fn discard(State(app): State<App>, Id(id): Id<u64>, params: Params) -> Answer {
+pub(super) fn discard(Request { id, params, observer, .. }: Request, database: &mut Database) -> Answer {
+    let id: u64 = id.parse()?;
     params.finish()?;
-    app.write(move |database, observer| {
-        let lock = database.lock(observer)?;
-        let mut plan = plan_for(&lock, "discard", id)?;
-        plan.remove_reject(id)?;
-        lock.apply(plan)?;
-        Ok(StatusCode::NO_CONTENT.into_response())
-    })
-    .await
+    let lock = database.lock(observer)?;
+    let mut plan = plan_for(&lock, "discard", id)?;
+    plan.remove_reject(id)?;
+    lock.apply(plan)?;
+    Ok(StatusCode::NO_CONTENT.into_response())
 }

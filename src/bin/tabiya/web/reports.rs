@@ -1,19 +1,15 @@
 //! Reports on the selected games: statistics, a crosstable and a repertoire.
 
-use axum::extract::State;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use serde_json::{Value, json};
 
 use super::Failure;
-use super::api::{Answer, pgn_reply, reply};
-use super::app::{App, Cost};
-use super::limits::Text;
-use super::params::Params;
+use super::route::{Answer, Request, pgn_reply, reply};
 use tabiya::query::{Games, Selection};
 use tabiya::rules::Color;
 use tabiya::stats::{Crosstable, GroupOrder, Repertoire, RepertoireOptions, StatsOptions, Tournament};
-use tabiya::{Dimension, Notation, ReadOptions};
+use tabiya::{Database, Dimension, Notation, ReadOptions};
 
 const MOST_GROUPS: usize = 10_000;
 const MOST_DIMENSIONS: usize = 3;
@@ -23,7 +19,7 @@ const MOST_GAMES: usize = 50_000;
 /// A table has a cell for each player and round, and one that joins several tournaments can have very many.
 const MOST_CELLS: usize = 500_000;
 
-pub(super) async fn stats(State(app): State<App>, mut params: Params) -> Answer {
+pub(super) fn stats(Request { mut params, observer, .. }: Request, database: &Database) -> Answer {
     let (mut options, by) = (StatsOptions::default(), params.take("by")?.unwrap_or_default());
     let dimensions = by.split(',').filter(|name| !name.trim().is_empty()).map(str::parse::<Dimension>);
     options.by = dimensions.collect::<Result<_, _>>().map_err(|cause| Failure::bad_request(cause.to_string()))?;
@@ -33,16 +29,12 @@ pub(super) async fn stats(State(app): State<App>, mut params: Params) -> Answer 
     options.sort = params.choice("sort", GroupOrder::NAMES)?.unwrap_or_default();
     options.min_games = params.number("min-games", 0, usize::MAX)? as u64;
     let (limit, filter) = (params.number("limit", 1000, MOST_GROUPS)?, params.filter()?);
-    app.read(Cost::Slow, move |database, observer| {
-        let selection = Selection::new(database, &filter, observer)?;
-        let (mut found, _) = Games::from(&selection).statistics(&options)?;
-        let total = found.groups.len();
-        found.groups.truncate(limit);
-        let mut answer = json!(found);
-        (answer["total"], answer["names"]) = (total.into(), json!(selection.names()));
-        reply(answer)
-    })
-    .await
+    let (mut found, summary) = database.statistics(&filter, &options, observer)?;
+    let total = found.groups.len();
+    found.groups.truncate(limit);
+    let mut answer = json!(found);
+    (answer["total"], answer["names"]) = (total.into(), json!(summary.names));
+    reply(answer)
 }
 
 fn crosstable_view(crosstable: &Crosstable) -> Value {
@@ -75,55 +67,49 @@ fn picked(found: &[Tournament], pick: Option<&str>) -> Result<Option<Crosstable>
     }
 }
 
-pub(super) async fn crosstable(State(app): State<App>, mut params: Params) -> Answer {
+pub(super) fn crosstable(Request { mut params, observer, .. }: Request, database: &Database) -> Answer {
     let (pick, as_page) = (params.take("pick")?, params.choice("format", &[("json", false), ("html", true)])?);
     let (offset, limit) = (params.number("offset", 0, usize::MAX)?, params.number("limit", 50, MOST_LISTED)?);
     let filter = params.filter()?;
-    app.read(Cost::Slow, move |database, observer| {
-        let selection = Selection::new(database, &filter, observer)?;
-        let (found, _) = Games::from(&selection).tournaments()?;
-        let crosstable = picked(&found, pick.as_deref())?;
-        if as_page == Some(true) {
-            let several = || Failure::bad_request(format!("the games are from {} tournaments; pick one", found.len()));
-            let headers = [(CONTENT_TYPE, "text/html; charset=utf-8"), (CONTENT_DISPOSITION, "attachment")];
-            return Ok((headers, crosstable.ok_or_else(several)?.to_html()).into_response());
-        }
-        // A famous name is shared by many stray games, which must not crowd out the tournaments.
-        let mut listed: Vec<_> = (1_usize..).zip(&found).collect();
-        listed.sort_by_key(|(_, tournament)| std::cmp::Reverse(tournament.games));
-        let tournaments = listed.into_iter().skip(offset).take(limit).map(|(pick, tournament)| {
-            let mut view = json!(tournament);
-            (view["pick"], view["period"]) = (pick.into(), tournament.period().into());
-            view
-        });
-        reply(json!({
-            "total": found.len(),
-            "tournaments": tournaments.collect::<Vec<_>>(),
-            "crosstable": crosstable.as_ref().map(crosstable_view),
-            "names": selection.names(),
-        }))
-    })
-    .await
+    let selection = Selection::new(database, &filter, observer)?;
+    let (found, _) = Games::from(&selection).tournaments()?;
+    let crosstable = picked(&found, pick.as_deref())?;
+    if as_page == Some(true) {
+        let several = || Failure::bad_request(format!("the games are from {} tournaments; pick one", found.len()));
+        let headers = [(CONTENT_TYPE, "text/html; charset=utf-8"), (CONTENT_DISPOSITION, "attachment")];
+        return Ok((headers, crosstable.ok_or_else(several)?.to_html()).into_response());
+    }
+    // A famous name is shared by many stray games, which must not crowd out the tournaments.
+    let mut listed: Vec<_> = (1_usize..).zip(&found).collect();
+    listed.sort_by_key(|(_, tournament)| std::cmp::Reverse(tournament.games));
+    let tournaments = listed.into_iter().skip(offset).take(limit).map(|(pick, tournament)| {
+        let mut view = json!(tournament);
+        (view["pick"], view["period"]) = (pick.into(), tournament.period().into());
+        view
+    });
+    reply(json!({
+        "total": found.len(),
+        "tournaments": tournaments.collect::<Vec<_>>(),
+        "crosstable": crosstable.as_ref().map(crosstable_view),
+        "names": selection.names(),
+    }))
 }
 
-pub(super) async fn repertoire(State(app): State<App>, mut params: Params, text: Text) -> Answer {
+pub(super) fn repertoire(Request { mut params, text, observer, .. }: Request, database: &Database) -> Answer {
     let side = params.choice("side", &[("white", Color::White), ("black", Color::Black)])?;
     let (top, notation) = (params.number("top", 20, MOST_LISTED)?, params.notation()?);
     let (as_study, filter) = (params.choice("format", &[("json", false), ("pgn", true)])?, params.filter()?);
-    app.read(Cost::Slow, move |database, observer| {
-        let repertoire = Repertoire::read(text.input("the repertoire"), &ReadOptions::default(), observer)?;
-        let mut options = RepertoireOptions::default();
-        (options.side, options.top, options.notation) = (side, Some(top), notation);
-        if as_study == Some(true) {
-            let study = database.repertoire_study(&repertoire, &filter, &options, observer)?;
-            return pgn_reply(study.chapters.iter().flat_map(|game| game.to_pgn(Notation::San).into_bytes()).collect());
-        }
-        let mut report = database.repertoire_report(&repertoire, &filter, &options, observer)?;
-        // There may be one for every game of the database.
-        report.games.truncate(top);
-        let mut answer = json!(report);
-        answer["variant"] = json!(repertoire.chapters()[0].variant());
-        reply(answer)
-    })
-    .await
+    let repertoire = Repertoire::read(text.input("the repertoire"), &ReadOptions::default(), observer)?;
+    let mut options = RepertoireOptions::default();
+    (options.side, options.top, options.notation) = (side, Some(top), notation);
+    if as_study == Some(true) {
+        let study = database.repertoire_study(&repertoire, &filter, &options, observer)?;
+        return pgn_reply(study.chapters.iter().map(|game| game.to_pgn(Notation::San)).collect());
+    }
+    let mut report = database.repertoire_report(&repertoire, &filter, &options, observer)?;
+    // There may be one for every game of the database.
+    report.games.truncate(top);
+    let mut answer = json!(report);
+    answer["variant"] = json!(repertoire.chapters()[0].variant());
+    reply(answer)
 }

@@ -2,16 +2,14 @@
 
 use std::sync::OnceLock;
 
-use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 
 use super::Failure;
-use super::api::{Answer, reply, stored_game_reply};
-use super::app::App;
-use super::limits::{MoveCount, Text};
-use super::params::{Id, Params};
+use super::api::stored_game_reply;
+use super::limits::MoveCount;
+use super::route::{Answer, Request, reply};
 use tabiya::{Database, Diagnostic, Error, Game, GameId, Observer, Plan, Revision, Topic};
 
 /// Keeps the first warning of text that the reader has skipped, or turned into a comment.
@@ -48,61 +46,51 @@ fn title(game: &Game) -> String {
     game.tags().title().unwrap_or_else(|| "a game".to_owned())
 }
 
-pub(super) async fn add(State(app): State<App>, mut params: Params, text: Text) -> Answer {
+pub(super) fn add(Request { mut params, text, observer, .. }: Request, database: &mut Database) -> Answer {
     let notation = params.notation()?;
     params.finish()?;
-    app.write(move |database, observer| {
-        let game = read_game(&text)?;
-        let mut plan = Plan::new(database, "add", &title(&game))?;
-        plan.add(&game)?;
-        let id = database.apply(plan, observer)?.added[0];
-        let place = [(header::LOCATION, format!("/api/games/{id}"))];
-        Ok((StatusCode::CREATED, place, stored_game_reply(id, &game, notation)?).into_response())
-    })
-    .await
+    let game = read_game(&text)?;
+    let mut plan = Plan::new(database, "add", &title(&game))?;
+    plan.add(&game)?;
+    let id = database.apply(plan, observer)?.added[0];
+    let place = [(header::LOCATION, format!("/api/games/{id}"))];
+    Ok((StatusCode::CREATED, place, stored_game_reply(id, &game, notation)?).into_response())
 }
 
-pub(super) async fn replace(
-    State(app): State<App>,
-    Id(id): Id,
-    headers: HeaderMap,
-    mut params: Params,
-    text: Text,
+pub(super) fn replace(
+    Request { id, mut params, headers, text, observer, .. }: Request,
+    database: &mut Database,
 ) -> Answer {
+    let id: GameId = id.parse()?;
     let notation = params.notation()?;
     params.finish()?;
-    app.write(move |database, observer| {
-        let game = read_game(&text)?;
-        let lock = database.lock(observer)?;
-        let (stored, mut plan) = (Revision::of(&lock.game(id)?), Plan::new(&lock, "edit", &format!("game {id}"))?);
-        check_revision(&headers, id, stored)?;
-        if Revision::of(&game) != stored {
-            plan.replace(id, stored, &game)?;
-        }
-        lock.apply(plan)?;
-        // Not read again: another program's change would then pass for the one that the client has seen.
-        stored_game_reply(id, &game, notation)
-    })
-    .await
+    let game = read_game(&text)?;
+    let lock = database.lock(observer)?;
+    let (stored, mut plan) = (Revision::of(&lock.game(id)?), Plan::new(&lock, "edit", &format!("game {id}"))?);
+    check_revision(&headers, id, stored)?;
+    if Revision::of(&game) != stored {
+        plan.replace(id, stored, &game)?;
+    }
+    lock.apply(plan)?;
+    // Not read again: another program's change would then pass for the one that the client has seen.
+    stored_game_reply(id, &game, notation)
 }
 
-pub(super) async fn delete(State(app): State<App>, Id(id): Id, headers: HeaderMap, params: Params) -> Answer {
+pub(super) fn delete(Request { id, params, headers, observer, .. }: Request, database: &mut Database) -> Answer {
+    let id: GameId = id.parse()?;
     params.finish()?;
-    app.write(move |database, observer| {
-        let lock = database.lock(observer)?;
-        check_revision(&headers, id, Revision::of(&lock.game(id)?))?;
-        let mut plan = Plan::new(&lock, "delete", &format!("game {id}"))?;
-        plan.remove(id)?;
-        lock.apply(plan)?;
-        Ok(StatusCode::NO_CONTENT.into_response())
-    })
-    .await
+    let lock = database.lock(observer)?;
+    check_revision(&headers, id, Revision::of(&lock.game(id)?))?;
+    let mut plan = Plan::new(&lock, "delete", &format!("game {id}"))?;
+    plan.remove(id)?;
+    lock.apply(plan)?;
+    Ok(StatusCode::NO_CONTENT.into_response())
 }
 
 /// One game of a batch. With an `id` and the `revision` that was read, it replaces that game.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
+struct BatchGame {
     pgn: String,
     id: Option<u64>,
     revision: Option<String>,
@@ -116,7 +104,7 @@ struct Saved {
     revision: Option<String>,
 }
 
-fn plan_entry(database: &Database, plan: &mut Plan, entry: &Entry) -> Result<Saved, Failure> {
+fn plan_entry(database: &Database, plan: &mut Plan, entry: &BatchGame) -> Result<Saved, Failure> {
     let game = read_game(&entry.pgn)?;
     let (id, revision) = (entry.id.map(GameId::from), Revision::of(&game));
     let stored = match id.map(|id| database.game(id)).transpose() {
@@ -133,17 +121,14 @@ fn plan_entry(database: &Database, plan: &mut Plan, entry: &Entry) -> Result<Sav
 }
 
 /// Saves several games, such as those of a book, as one change.
-pub(super) async fn batch(State(app): State<App>, params: Params, text: Text) -> Answer {
+pub(super) fn batch(Request { params, text, observer, .. }: Request, database: &mut Database) -> Answer {
     params.finish()?;
-    app.write(move |database, observer| {
-        let entries: Vec<Entry> = text.json()?;
-        let lock = database.lock(observer)?;
-        let mut plan = Plan::new(&lock, "save", "games from the browser")?;
-        let planned = entries.iter().map(|entry| plan_entry(&lock, &mut plan, entry));
-        let mut saved = planned.collect::<Result<Vec<_>, _>>()?;
-        let mut added = lock.apply(plan)?.added.into_iter();
-        saved.iter_mut().for_each(|saved| saved.id = saved.id.or_else(|| added.next()));
-        reply(saved)
-    })
-    .await
+    let entries: Vec<BatchGame> = text.json()?;
+    let lock = database.lock(observer)?;
+    let mut plan = Plan::new(&lock, "save", "games from the browser")?;
+    let planned = entries.iter().map(|entry| plan_entry(&lock, &mut plan, entry));
+    let mut saved = planned.collect::<Result<Vec<_>, _>>()?;
+    let mut added = lock.apply(plan)?.added.into_iter();
+    saved.iter_mut().for_each(|saved| saved.id = saved.id.or_else(|| added.next()));
+    reply(saved)
 }
