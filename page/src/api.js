@@ -5,7 +5,7 @@ import { browserStore } from "./storage.js";
 /**
  * @typedef {{ eco: string, name: string }} Opening
  * @typedef {{ name: string, value: string | null, help: string, repeats: boolean }} FilterSpec
- * @typedef {{ name: string, games: number, players: number, variants: Record<string, number>,
+ * @typedef {{ name: string, key: string, games: number, players: number, variants: Record<string, number>,
  *   filters: FilterSpec[], motifs: { name: string, description: string }[], notations: string[],
  *   readOnly: boolean, hasToken: boolean }} Info
  * @typedef {{ fen: string, check: boolean }} Position

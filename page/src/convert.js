@@ -93,9 +93,9 @@ function isVersionOf(saved, name, pgn) {
  */
 export function convertView(info) {
   const locked = whyLocked(info);
-  const own = new WorkingText(`text/${info.name}`);
+  const own = new WorkingText(`text/${info.key}`);
   // The example is a text apart, so that trying it loses nothing.
-  const example = new WorkingText(`example/${info.name}`, EXAMPLE);
+  const example = new WorkingText(`example/${info.key}`, EXAMPLE);
   const work = () => (param("example") ? example : own);
   const proofreader = new Proofreader(info, (text) => {
     work().correct(text);

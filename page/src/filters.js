@@ -28,6 +28,19 @@ const CHOICES = {
 
 const PEOPLE = ["player", "opponent", "white", "black"];
 
+/**
+ * The filters with each player's name replaced by the spellings that it was taken to mean. A wildcard stays.
+ * @param {URLSearchParams} params
+ * @param {import("./api.js").NameMatch[]} names
+ */
+export function withExactNames(params, names) {
+  const exact = (/** @type {string} */ name) => {
+    const match = names.find(({ asked }) => asked === name.trim() && !asked.includes("*"));
+    return match?.spellings.map((spelling) => `=${spelling.replaceAll("|", "¦")}`).join("|") || name;
+  };
+  return new URLSearchParams([...params].map(([key, value]) => [key, PEOPLE.includes(key) ? exact(value) : value]));
+}
+
 /** @param {string} name */
 function labelOf(name) {
   const words = name
@@ -103,6 +116,7 @@ export class Filters {
   #info;
   #chips = h("span", { class: "chips" });
   #notes = h("div", { class: "note", role: "status" });
+  #warning = h("div", { class: "note", role: "status" });
 
   /**
    * @param {Info} info
@@ -143,6 +157,7 @@ export class Filters {
       h("div", { class: "actions" }, toggle, this.#chips),
       form,
       this.#notes,
+      this.#warning,
     );
   }
 
@@ -161,6 +176,12 @@ export class Filters {
       field.value = value;
     }
     this.#shown = new URLSearchParams(url.search);
+    const hasQuery = ["cql", "motif"].some((name) => url.searchParams.get(name));
+    const hasSideLines = ["true", "1"].includes(url.searchParams.get("variations") ?? "");
+    fill(
+      this.#warning,
+      hasQuery && hasSideLines && h("p", {}, "CQL and motifs search only the mainline, not side lines."),
+    );
     const chip = (/** @type {[string, string]} */ [name, value]) =>
       h(
         "button",

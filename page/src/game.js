@@ -49,7 +49,7 @@ function shapesOf(marks) {
  */
 export function gameView(info) {
   const locked = whyLocked(info);
-  const draft = new Draft(info.name, location.pathname.split("/")[2], show);
+  const draft = new Draft(info.key, location.pathname.split("/")[2], show);
   let closed = false;
   let exploring = new AbortController();
   let explored = "";
@@ -199,8 +199,8 @@ export function gameView(info) {
       if (!draft.game) setTitle("Game");
       const opening = draft.isNew ? openingOf(searchParams) : undefined;
       // It must not take the place of a new game that has not been saved.
-      if (opening && freeId(info.name) !== draft.id)
-        return go(link(`/games/${freeId(info.name)}`, {}, searchParams), { replace: true });
+      if (opening && freeId(info.key) !== draft.id)
+        return go(link(`/games/${freeId(info.key)}`, {}, searchParams), { replace: true });
       await draft.load(param("to") ?? "san", opening);
       if (!opening || closed) return;
       remember({ fen: null, moves: null, variant: null });

@@ -105,10 +105,10 @@ export function gamesView(info) {
     "header",
     { class: "spread" },
     heading,
-    h("a", { class: "button", href: `/games/${freeId(info.name)}` }, "New game"),
+    h("a", { class: "button", href: `/games/${freeId(info.key)}` }, "New game"),
     save,
   );
-  const drafts = unsavedGames(info.name).map(({ id, title }) => [" ", h("a", { href: `/games/${id}` }, title)]);
+  const drafts = unsavedGames(info.key).map(({ id, title }) => [" ", h("a", { href: `/games/${id}` }, title)]);
   const unsaved = drafts.length > 0 && h("p", { class: "notice unsaved" }, "Unsaved changes:", drafts);
   return { element: h("section", { class: "card sheet" }, unsaved, header, filters.element, results), update };
 }

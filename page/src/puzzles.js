@@ -36,7 +36,7 @@ const REPLY_MS = 450;
  * @returns {import("./route.js").View}
  */
 export function puzzlesView(info) {
-  const [locked, key] = [whyLocked(info), `puzzles/${info.name}`];
+  const [locked, key] = [whyLocked(info), `puzzles/${info.key}`];
   /** @type {Course} */
   let course = { selection: "", puzzles: [], results: [], at: 0, searched: 0 };
   /** The moves of the solution that are on the board. */

@@ -78,7 +78,7 @@ export function rejectView(info) {
       setTitle("Fix a game");
       /** @type {import("./import.js").Reject} */
       const reject = await get(route, {}, signal);
-      work ??= new WorkingText(`reject/${info.name}/${reject.id}/${reject.source}:${reject.line}`, reject.text);
+      work ??= new WorkingText(`reject/${info.key}/${reject.id}/${reject.source}:${reject.line}`, reject.text);
       text.value = work.text;
       fill(origin, `${reject.source}, line ${reject.line}: ${reject.reason}`);
       form.hidden = !searchParams.has("edit");

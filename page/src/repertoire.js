@@ -98,7 +98,7 @@ function lineOf({ at: { line, fen }, played }) {
  * @returns {import("./route.js").View}
  */
 export function repertoireView(info) {
-  const key = `repertoire/${info.name}`;
+  const key = `repertoire/${info.key}`;
   const [board, filters] = [new Board(), new Filters(info)];
   const [header, lists, caption] = [
     h("header"),

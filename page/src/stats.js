@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { drawChart } from "./chart.js";
 import { fill, h } from "./dom.js";
-import { Filters, datesIn, filtersOf } from "./filters.js";
+import { Filters, datesIn, filtersOf, withExactNames } from "./filters.js";
 import { changed, go, here, link, setTitle } from "./route.js";
 import { count, number, percent, resultBar, resultText, select, table } from "./widgets.js";
 
@@ -201,12 +201,20 @@ export function statsView(info) {
     const by = [...new Set([asked.get("by") || "year", asked.get("and") ?? ""])].filter(Boolean);
     const show = Object.keys(MEASURES).find((name) => name === asked.get("show")) ?? "games";
     [choices.by.value, choices.and.value, choices.show.value] = [by[0], by[1] ?? "", show];
-    /** @type {(some: string[]) => Promise<Statistics>} */
-    const ask = (some) => {
+    /** @type {(some: string[], selecting: URLSearchParams) => Promise<Statistics>} */
+    const ask = (some, selecting) => {
       const sort = some.length === 1 && isOrdered(some[0]) ? "natural" : "games";
-      return get("stats", changed(params, { by: some.join(), sort, limit: GROUPS }), signal);
+      return get("stats", changed(selecting, { by: some.join(), sort, limit: GROUPS }), signal);
     };
-    const [whole, split] = await Promise.all([ask(by.slice(0, 1)), by[1] ? ask(by) : undefined]).catch((error) => {
+    const asking = ask(by.slice(0, 1), params);
+    // Grouped by player, a name takes everyone whom it fits, but the parts must be of the same games as the whole.
+    const splitting =
+      by[1] === "player"
+        ? asking.then(({ names }) => ask(by, withExactNames(params, names)))
+        : by[1]
+          ? ask(by, params)
+          : undefined;
+    const [whole, split] = await Promise.all([asking, splitting]).catch((error) => {
       if (signal.aborted) throw error;
       fill(heading, "Statistics");
       fill(results);

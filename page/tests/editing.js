@@ -137,6 +137,24 @@ view(
 );
 
 view(
+  "another database of the same name does not get the unsaved work",
+  "games/1?ply=3",
+  async (page) => {
+    await play(page, "b8c6");
+    await shows(page, ".score", "Nc6");
+    await page.route("**/api/info", async (route) => {
+      await route.fulfill({ json: { ...(await (await route.fetch()).json()), key: "another" } });
+    });
+    await page.reload();
+    await reads(page, ".score", "1.e4 e5 2.Nf3 *");
+    await page.unroute("**/api/info");
+    await page.reload();
+    await shows(page, ".score", "Nc6");
+  },
+  { pgn },
+);
+
+view(
   "a second new game leaves the unsaved first one alone",
   "games/new?moves=d4+d5",
   async (page, server) => {

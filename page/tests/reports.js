@@ -87,3 +87,14 @@ view(
   },
   { pgn },
 );
+
+view(
+  "the statistics of a name are those of one person, even when split by player",
+  "stats?player=Tal&by=event&and=player",
+  async (page) => {
+    await reads(page, "h1", "Statistics of 1 game");
+    assert.equal((await cells(page, "table")).length, 1);
+    assert.doesNotMatch(await page.locator("main").textContent(), /Shaked/);
+  },
+  { pgn: ["Tal, Mihail", "Shaked, Tal"].map((name) => game("Cup", "1990.01.01", name, "Hale", "1. e4 1-0")).join("") },
+);

@@ -97,6 +97,19 @@ view(
 );
 
 view(
+  "a query says that it leaves side lines out",
+  "search?cql=check&variations=true",
+  async (page) => {
+    await shows(page, ".note", "search only the mainline");
+    await page.goto(new URL("/games?motif=smothered-mate&variations=true", page.url()).href);
+    await shows(page, ".note", "search only the mainline");
+    await page.getByRole("button", { name: /side lines/i }).click();
+    await page.getByText("search only the mainline").waitFor({ state: "detached" });
+  },
+  { pgn },
+);
+
+view(
   "the explorer lists the moves of side lines apart from those played",
   "?moves=d4&variations=true",
   async (page) => {
