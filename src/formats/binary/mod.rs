@@ -25,7 +25,7 @@ use encoding_rs::Encoding;
 pub(crate) use in_archive::{ArchivedSets, may_hold_games};
 pub(crate) use on_disk::SetFinder;
 pub use on_disk::is_native_file;
-pub(crate) use part::Part;
+pub(crate) use part::{Part, ReadSeek};
 pub(crate) use set::refusal;
 pub(crate) use tree::{Place, TreeBuilder};
 

@@ -11,6 +11,7 @@ const FEW_PAGES: usize = 16;
 /// The cache of a file of names, which games refer to in any order.
 const MANY_PAGES: usize = 2048;
 
+/// `Read + Seek` as one trait object.
 pub(crate) trait ReadSeek: Read + Seek {}
 
 impl<T: Read + Seek> ReadSeek for T {}

@@ -10,6 +10,7 @@ use super::batcher::Batcher;
 use super::kind::{APPLE_DOUBLE, Kind, SQLITE, is_named_for_games, recognise};
 use super::{archive, decode, zip_archive};
 use crate::Error;
+use crate::formats::binary::ReadSeek;
 
 /// Enough of a file to recognise it.
 const HEAD: u64 = 4096;
@@ -20,6 +21,16 @@ pub(super) enum Failure {
     /// The file is not chess text: what it is, and what to do.
     Foreign(&'static str),
     Fault(Error),
+}
+
+impl Failure {
+    /// For a file with no games. A web page that was saved as `games.pgn` is a download that failed, and so a fault.
+    pub(super) fn foreign(name: &str, what: &'static str) -> Failure {
+        match is_named_for_games(name) {
+            true => Failure::Fault(Error::input(name, io::Error::other(what))),
+            false => Failure::Foreign(what),
+        }
+    }
 }
 
 impl From<Error> for Failure {
@@ -72,7 +83,7 @@ pub fn is_database(path: &Path) -> bool {
 
 pub(super) fn needs_seeking(path: &Path) -> io::Result<bool> {
     let kind = recognise(&head(&mut File::open(path)?).0, &path.to_string_lossy(), false);
-    Ok(matches!(kind, Kind::Zip | Kind::SevenZip))
+    Ok(matches!(kind, Kind::Zip | Kind::Program | Kind::SevenZip))
 }
 
 pub(super) fn is_apple_double(path: &Path) -> bool {
@@ -99,14 +110,14 @@ pub(super) fn unpack(stream: &mut dyn Read, name: &str, depth: usize, batcher: &
     let (head, fault) = head(stream);
     let kind = recognise(&head, name, batcher.encoding().is_some());
     let mut stream = head.chain(Deferred(fault)).chain(stream);
-    let buffered = |stream| BufReader::with_capacity(1 << 17, stream);
+    // `OutputFile` gives the decompressors the same type, so that they are compiled once.
+    let buffered = |stream| Box::new(BufReader::with_capacity(1 << 17, stream)) as Box<dyn BufRead>;
     let mut inner: Box<dyn Read> = match kind {
         Kind::Text => {
             return Ok(batcher.text(&mut decode::transcode(stream, batcher.encoding()), name, depth > 0)?);
         }
-        // A web page saved as `games.pgn` is a download that failed.
-        Kind::Foreign(what) if !is_named_for_games(name) => return Err(Failure::Foreign(what)),
-        Kind::Foreign(what) | Kind::Unsupported(what) => return Err(fail(io::Error::other(what))),
+        Kind::Foreign(what) => return Err(Failure::foreign(name, what)),
+        Kind::Unsupported(what) => return Err(fail(io::Error::other(what))),
         _ if depth >= MAX_DEPTH => {
             let message =
                 format!("archives are nested deeper than the limit of {MAX_DEPTH}; unpack the outer ones first");
@@ -123,7 +134,7 @@ pub(super) fn unpack(stream: &mut dyn Read, name: &str, depth: usize, batcher: &
         Kind::Xz => Box::new(lzma_rust2::XzReader::new(buffered(stream), true)),
         Kind::Tar => return Ok(archive::read_tar(&mut stream, name, depth, batcher)?),
         Kind::Cbv => return Ok(archive::read_cbv(buffered(stream), name, depth, batcher)?),
-        Kind::Zip | Kind::SevenZip => {
+        Kind::Zip | Kind::Program | Kind::SevenZip => {
             let mut copy = tempfile::tempfile().map_err(fail)?;
             io::copy(&mut stream, &mut copy).and_then(|_| copy.rewind()).map_err(fail)?;
             return unpack_seekable(copy, name, depth, batcher);
@@ -139,12 +150,13 @@ pub(super) fn unpack_seekable(
     depth: usize,
     batcher: &mut Batcher,
 ) -> Result<(), Failure> {
-    let is_zip = head(&mut file).0.starts_with(b"PK");
+    let is_7z = head(&mut file).0.starts_with(b"7z");
     file.rewind().map_err(|cause| Error::input(name, cause))?;
-    let file = BufReader::with_capacity(1 << 17, file);
-    Ok(if is_zip {
-        zip_archive::read_zip(file, name, depth, batcher)
+    // One type for any file, so that the archive readers are compiled once.
+    let file = BufReader::with_capacity(1 << 17, &mut file as &mut dyn ReadSeek);
+    if is_7z {
+        Ok(archive::read_7z(file, name, depth, batcher)?)
     } else {
-        archive::read_7z(file, name, depth, batcher)
-    }?)
+        zip_archive::read_zip(file, name, depth, batcher)
+    }
 }

@@ -15,6 +15,8 @@ pub(super) enum Kind {
     Xz,
     Tar,
     Zip,
+    /// For DOS or Windows. A self-extracting one has a zip at its end.
+    Program,
     SevenZip,
     Cbv,
     /// No games: what it is, and what to do.
@@ -42,6 +44,7 @@ pub(super) fn recognise(head: &[u8], name: &str, has_encoding: bool) -> Kind {
         }
         [b'7', b'z', 0xbc, 0xaf, 0x27, 0x1c, ..] => Kind::SevenZip,
         _ if is_tar(head) => Kind::Tar,
+        [b'M', b'Z', header @ ..] if header.iter().take(26).any(|&byte| byte == 0) => Kind::Program,
         _ if head.starts_with(b"%PDF-") => Kind::Foreign(
             "this is a PDF; import the text that `pdftotext -layout book.pdf book.txt` extracts, or for a scan with no text, \
              `pdftoppm -r 300 -png book.pdf page && ls page-*.png | tesseract - book --psm 6`",

@@ -1,11 +1,16 @@
-//! Reads every member of a zip file, which may be several joined, or cut short. Sections are those of APPNOTE.TXT.
+//! Reads every member of a zip file, which may be several joined, cut short, or at the end of a program.
+//!
+//! Sections are those of APPNOTE.TXT. The `zip` crate always gets a `&mut dyn ReadSeek`, so that it is compiled once.
 
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
-use zip::read::{ZipReadOptions, read_zipfile_from_stream_with_options};
+use zip::read::{ZipFile, ZipReadOptions, read_zipfile_from_stream_with_options};
+use zip::result::ZipResult;
 
 use super::archive::{ExactLength, Members};
 use super::batcher::Batcher;
+use super::container::Failure;
+use crate::formats::binary::ReadSeek;
 use crate::{Error, Result};
 
 /// The length of the record that ends an archive, without its comment (section 4.3.16).
@@ -20,18 +25,33 @@ fn bytes_at<const N: usize>(file: &mut (impl Read + Seek), at: u64) -> Option<[u
     file.seek(SeekFrom::Start(at)).and_then(|_| file.read_exact(&mut bytes)).ok().map(|()| bytes)
 }
 
-pub(super) fn read_zip(mut file: impl BufRead + Seek, name: &str, depth: usize, batcher: &mut Batcher) -> Result<()> {
+pub(super) fn read_zip(
+    mut file: impl BufRead + Seek,
+    name: &str,
+    depth: usize,
+    batcher: &mut Batcher,
+) -> Result<(), Failure> {
     let (mut members, fail) = (Members::new(name, depth, batcher), |cause| Error::input(name, cause));
-    for span in boundaries(&mut file).map_err(fail)?.windows(2) {
+    let boundaries = boundaries(&mut file).map_err(fail)?;
+    if boundaries.is_empty() {
+        let what = "this is a program with no whole zip archive in it; if it holds games, unpack it and import those";
+        return Err(Failure::foreign(name, what));
+    }
+    for span in boundaries.windows(2) {
         file.seek(SeekFrom::Start(span[0])).map_err(fail)?;
         read_one(&mut (&mut file).take(span[1] - span[0]), &mut members)?;
     }
-    members.finish()
+    Ok(members.finish()?)
 }
 
-/// Where each of the joined archives starts, and where the last one ends.
+/// Where each of the joined archives starts, and where the last one ends. Empty for a program that has none.
 fn boundaries(file: &mut (impl Read + Seek)) -> io::Result<Vec<u64>> {
     let mut limit = file.seek(SeekFrom::End(0))?;
+    if bytes_at(file, 0) == Some(*b"MZ") {
+        // The code of a program can look like an empty archive.
+        let last = last_archive(file, limit)?.filter(|&(start, _)| bytes_at(file, start) != Some(*b"PK\x05\x06"));
+        return Ok(last.map_or_else(Vec::new, |(start, _)| vec![start, limit]));
+    }
     let mut found = vec![limit];
     while let Some((start, end)) = last_archive(file, limit)? {
         // What follows an archive is padding, or another that is cut short.
@@ -75,12 +95,12 @@ fn archive_ending(file: &mut (impl Read + Seek), at: u64) -> Option<(u64, u64)> 
         None => (at, number(&record[12..16]), number(&record[16..20])),
     };
     let directory = end.checked_sub(size)?;
-    let is_there = size == 0 || bytes_at(file, directory) == Some(*b"PK\x01\x02");
+    let is_there = size == 0 && offset == 0 || bytes_at(file, directory) == Some(*b"PK\x01\x02");
     is_there.then_some((directory.checked_sub(offset)?, at + END_RECORD + number(&record[20..])))
 }
 
 fn read_one(file: &mut (impl BufRead + Seek), members: &mut Members) -> Result<()> {
-    match zip::ZipArchive::new(&mut *file) {
+    match zip::ZipArchive::new(&mut *file as &mut dyn ReadSeek) {
         Ok(archive) if archive.has_duplicate_names() => {
             let (directory, base) = (archive.central_directory_start(), archive.offset());
             read_zip_records(file, directory, base, members)
@@ -98,6 +118,16 @@ fn read_one(file: &mut (impl BufRead + Seek), members: &mut Members) -> Result<(
             read_from_front(file, members).and_then(|()| members.unreadable(None, missing_contents))
         }
     }
+}
+
+/// The member whose own header is at an offset.
+fn member_at<'a, R: Read + Seek>(
+    file: &'a mut R,
+    at: u64,
+    options: ZipReadOptions<'a>,
+) -> ZipResult<Option<ZipFile<'a, R>>> {
+    file.seek(SeekFrom::Start(at))?;
+    read_zipfile_from_stream_with_options(file, options)
 }
 
 /// Reads the members before a cut by their own headers (section 4.3.7).
@@ -118,8 +148,8 @@ fn read_from_front(file: &mut (impl BufRead + Seek), members: &mut Members) -> R
             let mut ends = descriptor.into_iter().flat_map(|(size, _)| [16, 24].map(|length| data + size + length));
             next = ends.find(|&end| bytes_at(file, end) == Some(*b"PK\x03\x04"));
         }
-        let found = file.seek(SeekFrom::Start(at)).map_err(Into::into);
-        let Ok(Some(entry)) = found.and_then(|_| read_zipfile_from_stream_with_options(file, options)) else { break };
+        let mut stream: &mut dyn ReadSeek = &mut *file;
+        let Ok(Some(entry)) = member_at(&mut stream, at, options) else { break };
         let (path, size) = (String::from_utf8_lossy(entry.name_raw()).into_owned(), entry.compressed_size());
         if !is_streamed {
             next = data.checked_add(size);
@@ -149,7 +179,7 @@ fn find_descriptor(file: &mut (impl BufRead + Seek), data: u64) -> Option<(u64, 
 
 /// The `zip` crate lists one member of each name. This opens every record of the central directory
 /// at offset `directory` (APPNOTE.TXT, section 4.3.12).
-fn read_zip_records(file: &mut (impl Read + Seek), mut directory: u64, base: u64, members: &mut Members) -> Result<()> {
+fn read_zip_records(mut file: &mut dyn ReadSeek, mut directory: u64, base: u64, members: &mut Members) -> Result<()> {
     let mut record = [0; 46];
     while file.seek(SeekFrom::Start(directory)).and_then(|_| file.read_exact(&mut record)).is_ok()
         && record.starts_with(b"PK\x01\x02")
@@ -160,8 +190,7 @@ fn read_zip_records(file: &mut (impl Read + Seek), mut directory: u64, base: u64
             .override_crc(field(16, 4) as u32)
             .override_compressed_size(field(20, 4))
             .override_uncompressed_size(field(24, 4));
-        let found = file.seek(SeekFrom::Start(base + field(42, 4)));
-        match found.map_err(Into::into).and_then(|_| read_zipfile_from_stream_with_options(file, options)) {
+        match member_at(&mut file, base + field(42, 4), options) {
             Ok(Some(mut entry)) => {
                 let path = String::from_utf8_lossy(entry.name_raw()).into_owned();
                 members.read(&mut entry, &path)?;

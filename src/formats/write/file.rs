@@ -2,11 +2,13 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use xxhash_rust::xxh3::Xxh3;
+
+use crate::formats::binary::ReadSeek;
 
 #[derive(Clone, Copy)]
 enum Compression {
@@ -117,13 +119,15 @@ impl OutputFile {
             contents.take(text.len() as u64).read_to_end(&mut head).map(|_| head == text.as_bytes())
         };
         let mut file = BufReader::new(File::open(path)?);
+        // The readers of archives use the same types, so that each decompressor is compiled once.
+        let boxed = |file| Box::new(file) as Box<dyn BufRead>;
         match compression(path) {
             None => check(&mut file),
-            Some(Compression::Zstd) => check(&mut zstd::Decoder::with_buffer(file)?),
-            Some(Compression::Gzip) => check(&mut flate2::bufread::GzDecoder::new(file)),
-            Some(Compression::Bzip2) => check(&mut bzip2::bufread::BzDecoder::new(file)),
-            Some(Compression::Xz) => check(&mut lzma_rust2::XzReader::new(file, false)),
-            Some(Compression::Zip) => check(&mut zip::ZipArchive::new(file)?.by_index(0)?),
+            Some(Compression::Zstd) => check(&mut zstd::Decoder::with_buffer(boxed(file))?),
+            Some(Compression::Gzip) => check(&mut flate2::bufread::GzDecoder::new(boxed(file))),
+            Some(Compression::Bzip2) => check(&mut bzip2::bufread::BzDecoder::new(boxed(file))),
+            Some(Compression::Xz) => check(&mut lzma_rust2::XzReader::new(boxed(file), false)),
+            Some(Compression::Zip) => check(&mut zip::ZipArchive::new(&mut file as &mut dyn ReadSeek)?.by_index(0)?),
         }
     }
 }

@@ -173,6 +173,23 @@ fn joined_zips_are_all_read() {
 }
 
 #[test]
+fn a_self_extracting_zip_is_read_and_any_other_program_is_not() {
+    // Its code has the signatures that it looks for.
+    let program = [&b"MZ\x90\0"[..], &[0; 60], b"PK\x03\x04PK\x05\x06", &[0; 5000]].concat();
+    // The offsets count from the start of the archive, or of the file.
+    let appended = [program.clone(), zip(&[("a.pgn", b"1. a4 *")])].concat();
+    let mut adjusted = zip::ZipWriter::new(written(Cursor::new(Vec::new()), &program));
+    adjusted.start_file("a.pgn", zip::write::SimpleFileOptions::default()).unwrap();
+    let adjusted = written(adjusted, b"1. a4 *").finish().unwrap().into_inner();
+    let nested = zip(&[("setup.exe", &program), ("games.exe", &appended)]);
+    for bytes in [appended, adjusted, nested] {
+        assert_eq!(outcome(bytes), ("a4".to_owned(), String::new()));
+    }
+    let (games, error) = outcome(program);
+    assert!(games.is_empty() && error.contains("a program with no whole zip archive"), "{games}: {error}");
+}
+
+#[test]
 fn a_cut_zip_that_was_written_to_a_pipe_is_read_up_to_the_cut() {
     let games = random_games(12, 200);
     for method in [zip::CompressionMethod::Deflated, zip::CompressionMethod::Stored] {
