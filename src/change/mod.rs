@@ -164,7 +164,7 @@ impl Plan {
         })?;
         for &source in &self.forgotten_sources {
             for (id, _) in database.rejects_of(source)? {
-                database.reject_after(id - 1)?.iter().try_for_each(|reject| save(reject.to_pgn()))?;
+                database.reject(id)?.iter().try_for_each(|reject| save(reject.to_pgn()))?;
             }
         }
         // A file that is new has no full path of its own yet.

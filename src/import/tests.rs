@@ -203,6 +203,19 @@ fn databases_merge_without_doubling_and_pass_their_edits_on() {
 }
 
 #[test]
+fn a_database_passes_on_the_correction_of_a_game_with_two_sources() {
+    let (mut ours, mut theirs) = (Scratch::new(), Scratch::new());
+    let (path, options) = (theirs.path().to_owned(), ImportOptions::default());
+    for source in ["live", "copy"] {
+        theirs.import_text(&game(1, "1. e4 e5 *"), Some(source));
+    }
+    ours.import([&path], &options, &()).unwrap();
+    theirs.import_text(&game(1, "1. e4 e5 2. Nf3 1-0"), Some("live"));
+    assert_eq!(ours.import([&path], &options, &()).unwrap(), Imported { updated: 1, ..Imported::default() });
+    assert_eq!(ours.game_at(1).unwrap(), theirs.game_at(1).unwrap());
+}
+
+#[test]
 fn another_game_of_the_same_players_does_not_clear_a_reject() {
     let mut scratch = Scratch::new();
     let dated = |date: &str, moves: &str| format!("[Date \"{date}\"]\n{}", game(1, moves));

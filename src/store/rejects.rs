@@ -41,25 +41,33 @@ impl Reject {
     }
 
     pub(super) fn checksum(&self) -> i32 {
-        let lines = format!("{} {} {:?}", self.line, self.first_line, serde_json::json!(self.topic).as_str());
+        self.checksum_with_topic(serde_json::json!(self.topic).as_str())
+    }
+
+    fn checksum_with_topic(&self, topic: Option<&str>) -> i32 {
+        let lines = format!("{} {} {topic:?}", self.line, self.first_line);
         checksum(&[&self.source, &lines, self.game.as_deref().unwrap_or_default(), &self.reason, &self.text])
     }
 }
 
-/// A row, and its checksum as stored.
+/// A row, and a checksum that equals [`Reject::checksum`] if the row is sound.
 pub(super) fn read_reject(row: &rusqlite::Row) -> rusqlite::Result<(Reject, i32)> {
+    let topic: String = row.get("topic")?;
     let reject = Reject {
         id: row.get::<_, i64>("id")? as u64,
         source: row.get("file")?,
         line: row.get::<_, i64>("line")? as u64,
         first_line: row.get::<_, i64>("first_line")? as u64,
         game: row.get("game")?,
-        topic: serde_json::from_value(row.get::<_, String>("topic")?.into()).unwrap_or(Topic::File),
+        topic: serde_json::from_value(topic.as_str().into()).unwrap_or(Topic::File),
         reason: row.get("reason")?,
         // Damaged text is still worth keeping.
         text: String::from_utf8_lossy(row.get_ref("text")?.as_bytes()?).into_owned(),
     };
-    Ok((reject, row.get("checksum")?))
+    // A later release may have topics that this one does not know.
+    let stored = row.get("checksum")?;
+    let checksum = if stored == reject.checksum_with_topic(Some(&topic)) { reject.checksum() } else { stored };
+    Ok((reject, checksum))
 }
 
 impl Database {
@@ -145,4 +153,15 @@ impl Writer<'_> {
     pub(crate) fn remove_reject(&mut self, id: u64) -> Result<()> {
         self.delete_rows(Table::Rejects, "id = ?", [id as i64])
     }
+}
+
+#[test]
+fn a_topic_from_a_later_release_is_no_damage() {
+    let mut scratch = crate::testing::Scratch::new();
+    scratch.import_text("[White \"Orlwick, T\"]\n\n1. e4 e5 2. Ke3 *", None);
+    let reject = scratch.reject(1).unwrap().unwrap();
+    scratch.execute("UPDATE rejects SET topic = 'new-topic'", []).unwrap();
+    assert!(matches!(scratch.reject(1), Err(Error::Damaged(_))));
+    scratch.execute("UPDATE rejects SET checksum = ?", [reject.checksum_with_topic(Some("new-topic"))]).unwrap();
+    assert_eq!(scratch.reject(1).unwrap(), Some(Reject { topic: Topic::File, ..reject }));
 }

@@ -57,19 +57,7 @@ impl GivenFingerprints {
     pub(crate) fn of(&mut self, database: &Database, row: Row) -> Result<u64> {
         let id = row.id();
         if !(self.first..self.first + self.texts.len() as u64).contains(&id) {
-            let last = database.number("SELECT max(id) FROM game_rows", [])? as Id;
-            (self.first, self.texts) = (id, vec![0; Self::WINDOW.min(last.saturating_sub(id) + 1) as usize]);
-            let merged = database.merged_games()?;
-            for supplies in database.select("SELECT id FROM supplies ORDER BY id", [], |row| row.get(0))? {
-                for Supply { fingerprint, game } in database.supplies(supplies)?.1 {
-                    let place = merged.kept(game).wrapping_sub(id) as usize;
-                    self.texts
-                        .get_mut(place)
-                        .filter(|text| **text == 0)
-                        .into_iter()
-                        .for_each(|text| *text = fingerprint);
-                }
-            }
+            self.load_from(database, id)?;
         }
         Ok(match self.texts[(id - self.first) as usize] {
             0 => row.fingerprint(),
@@ -78,6 +66,24 @@ impl GivenFingerprints {
             }
             text => text,
         })
+    }
+
+    /// Finds the first text that stands for each game's present version.
+    fn load_from(&mut self, database: &Database, first: Id) -> Result<()> {
+        let last = database.number("SELECT max(id) FROM game_rows", [])? as Id;
+        (self.first, self.texts) = (first, vec![0; Self::WINDOW.min(last.saturating_sub(first) + 1) as usize]);
+        let (merged, corrected) = (database.merged_games()?, database.corrected_texts()?);
+        for row in database.all_supply_rows()? {
+            for Supply { fingerprint, game } in database.supplies(row)?.1 {
+                let id = merged.kept(game);
+                if let Some(text @ 0) = self.texts.get_mut(id.wrapping_sub(first) as usize)
+                    && !corrected.contains(&(id, fingerprint))
+                {
+                    *text = fingerprint;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -201,6 +207,10 @@ impl Database {
         found.ok_or_else(|| Error::Damaged("the record of what has been imported cannot be read".to_owned()))
     }
 
+    fn all_supply_rows(&self) -> Result<Vec<i64>> {
+        self.select("SELECT id FROM supplies ORDER BY id", [], |row| row.get(0))
+    }
+
     fn supply_rows(&self, source: Option<SourceId>) -> Result<Vec<i64>> {
         self.select("SELECT id FROM supplies WHERE source = ? ORDER BY id", [source], |row| row.get(0))
     }
@@ -293,7 +303,7 @@ impl Writer<'_> {
         self.write_supplies()?;
         let (database, mut all) =
             (self.database(), SuppliedGames { in_memory: HashMap::default(), max_bytes, overflow: None });
-        for id in database.select("SELECT id FROM supplies ORDER BY id", [], |row| row.get(0))? {
+        for id in database.all_supply_rows()? {
             let (source, supplies) = database.supplies(id)?;
             let is_wanted =
                 |supply: &Supply| supply.game > 0 && only.is_none_or(|only| only.contains(&supply.fingerprint));

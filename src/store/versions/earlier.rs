@@ -3,6 +3,8 @@
 //! A row belongs to one text, by its fingerprint. A text with no row stands for the game as it is now. The blob is the
 //! length of a [`VersionDigest`] as a varint, that digest, and the game (see `codec::game`). It is sealed.
 
+use foldhash::HashSet;
+
 use super::VersionDigest;
 use crate::game::Game;
 use crate::store::bytes::{Cursor, put_varint, seal, unseal};
@@ -52,6 +54,12 @@ impl Database {
 
     pub(crate) fn has_earlier_versions(&self, game: Id) -> Result<bool> {
         Ok(self.number("SELECT 1 FROM earlier_versions WHERE game = ?", [game as i64])? == 1)
+    }
+
+    /// The games and fingerprints of the texts that another source has corrected.
+    pub(in crate::store) fn corrected_texts(&self) -> Result<HashSet<(Id, u64)>> {
+        let read = |row: &rusqlite::Row| Ok((row.get::<_, i64>(0)? as Id, row.get::<_, i64>(1)? as u64));
+        Ok(self.select("SELECT game, fingerprint FROM earlier_versions", [], read)?.into_iter().collect())
     }
 
     pub(in crate::store) fn games_with_earlier_versions(&self) -> Result<Vec<Id>> {

@@ -138,3 +138,10 @@ impl Writer<'_> {
         self.insert_row(Table::EditedGames, "(?, ?)", (id as i64, version.encode(id))).map(drop)
     }
 }
+
+/// A digest cannot be made again from the rows, so its hashes are file format, with the keys and move bits in them.
+#[test]
+fn a_digest_has_known_bytes() {
+    let game = Game::from_pgn("[White \"Orlwick, T\"] 1. e4! {Bold.} (1. d4 {Calm.}) e5 *", &()).unwrap();
+    assert_eq!(xxh3_64(&VersionDigest::of(&game).encode(7)), 16_543_817_868_300_634_126);
+}
