@@ -1,22 +1,22 @@
 //! The undo file, in which each change keeps the rows that it replaced. `undo.sql` is its schema.
 //!
 //! It lies beside the database, so that a copy of the database holds nothing that was deleted. A saved game
-//! is its source as a varint and its blob (see `codec::game`). Any other row is a list of values, each a byte
-//! for its type and then a varint or a length and bytes. Both are sealed.
+//! is its source as a varint and its blob (see `codec::game`). Any other row is a list of [`values`]. Both are sealed.
+
+mod restore;
+mod values;
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
-use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, OptionalExtension, Params};
 use serde::Serialize;
 use strum::{IntoStaticStr, VariantArray};
 
-use super::bytes::{Cursor, put_varint, seal, unseal};
+use super::bytes::{put_varint, seal};
 use super::codec::game;
 use super::writer::SAFE_WRITING;
 use super::{Database, Id, PATIENCE, Row, Writer};
-use crate::diagnostics::{Progress, check_cancelled};
 use crate::game::GameId;
 use crate::{Error, Result};
 
@@ -39,9 +39,6 @@ pub(super) enum Table {
     Sources,
     Supplies,
 }
-
-/// Takes a saved row's id, and its bytes unless the change made that row.
-type RowVisitor<'a> = dyn FnMut(i64, Option<&[u8]>) -> Result<()> + 'a;
 
 /// Names one change to one database.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -81,45 +78,15 @@ pub(super) struct UndoLog {
     has_rows: bool,
 }
 
-fn encode_values(row: &rusqlite::Row) -> rusqlite::Result<Vec<u8>> {
-    let mut blob = Vec::new();
-    for column in 0..row.as_ref().column_count() {
-        let (kind, number, bytes) = match row.get_ref(column)? {
-            ValueRef::Integer(number) => (b'i', number as u64, &[][..]),
-            ValueRef::Text(bytes) => (b't', bytes.len() as u64, bytes),
-            ValueRef::Blob(bytes) => (b'b', bytes.len() as u64, bytes),
-            _ => (b'n', 0, &[][..]),
-        };
-        blob.push(kind);
-        put_varint(&mut blob, number);
-        blob.extend(bytes);
-    }
-    Ok(blob)
-}
-
-fn decode_values(blob: &[u8]) -> Option<Vec<Value>> {
-    let (mut blob, mut values) = (Cursor(blob), Vec::new());
-    while let Some(kind) = blob.byte() {
-        let number: u64 = blob.varint()?;
-        values.push(match kind {
-            b'i' => Value::Integer(number as i64),
-            b't' => Value::Text(String::from_utf8_lossy(blob.take(number as usize)?).into_owned()),
-            b'b' => Value::Blob(blob.take(number as usize)?.to_vec()),
-            _ => Value::Null,
-        });
-    }
-    Some(values)
-}
-
 impl UndoLog {
-    /// Saves a row, unless this change has saved it before. Says whether it had not.
+    /// Saves a row, unless this change has saved it before. Returns whether it was saved now.
     fn save(&mut self, table: &str, row: i64, data: Option<Vec<u8>>) -> Result<bool> {
         self.has_rows = true;
         let values = (self.record.row, table, row, data.map(|data| seal(data, row as u64)));
         Ok(self.file.prepare_cached("INSERT OR IGNORE INTO saved_rows VALUES (?, ?, ?, ?)")?.execute(values)? > 0)
     }
 
-    /// Saves a game's row before it is replaced, or if it does not `stay`, deleted.
+    /// Saves a game's row before it is replaced (`stays`) or deleted.
     pub(super) fn save_game(&mut self, id: Id, old: Option<Row>, stays: bool) -> Result<()> {
         if id > self.record.last_game {
             self.record.added = self.record.added.saturating_sub(u64::from(!stays));
@@ -151,7 +118,7 @@ impl UndoLog {
     }
 }
 
-/// The changes that stand, the last first.
+/// The changes that have not been undone, the last first.
 fn chain(file: &Connection, mut token: i64, limit: usize) -> Result<Vec<ChangeRecord>> {
     let read = |row: &rusqlite::Row| {
         let count = |name| row.get::<_, i64>(name).map(|count| count as u64);
@@ -206,7 +173,7 @@ impl Database {
             if is_empty && create {
                 // It is as private as the database.
                 std::fs::set_permissions(&path, self.path.metadata()?.permissions())?;
-                let schema = include_str!("undo.sql");
+                let schema = include_str!("../undo.sql");
                 file.execute_batch(&format!(
                     "PRAGMA auto_vacuum = FULL; BEGIN; {schema} PRAGMA application_id = {APPLICATION_ID}; COMMIT"
                 ))?;
@@ -289,7 +256,7 @@ impl Writer<'_> {
         let mut select = connection.prepare_cached(&format!("SELECT * FROM {table} WHERE {condition}"))?;
         let mut rows = select.query(params)?;
         while let Some(row) = rows.next()? {
-            undo.save(table, row.get(0)?, Some(encode_values(row)?))?;
+            undo.save(table, row.get(0)?, Some(values::encode(row)?))?;
         }
         Ok(())
     }
@@ -304,63 +271,6 @@ impl Writer<'_> {
         let table = <&str>::from(table);
         let id = self.database().execute(&format!("INSERT INTO {table} VALUES {values}"), params)?;
         self.undo.as_mut().map_or(Ok(false), |undo| undo.save(table, id, None)).map(|_| id)
-    }
-
-    /// Takes back the last change that stands, commits, and returns what the change was.
-    pub(crate) fn undo_last_change(mut self) -> Result<Option<ChangeRecord>> {
-        let database = self.database();
-        let Some(file) = database.open_undo_file(false)? else { return Ok(None) };
-        let standing = chain(&file, database.last_change()?, MAX_CHANGES)?;
-        let Some((change, earlier)) = standing.split_first() else { return Ok(None) };
-        let (observer, total, mut done) = (self.observer, change.added + change.changed + change.removed, 0);
-        let mut count_game = || {
-            done += 1;
-            if done % 1024 == 0 {
-                observer.progress(Progress::of_games(done, total.max(done)));
-            }
-            check_cancelled(observer)
-        };
-        while let last @ 1.. =
-            database.number("SELECT max(id) FROM game_rows WHERE id > ?", [change.last_game as i64])?
-        {
-            database.forget_evaluations(last as Id)?;
-            self.set_row(last as Id, None).and_then(|()| count_game())?;
-        }
-        let damaged = || Error::open(&database.undo_path(), "this undo file is damaged");
-        let mut select = file.prepare("SELECT row, data FROM saved_rows WHERE change = ? AND source_table = ?")?;
-        let mut each_saved = |table: &str, visit: &mut RowVisitor| {
-            let mut rows = select.query((change.row, table))?;
-            while let Some(row) = rows.next()? {
-                let (id, data): (i64, Option<Vec<u8>>) = (row.get(0)?, row.get(1)?);
-                visit(id, data.as_ref().map(|data| unseal(data, id as u64).ok_or_else(damaged)).transpose()?)?;
-            }
-            Ok::<_, Error>(())
-        };
-        each_saved(GAMES, &mut |id, data| {
-            let mut blob = Cursor(data.unwrap_or_default());
-            let (source, game) = blob.varint().zip(game::decode(blob.0)).ok_or_else(damaged)?;
-            self.set_row(id as Id, Some((source, &game))).and_then(|()| count_game())
-        })?;
-        for table in Table::VARIANTS.iter().map(<&str>::from) {
-            // All go before any comes back, since two may share a unique value.
-            each_saved(table, &mut |id, _| {
-                database.execute(&format!("DELETE FROM {table} WHERE id = ?"), [id]).map(drop)
-            })?;
-            each_saved(table, &mut |_, data| {
-                let Some(data) = data else { return Ok(()) };
-                let values = decode_values(data).ok_or_else(damaged)?;
-                let sql = format!("INSERT INTO {table} VALUES ({})", vec!["?"; values.len()].join(", "));
-                database.execute(&sql, rusqlite::params_from_iter(values)).map(drop)
-            })?;
-        }
-        // What a file held may have been learnt since, without a record.
-        database.execute("UPDATE sources SET digest = NULL WHERE digest IS NOT NULL", [])?;
-        database.execute("UPDATE counters SET last_change = ?", [change.parent])?;
-        self.end_transaction()?;
-        // Should this fail, the next change deletes the record.
-        let _ = file.execute_batch("BEGIN").map(|()| prune(&file, earlier).map(|()| file.execute_batch("COMMIT")));
-        self.tidy_or_warn();
-        Ok(Some(change.clone()))
     }
 
     /// Deletes the undo file.
