@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::likeness::{LONG, PositionKeys, UNIQUE, with_players};
+use super::likeness::{LONG_PLIES, PositionKeys, UNIQUE_PLIES, with_players};
 use crate::Result;
 use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::game::{Date, GameId};
@@ -20,59 +20,60 @@ use crate::store::{Database, Mainline};
 const CROWDED: usize = 256;
 
 /// Where a game ends.
-struct End {
+struct GameEnd {
     key: u64,
-    /// Its place in the census.
+    /// Its place among the selected games.
     game: u32,
-    kind: Kind,
+    kind: EndKind,
 }
 
 /// The key of any but a long game covers its players' surnames too.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum EndKind {
     /// Too short to be taken for the start of another.
     Short,
     Long,
+    /// Long, and in a position where more than [`CROWDED`] games end.
     Crowded,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Header {
+struct Pairing {
     players: [SpellingId; 2],
     date: Date,
 }
 
 /// Every selected game, by its place in import order.
 #[derive(Default)]
-struct Census {
+struct SelectedGames {
     ids: Vec<GameId>,
-    headers: Vec<Header>,
+    pairings: Vec<Pairing>,
     /// Each player's `Name::signature` and `Name::surname_key`.
     players: HashMap<SpellingId, (u64, u64)>,
 }
 
-impl Census {
-    fn new(database: &Database, selection: &Selection) -> Result<Census> {
-        let mut census = Census::default();
+impl SelectedGames {
+    fn new(database: &Database, selection: &Selection) -> Result<SelectedGames> {
+        let mut selected = SelectedGames::default();
         selection.each_pairing(|id, players, date| {
-            census.ids.push(id);
-            census.headers.push(Header { players, date });
+            selected.ids.push(id);
+            selected.pairings.push(Pairing { players, date });
         })?;
         database.each_spelling(|id, name| {
             let spelling = Name::new(name);
-            census.players.insert(id, (spelling.signature(), spelling.surname_key()));
+            selected.players.insert(id, (spelling.signature(), spelling.surname_key()));
         })?;
-        Ok(census)
+        Ok(selected)
     }
 
     fn players_of(&self, game: u32) -> [(u64, u64); 2] {
-        self.headers[game as usize].players.map(|id| self.players.get(&id).copied().unwrap_or_default())
+        self.pairings[game as usize].players.map(|id| self.players.get(&id).copied().unwrap_or_default())
     }
 
     /// A quick test that passes all that `ComparableGame::judge` would call duplicate or doubtful.
     fn may_match(&self, a: u32, b: u32, ply: usize) -> bool {
-        let [year, other] = [a, b].map(|game| self.headers[game as usize].date.year());
-        (year.zip(other).is_none_or(|(year, other)| year == other) || ply >= UNIQUE)
+        let [year, other] = [a, b].map(|game| self.pairings[game as usize].date.year());
+        (year.zip(other).is_none_or(|(year, other)| year == other) || ply >= UNIQUE_PLIES)
             && self.players_of(a).iter().zip(self.players_of(b)).all(|(a, b)| a.0 & b.0 != 0)
     }
 }
@@ -114,9 +115,9 @@ impl Bloom {
 }
 
 /// Disjoint sets, each known by its least member.
-struct Sets(Vec<u32>);
+struct DisjointSets(Vec<u32>);
 
-impl Sets {
+impl DisjointSets {
     fn root(&mut self, mut member: u32) -> u32 {
         while self.0[member as usize] != member {
             self.0[member as usize] = self.0[self.0[member as usize] as usize];
@@ -138,58 +139,58 @@ pub(super) fn clusters(
     filter: &Filter,
     observer: &dyn Observer,
 ) -> Result<(u64, Vec<Vec<GameId>>)> {
-    let census = Census::new(database, &Selection::new(database, filter, observer)?)?;
-    let games = census.ids.len();
+    let selected = SelectedGames::new(database, &Selection::new(database, filter, observer)?)?;
+    let games = selected.ids.len();
     let report = |replayed: usize| {
         observer.progress(Progress::of_games(replayed as u64 / 2, games as u64));
         check_cancelled(observer)
     };
 
-    let by_players = |key, game| with_players(key, census.players_of(game).map(|player| player.1));
-    let mut ends: Vec<End> = Vec::with_capacity(games);
+    let by_players = |key, game| with_players(key, selected.players_of(game).map(|player| player.1));
+    let mut ends: Vec<GameEnd> = Vec::with_capacity(games);
     let end = |game, mainline: &Mainline, ends: &mut Vec<_>| {
         let (plies, key) = walk(mainline, |_, _| {})?;
-        let kind = if plies < LONG { Kind::Short } else { Kind::Long };
-        ends.push(End { key: if plies < LONG { by_players(key, game) } else { key }, game, kind });
+        let kind = if plies < LONG_PLIES { EndKind::Short } else { EndKind::Long };
+        ends.push(GameEnd { key: if plies < LONG_PLIES { by_players(key, game) } else { key }, game, kind });
         Ok(())
     };
-    database.replay_mainlines(&census.ids, end, |some, done| {
+    database.replay_mainlines(&selected.ids, end, |some, done| {
         ends.extend(some);
         report(done)
     })?;
     ends.par_sort_unstable_by_key(|end| end.key);
     let mut crowded = HashSet::default();
     for same in
-        ends.chunk_by_mut(|a, b| a.key == b.key).filter(|same| same.len() > CROWDED && same[0].kind == Kind::Long)
+        ends.chunk_by_mut(|a, b| a.key == b.key).filter(|same| same.len() > CROWDED && same[0].kind == EndKind::Long)
     {
         crowded.insert(same[0].key);
-        same.iter_mut().for_each(|end| (end.key, end.kind) = (by_players(end.key, end.game), Kind::Crowded));
+        same.iter_mut().for_each(|end| (end.key, end.kind) = (by_players(end.key, end.game), EndKind::Crowded));
     }
-    let header = |game: u32| census.headers[game as usize];
-    ends.par_sort_unstable_by(|a, b| a.key.cmp(&b.key).then_with(|| header(a.game).cmp(&header(b.game))));
-    let mut sets = Sets((0..games as u32).collect());
+    let pairing = |game: u32| selected.pairings[game as usize];
+    ends.par_sort_unstable_by(|a, b| a.key.cmp(&b.key).then_with(|| pairing(a.game).cmp(&pairing(b.game))));
+    let mut sets = DisjointSets((0..games as u32).collect());
     // One game stands for all that are like it, or a thousand copies would make a million pairs.
     ends.dedup_by(|end, first| {
-        let alike = end.key == first.key && (end.kind != Kind::Long || header(end.game) == header(first.game));
+        let alike = end.key == first.key && (end.kind != EndKind::Long || pairing(end.game) == pairing(first.game));
         alike.then(|| sets.join(end.game, first.game)).is_some()
     });
-    ends.retain(|end| end.kind != Kind::Short);
+    ends.retain(|end| end.kind != EndKind::Short);
 
     let bloom = Bloom::new(ends.len(), ends.iter().map(|end| end.key).chain(crowded.iter().copied()));
     let pairs = |game, mainline: &Mainline, pairs: &mut Vec<_>| {
         let look_up = |ply, key| {
-            if ply >= LONG && bloom.may_have(key) {
+            if ply >= LONG_PLIES && bloom.may_have(key) {
                 let key = if crowded.contains(&key) { by_players(key, game) } else { key };
                 let ending = ends[ends.partition_point(|end| end.key < key)..].iter().take_while(|end| end.key == key);
-                let fits = |end: &&End| {
-                    end.game != game && (end.kind == Kind::Crowded || census.may_match(game, end.game, ply))
+                let fits = |end: &&GameEnd| {
+                    end.game != game && (end.kind == EndKind::Crowded || selected.may_match(game, end.game, ply))
                 };
                 pairs.extend(ending.filter(fits).map(|end| (game, end.game)));
             }
         };
         walk(mainline, look_up).map(drop)
     };
-    database.replay_mainlines(&census.ids, pairs, |some, done| {
+    database.replay_mainlines(&selected.ids, pairs, |some, done| {
         some.into_iter().for_each(|(a, b)| sets.join(a, b));
         report(games + done)
     })?;
@@ -199,7 +200,7 @@ pub(super) fn clusters(
     joined.par_sort_unstable();
     let ids = |set: &[(u32, u32)]| {
         let places = std::iter::once(set[0].0).chain(set.iter().map(|member| member.1));
-        places.map(|game| census.ids[game as usize]).collect()
+        places.map(|game| selected.ids[game as usize]).collect()
     };
     Ok((games as u64, joined.chunk_by(|a, b| a.0 == b.0).map(ids).collect()))
 }

@@ -38,7 +38,7 @@ pub(super) fn identifies(tag: &str) -> bool {
 }
 
 /// A value without what files add at will: case, spaces, leading zeros and an increment of nothing.
-pub(super) fn plain(value: &str) -> String {
+pub(super) fn normalized(value: &str) -> String {
     fold(value.trim().trim_end_matches("+0").trim_start_matches('0'))
 }
 
@@ -50,7 +50,7 @@ pub(super) fn host(text: &str) -> Option<&str> {
 pub(super) fn of_tags(ours: &Tags, theirs: &Tags) -> Option<&'static str> {
     let both = |tag| known(ours, tag).zip(known(theirs, tag));
     // Two sites may each have a page for one game.
-    let differ = |(a, b): (&str, &str)| a != b && host(a) == host(b) && plain(a) != plain(b);
+    let differ = |(a, b): (&str, &str)| a != b && host(a) == host(b) && normalized(a) != normalized(b);
     if !dates_fit(ours, theirs) {
         Some("the dates differ")
     } else if both("Round").is_some_and(|(a, b)| !rounds_fit(a, b)) {
@@ -87,7 +87,7 @@ fn dates_fit(ours: &Tags, theirs: &Tags) -> bool {
         let text =
             known(tags, "OriginalDate").or_else(|| known(tags, "Date").filter(|date| Date::from_pgn(date).is_none()));
         text.filter(|_| tags.date().day().is_none())
-            .map(|text| words(&fold(text)).into_iter().map(plain).collect::<Vec<_>>())
+            .map(|text| words(&fold(text)).into_iter().map(normalized).collect::<Vec<_>>())
     };
     [Date::year, Date::month, Date::day].iter().all(|part| part(a).zip(part(b)).is_none_or(|(a, b)| a == b))
         && unread(ours).zip(unread(theirs)).is_none_or(|(a, b)| a == b)

@@ -48,7 +48,7 @@ fn ids_from(database: &Database, source: &str) -> Result<Vec<Id>> {
 /// # Errors
 /// As for [`Database::search`].
 pub fn delete(selection: &Selection, scope: Scope, description: &str) -> Result<(Plan, Deleted)> {
-    let (database, mut ids) = (selection.database(), selection.ids()?);
+    let (database, ids) = (selection.database(), selection.ids()?);
     let (sources, selected) = (database.sources()?, ids.len() as u64);
     let forgotten: Vec<SourceId> = match scope {
         Scope::Games => Vec::new(),
@@ -58,7 +58,7 @@ pub fn delete(selection: &Selection, scope: Scope, description: &str) -> Result<
     };
     let is_forgotten: foldhash::HashSet<_> = forgotten.iter().copied().collect();
     let mut plan = Plan::new(database, "delete", description)?;
-    for id in std::mem::take(&mut ids) {
+    for id in ids {
         let stays = matches!(scope, Scope::Sources(_))
             && database.sources_of(id)?.iter().any(|source| !is_forgotten.contains(source));
         if !stays {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use serde::Serialize;
+use strum::IntoStaticStr;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::conflict::{self, has_words, known};
@@ -12,26 +12,22 @@ use crate::names::Name;
 use crate::rules::{Color, Move, Position};
 
 /// The plies that make a prefix long. Below this, only the very same moves count.
-pub(super) const LONG: usize = 20;
+pub(crate) const LONG_PLIES: usize = 20;
 /// Draws are often agreed in known positions up to about here.
-const THEORY: usize = 40;
-/// Two players hardly ever go this far twice.
-pub(super) const UNIQUE: usize = 60;
+const THEORY_PLIES: usize = 40;
+/// Two players hardly ever repeat a game of this many plies.
+pub(crate) const UNIQUE_PLIES: usize = 60;
 
 /// How a copy's moves stand to those of the game that is kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(into = "&str")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Reason {
+    #[strum(serialize = "same moves")]
     SameMoves,
     Truncated,
     Transposed,
+    #[strum(serialize = "transposed and truncated")]
     TransposedAndTruncated,
-}
-
-impl From<Reason> for &str {
-    fn from(reason: Reason) -> &'static str {
-        ["same moves", "truncated", "transposed", "transposed and truncated"][reason as usize]
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +87,7 @@ impl ComparableGame {
     ) -> crate::Result<u64> {
         let bytes: Vec<_> = moves.iter().map(|m| m.bits().to_le_bytes()).collect();
         let key = xxh3_64_with_seed(bytes.as_flattened(), start.key().0);
-        if moves.len() >= LONG {
+        if moves.len() >= LONG_PLIES {
             return Ok(key);
         }
         Ok(with_players(key, players(&tags()?).map(|player| player.surname_key())))
@@ -121,13 +117,13 @@ impl ComparableGame {
     }
 
     /// Whether the two differ at most in their notes.
-    pub(super) fn is_twin(&self, other: &ComparableGame) -> bool {
+    pub(super) fn differs_only_in_notes(&self, other: &ComparableGame) -> bool {
         self.moves() == other.moves() && self.game.start == other.game.start && self.game.tags == other.game.tags
     }
 
     /// Judges a `copy` that is no longer than this game.
     pub(super) fn judge(&self, copy: &ComparableGame) -> Verdict {
-        if self.is_twin(copy) {
+        if self.differs_only_in_notes(copy) {
             // With no moves and no names, as in the prose chapters of a study, the notes are all there is.
             let is_blank = self.moves().is_empty() && self.players().iter().all(Name::is_anonymous);
             let same = if is_blank {
@@ -142,37 +138,39 @@ impl ComparableGame {
         let decisive =
             [self, copy].iter().any(|one| matches!(one.game.result(), Outcome::WhiteWins | Outcome::BlackWins));
         // Whether the moves by themselves all but identify the game.
-        let telling = shared >= UNIQUE || shared >= LONG && same_end && decisive;
-        if !self.players_fit(copy, telling, shared) {
+        let moves_identify = shared >= UNIQUE_PLIES || shared >= LONG_PLIES && same_end && decisive;
+        if !self.players_fit(copy, moves_identify, shared) {
             return Verdict::Different;
         }
         let clocks = || conflict::clocks_differ(&self.game, &copy.game).then_some("the clocks differ");
         if let Some(conflict) = conflict::of_tags(&self.game.tags, &copy.game.tags).or_else(clocks) {
-            return if telling { Verdict::Doubtful(conflict) } else { Verdict::Different };
+            return if moves_identify { Verdict::Doubtful(conflict) } else { Verdict::Different };
         }
         let (date, other_date) = (self.game.date(), copy.game.date());
         let same_day = date == other_date && date.day().is_some();
         let same_round = self.both(copy, "Round").is_some();
         let words_fit = |(a, b)| has_words(a, b) || has_words(b, a);
         let same_occasion = match ["Event", "Site"].map(|tag| self.both(copy, tag).map(words_fit)) {
-            [Some(false), site] => same_round && site == Some(true) || same_day && (same_round || shared >= THEORY),
+            [Some(false), site] => {
+                same_round && site == Some(true) || same_day && (same_round || shared >= THEORY_PLIES)
+            }
             [event, Some(false)] => same_round && event == Some(true) || same_day,
             _ => true,
         };
-        if !(telling || same_occasion) {
-            return if shared >= THEORY { Verdict::Doubtful("the events differ") } else { Verdict::Different };
+        if !(moves_identify || same_occasion) {
+            return if shared >= THEORY_PLIES { Verdict::Doubtful("the events differ") } else { Verdict::Different };
         }
         // Online, two players repeat a short game, and only their ratings have moved.
         let rating_differs =
             |color| self.game.tags.rating(color).zip(copy.game.tags.rating(color)).is_some_and(|(a, b)| a != b);
-        if shared < LONG && !same_round && Color::ALL.into_iter().any(rating_differs) {
+        if shared < LONG_PLIES && !same_round && Color::ALL.into_iter().any(rating_differs) {
             return Verdict::Different;
         }
         let is_transposed = matches!(reason, Reason::Transposed | Reason::TransposedAndTruncated);
         if is_transposed && doubts(&copy.game).count() < doubts(&self.game).count() {
             return Verdict::Doubtful("the shorter copy may be a correction");
         }
-        let short_draw = shared < THEORY && copy.game.result() == Outcome::Draw;
+        let short_draw = shared < THEORY_PLIES && copy.game.result() == Outcome::Draw;
         if reason != Reason::SameMoves && short_draw && !same_round && !same_day {
             return Verdict::Doubtful("a short draw with no round or day may be another game");
         }
@@ -186,18 +184,19 @@ impl ComparableGame {
             None
         } else if self.moves() == copy.moves() {
             Some((Reason::SameMoves, plies))
-        } else if plies < LONG {
+        } else if plies < LONG_PLIES {
             None
         } else if self.moves().starts_with(copy.moves()) {
             Some((Reason::Truncated, plies))
         } else {
-            let ply = self.keys().iter().rposition(|&key| key == copy.keys()[plies]).filter(|&ply| ply >= LONG)?;
+            let ply =
+                self.keys().iter().rposition(|&key| key == copy.keys()[plies]).filter(|&ply| ply >= LONG_PLIES)?;
             let reason = if ply == self.moves().len() { Reason::Transposed } else { Reason::TransposedAndTruncated };
             Some((reason, ply.min(plies)))
         }
     }
 
-    fn players_fit(&self, other: &ComparableGame, telling: bool, shared: usize) -> bool {
+    fn players_fit(&self, other: &ComparableGame, moves_identify: bool, shared: usize) -> bool {
         let (ours, theirs) = (self.players(), other.players());
         let [our_names, their_names] = [self, other].map(|one| ["White", "Black"].map(|tag| one.game.tags.get(tag)));
         if our_names != their_names && our_names == [their_names[1], their_names[0]] {
@@ -211,10 +210,9 @@ impl ComparableGame {
                 Some((a, b)) => Some(a.trim() == b.trim()),
                 None if a.is_missing() || b.is_missing() => None,
                 // One `NN` in a simultaneous display is not the next.
-                None if a.is_anonymous() || b.is_anonymous() => {
-                    (shared < THEORY).then(|| a.is_anonymous() == b.is_anonymous() && self.moves() == other.moves())
-                }
-                None => Some(a.fits(b, telling)),
+                None if a.is_anonymous() || b.is_anonymous() => (shared < THEORY_PLIES)
+                    .then(|| a.is_anonymous() == b.is_anonymous() && self.moves() == other.moves()),
+                None => Some(a.fits(b, moves_identify)),
             }
         });
         let nameless = |players: &[Name; 2]| players.iter().all(Name::is_anonymous);
@@ -223,12 +221,12 @@ impl ComparableGame {
             // Lines of analysis share their moves as a matter of course.
             _ if nameless(ours) && nameless(theirs) => false,
             [Some(true), Some(true)] => true,
-            [None, None] => telling,
-            _ => shared >= LONG,
+            [None, None] => moves_identify,
+            _ => shared >= LONG_PLIES,
         }
     }
 
-    /// Whether a copy that fits the same game as this one may be the same as this one too.
+    /// Whether the tags and players of two copies of one game do not contradict each other.
     pub(super) fn allows(&self, other: &ComparableGame) -> bool {
         let mut pairs = self.players().iter().zip(other.players());
         conflict::of_tags(&self.game.tags, &other.game.tags).is_none()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::conflict::{host, identifies, is_unknown, known, plain};
+use super::conflict::{host, identifies, is_unknown, known, normalized};
 use super::likeness::ComparableGame;
 
 /// A record is compared with this many games at most.
@@ -26,13 +26,13 @@ pub(crate) struct LookAlikes {
     count: u32,
     fields: BTreeMap<String, Field>,
     /// The last game with each set of tags.
-    twins: HashMap<u64, u32>,
+    by_tags: HashMap<u64, u32>,
 }
 
 /// The fields in which a copy must agree if it has them, with hashes of the game's values.
 fn fields(game: &ComparableGame) -> Vec<(String, u64)> {
     let (tags, date) = (&game.game.tags, game.game.date());
-    let hash = |value: &str| xxh3_64(plain(value).as_bytes());
+    let hash = |value: &str| xxh3_64(normalized(value).as_bytes());
     let mut fields = Vec::new();
     for (side, name) in ["White", "Black"].into_iter().zip(game.players()).filter(|(_, name)| !name.is_anonymous()) {
         fields.push((side.to_owned(), name.surname_key()));
@@ -49,7 +49,7 @@ fn fields(game: &ComparableGame) -> Vec<(String, u64)> {
     fields
 }
 
-fn twin_key(game: &ComparableGame) -> u64 {
+fn tags_key(game: &ComparableGame) -> u64 {
     let mut hasher = Xxh3::new();
     game.game
         .tags
@@ -74,7 +74,7 @@ impl LookAlikes {
                 None => field.without.push(self.count),
             }
         }
-        self.twins.insert(twin_key(game), self.count);
+        self.by_tags.insert(tags_key(game), self.count);
         self.count += 1;
     }
 
@@ -89,7 +89,7 @@ impl LookAlikes {
         let fewest = fitting.min_by_key(|[with, without]| with.len() + without.len());
         let mut found = match fewest.filter(|[with, without]| with.len() + without.len() <= COMPARED) {
             Some(lists) => lists.concat(),
-            None => self.twins.get(&twin_key(copy)).copied().into_iter().collect(),
+            None => self.by_tags.get(&tags_key(copy)).copied().into_iter().collect(),
         };
         found.sort_unstable();
         found.into_iter().map(|place| place as usize).collect()

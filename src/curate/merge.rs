@@ -3,15 +3,15 @@
 use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::conflict::{has_words, identifies, is_unknown, known, plain};
+use super::conflict::{has_words, identifies, is_unknown, known, normalized};
 use crate::game::{Comment, Date, Game, Line, Note, RULES_TAG, Tags, limits};
 use crate::names::Name;
 use crate::rules::Key;
 
 /// Tags that describe one copy's own text or moves, and would be false of another.
 const OWN_TAGS: &[&str] = &["PlyCount", "CurrentPosition", "SourceLine", "FEN", "SetUp", "Variant"];
-/// A game takes no more copies once the tags that gather their values are this long together.
-const GATHERED_BYTES: usize = 4096;
+/// A game takes no more copies once the tags that list their values are this long together.
+const MAX_LIST_BYTES: usize = 4096;
 /// With more notes than this at one move, a new one is only looked up, and not compared with each.
 const CROWDED: usize = 32;
 
@@ -46,7 +46,7 @@ fn without_doubt(note: &Note) -> Option<Note> {
     }
 }
 
-/// A game that takes in its copies, each in time that does not grow with those before it.
+/// A game that takes in its copies. The time for one copy does not grow with the number of copies.
 pub(crate) struct Merger {
     pub game: Game,
     doubts: Vec<usize>,
@@ -61,16 +61,16 @@ impl Merger {
         Merger { doubts: doubts(&game).collect(), bytes: measure(&game.mainline).1, seen: HashSet::default(), game }
     }
 
-    /// Takes what a copy that is no longer has in its tags and notes. `None`, with nothing changed, if the result
-    /// could pass the limits of a game.
+    /// Takes the new tags and notes of a copy, which must not have more moves. `None`, with nothing changed, if the
+    /// result could pass the limits of a game.
     pub(crate) fn absorb(&mut self, copy: &Game) -> Option<Gains> {
         if self.game == *copy {
             return Some(Gains::default());
         }
         let (tags, (depth, bytes)) = (&self.game.tags, measure(&copy.mainline));
-        let gathered = tags.iter().filter(|(tag, _)| is_gathering(tag)).map(|(_, value)| value.len());
+        let list_lengths = tags.iter().filter(|(tag, _)| is_list_tag(tag)).map(|(_, value)| value.len());
         if tags.len() + copy.tags.len() > limits::TAGS
-            || gathered.sum::<usize>() > GATHERED_BYTES && *tags != copy.tags
+            || list_lengths.sum::<usize>() > MAX_LIST_BYTES && *tags != copy.tags
             || depth >= limits::NESTING
             || self.bytes + bytes > limits::TEXT_BYTES / 2
         {
@@ -162,7 +162,7 @@ fn measure(line: &Line) -> (usize, usize) {
 }
 
 /// Whether a tag holds a list of values from several copies.
-fn is_gathering(tag: &str) -> bool {
+fn is_list_tag(tag: &str) -> bool {
     tag == "Annotator" || tag.starts_with("Other")
 }
 
@@ -170,7 +170,7 @@ fn is_gathering(tag: &str) -> bool {
 fn says_all(tag: &str, fuller: &str, value: &str) -> bool {
     let parts = |date: Date| [date.year(), date.month(), date.day()];
     match (tag, Date::from_pgn(fuller).zip(Date::from_pgn(value))) {
-        _ if plain(fuller) == plain(value) => true,
+        _ if normalized(fuller) == normalized(value) => true,
         (_, Some((fuller, date))) => parts(date).iter().zip(parts(fuller)).all(|(a, b)| a.is_none() || *a == b),
         ("Round", _) => {
             fuller.split('.').filter(|part| *part != "?").count()
@@ -199,7 +199,7 @@ fn add_tags(ours: &mut Tags, theirs: &Tags, took_notes: bool) -> Vec<String> {
         let (name, value) = match known(ours, tag) {
             None => (tag.to_owned(), value.to_owned()),
             Some(own) if own == value || is_chosen || says_all(tag, own, value) => continue,
-            Some(own) if !is_gathering(tag) && says_all(tag, value, own) => (tag.to_owned(), value.to_owned()),
+            Some(own) if !is_list_tag(tag) && says_all(tag, value, own) => (tag.to_owned(), value.to_owned()),
             Some(_) => {
                 let is_list = tag.starts_with("Other") || tag == "Annotator" && took_notes;
                 let name = if is_list { tag.to_owned() } else { format!("Other{tag}") };

@@ -21,7 +21,7 @@ pub(crate) use conflict::is_unknown;
 pub use dedupe::{Deduped, dedupe};
 pub use delete::{Deleted, Scope, delete};
 pub use groups::{Finding, Member};
-pub(crate) use likeness::{ComparableGame, Reason};
+pub(crate) use likeness::{ComparableGame, LONG_PLIES, Reason, UNIQUE_PLIES};
 pub(crate) use lookalikes::{COMPARED, LookAlikes};
 pub(crate) use merge::{describes_one_copy, with_notes_of};
 pub(crate) use original::Original;

@@ -44,7 +44,9 @@ impl Original {
         let (mut fitting, mut doubt) = (Vec::new(), None);
         for (index, original) in originals.rev() {
             match original.kept.judge(copy) {
-                Verdict::Duplicate(reason) if original.kept.is_twin(copy) => return Some((index, Ok(reason))),
+                Verdict::Duplicate(reason) if original.kept.differs_only_in_notes(copy) => {
+                    return Some((index, Ok(reason)));
+                }
                 Verdict::Duplicate(reason)
                     if original.merged_tags.as_ref().is_none_or(|merged| merged.allows(copy)) =>
                 {

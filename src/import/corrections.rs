@@ -1,20 +1,18 @@
 //! A game that was finished or corrected in its source replaces its earlier version.
 //!
-//! When a source has been read to its end, the texts that it no longer has are held against the games that it
+//! When a source has been read to its end, the texts that it no longer has are compared with the games that it
 //! has gained. A feed loses and gains games all the time, so only a close and unique likeness counts.
 
 use foldhash::{HashMap, HashSet};
 
 use super::update::joined;
 use crate::Result;
-use crate::curate::is_unknown;
+use crate::curate::{LONG_PLIES, UNIQUE_PLIES, is_unknown};
 use crate::game::{Game, Line, Outcome};
 use crate::store::{Database, Id, SeenFingerprints, SourceId, Supply, VersionDigest, Writer, lineage};
 
 /// Where more new games than this share moves or an occasion, none is taken for a correction.
 const MAX_CANDIDATES: usize = 64;
-/// Two players hardly ever repeat a game of this many plies.
-const UNIQUE_PLIES: usize = 60;
 /// The tags that say which game it is. Where `Site` and `Link` hold a link, another one is another game.
 const IDENTITY: [&str; 15] = [
     "White",
@@ -176,7 +174,7 @@ fn is_later_version(old: &Game, new: &Game) -> bool {
     let differing: Vec<_> = IDENTITY.iter().filter_map(both).filter(|(_, before, after)| before != after).collect();
     let changed = differing.iter().filter(|(tag, before, after)| !is_same_value(tag, before, after)).count();
     let (before, after) = (&old.mainline.moves, &new.mainline.moves);
-    let is_long = before.len() >= 20;
+    let is_long = before.len() >= LONG_PLIES;
     let is_known = |tag| both(&tag).is_some();
     let has_same_result = old.result() == new.result() || old.result() == Outcome::Unknown;
     if old.start != new.start {

@@ -13,16 +13,16 @@ use crate::store::Database;
 /// The tags that a fix leaves as they were.
 const IDENTITY: [&str; 5] = ["White", "Black", "Event", "Site", "Round"];
 /// These need not be given, but where both give one it must be the same.
-const TELLING: [&str; 9] =
+const OPTIONAL_IDENTITY: [&str; 9] =
     ["Date", "UTCDate", "UTCTime", "Time", "StartTime", "Board", "GameId", "Link", "TimeControl"];
-/// Rejects are compared on so many words of their moves, and a game with so many rejects.
+/// Bounds both the moves that are compared, and the rejects that one game is compared with.
 const MAX_COMPARED: usize = 200;
 
-/// The standing rejects by a hash of their tags.
+/// The rejects by a hash of their tags.
 #[derive(Default)]
 pub(super) struct Fixes(HashMap<u64, Vec<SetAside>>);
 
-/// What is plain of a reject.
+/// What can be read of a reject without parsing it.
 struct SetAside {
     id: u64,
     tags: Tags,
@@ -35,16 +35,16 @@ struct SetAside {
 impl SetAside {
     /// Whether a tag that both have shows a game to be another.
     fn is_told_apart(&self, game: &Game) -> bool {
-        TELLING.iter().any(|tag| {
+        OPTIONAL_IDENTITY.iter().any(|tag| {
             let known = [self.tags.get(tag), game.tags.get(tag)].map(|value| value.filter(|value| !is_unknown(tag, value)));
             matches!(known, [Some(one), Some(other)] if one != other && game.tags.get(&format!("Original{tag}")) != Some(one))
         })
     }
 }
 
-/// The text of a reject could not be parsed, so this takes only what is plain: whole tag lines, and then the words
+/// The text of a reject could not be parsed, so this takes only whole tag lines, and then the words
 /// that stand outside comments and variations and start with a letter.
-fn skim(text: &str) -> (Tags, Vec<String>) {
+fn tags_and_moves(text: &str) -> (Tags, Vec<String>) {
     let (mut tags, mut moves, mut depth) = (Tags::default(), String::new(), 0_usize);
     for line in text.lines().map(str::trim) {
         match line.strip_prefix('[').and_then(|line| line.strip_suffix("\"]")?.split_once(" \"")) {
@@ -64,7 +64,7 @@ impl Fixes {
         let mut fixes = Fixes::default();
         for reject in database.rejects() {
             let reject = reject?;
-            let (tags, words) = skim(&reject.text);
+            let (tags, words) = tags_and_moves(&reject.text);
             let same = fixes.0.entry(fixes.key(&tags)).or_default();
             if same.len() < MAX_COMPARED {
                 let is_whole = ["1-0", "0-1", "1/2"].iter().any(|result| reject.text.trim_end().ends_with(result));

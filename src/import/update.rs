@@ -10,19 +10,19 @@ use crate::store::VersionDigest;
 /// has changed the moves in its own way or the notes have no place.
 pub(super) fn joined(present: &Game, supplied: &VersionDigest, later: &Game) -> Option<Game> {
     let (mut ours, mut theirs) = (present.clone(), later.clone());
-    let (offered, standing) = (kinds_of_note(&later.mainline), VersionDigest::of(present));
-    theirs.mainline.notes.retain(|(ply, note)| !supplied.had_note(*ply, note) || standing.had_note(*ply, note));
+    let (offered, in_present) = (kinds_of_note(&later.mainline), VersionDigest::of(present));
+    theirs.mainline.notes.retain(|(ply, note)| !supplied.had_note(*ply, note) || in_present.had_note(*ply, note));
     let kept = |(ply, note): &(usize, Note)| {
         Some((*ply, if supplied.had_note(*ply, note) { not_superseded(note, &offered)? } else { note.clone() }))
     };
     ours.mainline.notes = present.mainline.notes.iter().filter_map(kept).collect();
 
     let is_unchanged = |game: &Game| supplied.had_moves(&game.start, &game.mainline.moves);
-    let goes_on = later.start == present.start && later.mainline.moves.starts_with(&present.mainline.moves);
+    let continues = later.start == present.start && later.mainline.moves.starts_with(&present.mainline.moves);
     let (mut main, other) = match (is_unchanged(present), is_unchanged(later)) {
         (true, _) => (theirs, ours),
         (false, true) => (ours, theirs),
-        (false, false) => goes_on.then_some((theirs, ours))?,
+        (false, false) => continues.then_some((theirs, ours))?,
     };
     main.tags = joined_tags(&present.tags, supplied, &later.tags);
     with_notes_of(main, other)
@@ -39,7 +39,7 @@ fn joined_tags(present: &Tags, supplied: &VersionDigest, later: &Tags) -> Tags {
         let offered = later.get(name).filter(|offered| !is_unknown(name, offered));
         match (supplied.had_tag(name, Some(value)), offered) {
             _ if offered == Some(value) => {}
-            // A poorer copy takes nothing away.
+            // A tag that the later version lacks is kept.
             (true, None) if !describes_one_copy(name) && !is_unknown(name, value) => tags.set(name, value),
             (true, _) => {}
             (false, Some(offered)) if !supplied.had_tag(name, Some(offered)) => {
@@ -79,8 +79,8 @@ fn kinds_of_note(line: &Line) -> HashSet<NoteKind<'_>> {
     kinds
 }
 
-/// What is left of a source's note when the source offers new ones of some kinds. A download without evaluations
-/// leaves those of the earlier one.
+/// The parts of an earlier note whose kinds the later version lacks. So a download without evaluations keeps those
+/// of the earlier download.
 fn not_superseded(note: &Note, offered: &HashSet<NoteKind>) -> Option<Note> {
     match note {
         Note::Nag(_) => (!offered.contains(&NoteKind::Glyph)).then(|| note.clone()),

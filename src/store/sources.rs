@@ -122,7 +122,7 @@ impl Writer<'_> {
     pub(crate) fn finish_source(&mut self, source: SourceId, whole: Option<WholeFile>) -> Result<()> {
         let [size, digest, games] =
             whole.map_or([None; 3], |file| [file.size, file.digest, file.games].map(|n| Some(n as i64)));
-        // This is no change to undo, since it only spares work.
+        // This needs no undo record, since it only lets a later import skip the file.
         let sql = "UPDATE sources SET size = ?, digest = ?, games = ?, read_at = ? WHERE id = ?";
         self.database().execute(sql, (size, digest, games, self.last_game as i64, source)).map(drop)
     }

@@ -1,6 +1,6 @@
 //! Turns proposals into aliases, and renames the players of the games.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
@@ -35,8 +35,20 @@ pub struct Renamed {
 }
 
 /// Editors and spreadsheets do not keep spaces faithfully.
-fn tidy(name: &str) -> String {
+fn single_spaced(name: &str) -> String {
     name.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Spaces each name that is not `known` as a known one is spaced, or else singly.
+fn respace(proposals: &mut [Proposal], known: &BTreeSet<&str>) {
+    let by_spacing: HashMap<_, _> = known.iter().map(|&name| (single_spaced(name), name)).collect();
+    let names = proposals.iter_mut().flat_map(|one| [&mut one.spelling, &mut one.name]);
+    for name in names.filter(|name| !known.contains(name.as_str())) {
+        *name = single_spaced(name);
+        if let Some(stored) = by_spacing.get(name.as_str()).filter(|_| !known.contains(name.as_str())) {
+            *name = (*stored).to_owned();
+        }
+    }
 }
 
 /// Where a chain of links ends, or else the circle that it comes to.
@@ -96,14 +108,17 @@ fn resolve(old: &Names, proposals: &[Proposal]) -> Result<Names, Vec<String>> {
 /// The spellings of the games that some proposals or aliases mention, however each is spaced.
 fn mentioned(database: &Database, proposals: &[Proposal], old: &Names) -> Result<HashMap<String, SpellingId>> {
     let pairs = proposals.iter().map(|one| (&one.spelling, &one.name)).chain(old);
-    let wanted: HashSet<_> = pairs.flat_map(|(spelling, name)| [tidy(spelling), tidy(name)]).collect();
+    let wanted: HashSet<_> =
+        pairs.flat_map(|(spelling, name)| [single_spaced(spelling), single_spaced(name)]).collect();
     let mut players = HashMap::default();
-    database.each_spelling(|id, name| players.extend(wanted.contains(&tidy(name)).then(|| (name.to_owned(), id))))?;
+    database.each_spelling(|id, name| {
+        players.extend(wanted.contains(&single_spaced(name)).then(|| (name.to_owned(), id)))
+    })?;
     Ok(players)
 }
 
-/// The FIDE id of the player whom an alias is for, given the games of its name and of its spelling: the name's, and
-/// of several, one that both have, and then the one in most games. `bearers` are in alphabetical order.
+/// The FIDE id of the player whom an alias is for. It is one of the name's ids, or if that has none, the spelling's.
+/// One that both have is preferred, and then the one in most games. `bearers` are in alphabetical order.
 fn players_id(bearers: &[Spelling], name: &str, spelling: &str) -> Option<u32> {
     let ids = |text: &str| -> Vec<_> {
         let from = &bearers[bearers.partition_point(|one| *one.text < *text)..];
@@ -130,17 +145,11 @@ pub fn apply(
     let (old, old_aliases) = (database.aliases()?, Aliases::new(database.alias_list()?));
     let players = mentioned(database, &proposals, &old)?;
     let is_known = |name: &str| players.contains_key(name) || old.contains_key(name);
-    let untidy: BTreeMap<_, _> =
-        players.keys().chain(old.keys()).filter(|name| tidy(name) != **name).map(|name| (name, tidy(name))).collect();
-    let untidy: HashMap<_, _> = untidy.into_iter().map(|(name, tidy)| (tidy, name)).collect();
-    for name in proposals.iter_mut().flat_map(|one| [&mut one.spelling, &mut one.name]).filter(|name| !is_known(name)) {
-        let plain = tidy(name);
-        *name = untidy.get(&plain).filter(|_| !is_known(&plain)).map_or_else(|| plain.clone(), |&name| name.clone());
-    }
-    let garbled =
+    respace(&mut proposals, &players.keys().chain(old.keys()).map(String::as_str).collect());
+    let has_control_character =
         |one: &&Proposal| one.action == Action::Merge && !is_known(&one.name) && one.name.contains(char::is_control);
     let fault = |one: &Proposal| format!("line {}: the name {:?} has a control character", one.line, one.name);
-    let faults: Vec<_> = proposals.iter().filter(garbled).map(fault).collect();
+    let faults: Vec<_> = proposals.iter().filter(has_control_character).map(fault).collect();
     if !faults.is_empty() {
         return Err(super::faulty(file, &faults));
     }

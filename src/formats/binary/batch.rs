@@ -6,7 +6,7 @@ use std::ops::Range;
 use encoding_rs::Encoding;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::text::{Encodings, Evidence};
+use super::text::{Encodings, TextSample};
 use super::{Draft, Fault, Format, LeftOut, RecordReader, Slot};
 use crate::Result;
 use crate::diagnostics::{Diagnostic, Topic, check_cancelled};
@@ -100,9 +100,9 @@ impl RecordBatch {
 
     fn text_encoding(&self) -> &'static Encoding {
         self.text_encoding.get_or_init(|| {
-            let mut evidence = Evidence::default();
-            self.records.iter().for_each(|record| self.format.gather_text(self.bytes_of(record), &mut evidence));
-            evidence.encoding()
+            let mut sample = TextSample::default();
+            self.records.iter().for_each(|record| self.format.gather_text(self.bytes_of(record), &mut sample));
+            sample.encoding()
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read};
 
-use super::Part;
+use super::CachedFile;
 use super::bytes::little;
 use super::set::{self, FileSet};
 use crate::formats::chessbase::archive::{self, Archive};
@@ -41,7 +41,7 @@ pub(super) fn read(files: Files, options: &ReadOptions) -> (Vec<(Entry, u64)>, R
         })
     };
     let feed = &mut Feed { options, observer: &(), bytes: &ByteCount::default(), importing: false, send };
-    let outcome = set.read(|name, bytes| Part::new(name.to_owned(), Cursor::new(bytes.clone())), false, 0, feed);
+    let outcome = set.read(|name, bytes| CachedFile::new(name.to_owned(), Cursor::new(bytes.clone())), false, 0, feed);
     (entries, outcome)
 }
 

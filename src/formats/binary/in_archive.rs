@@ -6,15 +6,15 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 
-use super::Part;
+use super::CachedFile;
 use super::set::{self, FileSet};
 use crate::diagnostics::Observer;
 use crate::formats::read::{Batch, Feed};
 use crate::{Error, Result};
 
-/// So much is copied before the job is asked whether to stop.
+/// The bytes that are copied between checks for cancellation.
 const CHUNK: u64 = 16 << 20;
-/// So many databases of one name may have their files mixed with each other's.
+/// How many databases of one name can be told apart when their files are interleaved.
 const MAX_MIXED: usize = 16;
 
 /// The files of databases that have been met in an archive and not yet read.
@@ -73,7 +73,7 @@ impl ArchivedSets {
         let (Some(copies), prefix) = (&self.copies, format!("{}/", archive.to_lowercase())) else { return Ok(()) };
         let open = |name: &str, span: &Range<u64>| {
             let file = copies.try_clone().map_err(|cause| Error::input(name, cause))?;
-            Ok(Part::of_span(name.to_owned(), file, span.clone()))
+            Ok(CachedFile::of_span(name.to_owned(), file, span.clone()))
         };
         let mut outcome = Ok(());
         for set in self.sets.extract_if(.., |(stem, _), _| stem.starts_with(&prefix)).flat_map(|(_, sets)| sets) {

@@ -6,12 +6,12 @@
 
 mod batch;
 pub(crate) mod bytes;
+mod cached_file;
 mod draft;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod in_archive;
 mod on_disk;
-mod part;
 mod set;
 #[cfg(test)]
 mod tests;
@@ -20,16 +20,16 @@ mod tree;
 
 use std::collections::BTreeMap;
 
+pub(crate) use cached_file::{CachedFile, ReadSeek};
 pub(crate) use draft::{Draft, Fault};
 use encoding_rs::Encoding;
 pub(crate) use in_archive::{ArchivedSets, may_hold_games};
 pub(crate) use on_disk::SetFinder;
 pub use on_disk::is_native_file;
-pub(crate) use part::{Part, ReadSeek};
 pub(crate) use set::refusal;
 pub(crate) use tree::{Place, TreeBuilder};
 
-use self::text::{Encodings, Evidence};
+use self::text::{Encodings, TextSample};
 use crate::Result;
 use crate::rules::ReplayLog;
 
@@ -47,10 +47,10 @@ pub(crate) trait Format: Sync {
     }
 
     /// Opens a database from its files, which come in the order of their extensions.
-    fn open(&self, needed: Vec<Part>, optional: Vec<Option<Part>>) -> Result<Box<dyn RecordReader>>;
+    fn open(&self, needed: Vec<CachedFile>, optional: Vec<Option<CachedFile>>) -> Result<Box<dyn RecordReader>>;
 
     /// Adds the text that is stored with a game.
-    fn gather_text(&self, record: &[u8], evidence: &mut Evidence);
+    fn gather_text(&self, record: &[u8], sample: &mut TextSample);
 
     /// Decodes the tags and the starting position.
     fn read_header(&self, record: &[u8], encodings: Encodings, draft: &mut Draft) -> Result<(), Fault>;

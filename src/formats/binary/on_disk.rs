@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::set::{self, FileSet};
-use super::{Format, Part};
+use super::{CachedFile, Format};
 use crate::formats::read::{Feed, Source, SourceInfo};
 use crate::{Error, Result};
 
@@ -120,7 +120,7 @@ impl Source for SetSource {
 
     fn read(self: Box<Self>, feed: &mut Feed) -> Result<Option<u64>> {
         let digest = if feed.importing { self.digest()? } else { None };
-        let part = |name: &str, path: &PathBuf| Part::new(name.to_owned(), open(name, path)?);
+        let part = |name: &str, path: &PathBuf| CachedFile::new(name.to_owned(), open(name, path)?);
         self.set.read(part, self.info.in_folder, self.info.size.unwrap_or(0), feed).map(|()| digest)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use super::{Format, Part, batch};
+use super::{CachedFile, Format, batch};
 use crate::formats::chessbase::ChessBase;
 use crate::formats::read::{Batch, Feed};
 use crate::formats::scid::Scid;
@@ -43,7 +43,7 @@ pub(super) fn is_side_folder(extension: &str) -> bool {
     SIDE_FOLDERS.contains(&extension)
 }
 
-/// Why a file of ChessBase or Scid that came to be read alone cannot be, and what to do.
+/// If this is a file of ChessBase or Scid that cannot be read by itself: why not, and what to do.
 pub(crate) fn refusal(head: &[u8], name: &str) -> Option<&'static str> {
     Some(match &*split_name(name).1 {
         "2cbh" | "2cbg" | "2cba" | "2lid" | "2lgd" | "2lcd" => {
@@ -93,25 +93,26 @@ impl<T> FileSet<T> {
         Err(Error::input(format!("{}.{first}", self.stem), io::Error::new(io::ErrorKind::NotFound, message)))
     }
 
-    /// Sends the games. `is_found` says that nobody named these files, and `size` is added to the progress.
+    /// Sends the games. `is_unnamed` says that they were only found in a folder or an archive, and
+    /// `size` is added to the progress.
     pub(super) fn read(
         &self,
-        open: impl Fn(&str, &T) -> Result<Part>,
-        is_found: bool,
+        open: impl Fn(&str, &T) -> Result<CachedFile>,
+        is_unnamed: bool,
         size: u64,
         feed: &mut Feed,
     ) -> Result<()> {
         // Other programs use some of these extensions too. But a file of moves holds games, which would be lost.
         let has_moves = self.files.keys().any(|extension| *extension == "cbg" || extension.starts_with("sg"));
-        let may_skip = is_found && !has_moves;
+        let may_skip = is_unnamed && !has_moves;
         if let (true, None, [(name, _)]) = (may_skip, self.index(), &self.files.values().collect::<Vec<_>>()[..]) {
             let why = format!("it is named like a file of a {} database, but lies alone", self.format.program());
             return (feed.send)(Batch::skipping(name, &why));
         }
         self.check_complete()?;
-        let part = |extension: &&str| self.files.get(extension).map(|(name, place)| open(name, place));
-        let needed: Vec<Part> = self.format.needed().iter().filter_map(part).collect::<Result<_>>()?;
-        let optional = self.format.optional().iter().map(|extension| part(extension).transpose());
+        let open_file = |extension: &&str| self.files.get(extension).map(|(name, place)| open(name, place));
+        let needed: Vec<CachedFile> = self.format.needed().iter().filter_map(open_file).collect::<Result<_>>()?;
+        let optional = self.format.optional().iter().map(|extension| open_file(extension).transpose());
         let name = needed[0].name().to_owned();
         let reader = self.format.open(needed, optional.collect::<Result<_>>()?)?;
         batch::send_games(self.format, reader, &name, size, feed)

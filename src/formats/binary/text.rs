@@ -5,21 +5,21 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
-/// The detector is slow, and has made up its mind long before this.
-const MAX_EVIDENCE: usize = 16 << 10;
+/// The detector is slow, so it sees no more than this.
+const MAX_SAMPLE: usize = 16 << 10;
 
 /// Text that is not UTF-8, gathered to tell its encoding.
 #[derive(Default)]
-pub(crate) struct Evidence(Vec<u8>);
+pub(crate) struct TextSample(Vec<u8>);
 
-impl Evidence {
+impl TextSample {
     pub(crate) fn is_enough(&self) -> bool {
-        self.0.len() >= MAX_EVIDENCE
+        self.0.len() >= MAX_SAMPLE
     }
 
     pub(crate) fn add(&mut self, text: &[u8]) {
         if !self.is_enough() && as_utf8(text).is_none() {
-            self.0.extend(text.iter().take(MAX_EVIDENCE).chain(b"\n"));
+            self.0.extend(text.iter().take(MAX_SAMPLE).chain(b"\n"));
         }
     }
 

@@ -103,7 +103,7 @@ fn time_control_stage(stage: &[u8; 11]) -> Option<String> {
 
 /// What is written at one place: commands, which open its first comment, and a comment for each language.
 #[derive(Default)]
-struct Remarks {
+struct NotesAtPlace {
     evaluation: Option<String>,
     commands: Vec<String>,
     texts: Vec<String>,
@@ -116,14 +116,14 @@ pub(super) fn add_notes(
     encodings: Encodings,
     tree: &mut TreeBuilder,
 ) -> Result<(), Fault> {
-    let mut remarks = BTreeMap::<Place, Remarks>::new();
+    let mut notes = BTreeMap::<Place, NotesAtPlace>::new();
     while !bytes.is_empty() {
         let Annotation { move_index, kind, data } =
             take(&mut bytes).ok_or_else(|| Fault::damage("its annotations are damaged"))?;
         // Some games have annotations past their last move, which ChessBase shows at the end.
         let place = move_index.map_or(Some(Place::default()), |index| order.get(index).copied());
         let (place, is_past_end) = (place.unwrap_or(tree.end(0)), place.is_none());
-        let here = remarks.entry(place).or_default();
+        let here = notes.entry(place).or_default();
         match (kind, data) {
             (TEXT_BEFORE, [_, _, text @ ..]) if !is_past_end && move_index.is_some() => {
                 tree.add_comment_before(place, signs::comment(text, encodings));
@@ -146,7 +146,7 @@ pub(super) fn add_notes(
                     // Here the distance to mate is in plies.
                     let value = i16::from_be_bytes([high, low]);
                     let value = if unit == 1 { value / 2 + value % 2 } else { value };
-                    let known = &mut remarks.entry(Place { line: 0, ply }).or_default().evaluation;
+                    let known = &mut notes.entry(Place { line: 0, ply }).or_default().evaluation;
                     *known = known.take().or_else(|| evaluation(unit.into(), value, depth.into()));
                 }
             }
@@ -159,7 +159,7 @@ pub(super) fn add_notes(
             _ => {}
         }
     }
-    for (place, Remarks { evaluation, commands, texts }) in remarks {
+    for (place, NotesAtPlace { evaluation, commands, texts }) in notes {
         let mut texts = texts.into_iter().filter(|text| !text.is_empty());
         let first: Vec<_> = evaluation.into_iter().chain(commands).chain(texts.next()).collect();
         [first.join(" ")].into_iter().chain(texts).for_each(|text| tree.add_comment(place, text));

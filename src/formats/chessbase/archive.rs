@@ -11,7 +11,6 @@ const NAME_BYTES: usize = 132;
 const MAX_BLOCK: usize = 1 << 20;
 const LZ: u8 = 1;
 const HUFFMAN: u8 = 2;
-const MAX_CODE_BITS: u32 = 15;
 
 /// Whether a file starts as an archive does.
 pub(crate) fn is_archive(head: &[u8]) -> bool {
@@ -22,9 +21,13 @@ fn damaged() -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, "the archive is damaged")
 }
 
+fn cut_short() -> io::Error {
+    io::Error::new(io::ErrorKind::UnexpectedEof, "the archive is cut short")
+}
+
 fn fill(stream: &mut impl Read, buffer: &mut [u8]) -> io::Result<()> {
     stream.read_exact(buffer).map_err(|cause| match cause.kind() {
-        io::ErrorKind::UnexpectedEof => io::Error::new(cause.kind(), "the archive is cut short"),
+        io::ErrorKind::UnexpectedEof => cut_short(),
         _ => cause,
     })
 }
@@ -57,7 +60,7 @@ impl<R: Read> Archive<R> {
     /// Moves to the next member, and gives its name. That is for messages and is never to be used as a path.
     pub(crate) fn next_member(&mut self) -> io::Result<Option<String>> {
         if io::copy(&mut self.stream.by_ref().take(self.packed), &mut io::sink())? < self.packed {
-            fill(&mut io::empty(), &mut [0])?;
+            return Err(cut_short());
         }
         let member = self.members.next();
         (self.packed, self.unpacked) = member.as_ref().map_or((0, 0), |&(_, packed, unpacked)| (packed, unpacked));
@@ -105,7 +108,7 @@ fn undo_huffman(mut data: &[u8]) -> Option<Vec<u8>> {
         codes.extend(Some((byte, length, bits.take(length)?)).filter(|_| length > 0));
     }
     // Indexed by the next bits: the byte whose code they start with, and that code's length.
-    let width = codes.iter().map(|&(_, length, _)| length).max().unwrap_or(0).min(MAX_CODE_BITS);
+    let width = codes.iter().map(|&(_, length, _)| length).max().unwrap_or(0);
     let mut table = vec![(0, 0); 1 << width];
     for (byte, length, code) in codes {
         let entries = &mut table[(code as usize) << (width - length)..][..1 << (width - length)];

@@ -4,9 +4,9 @@
 //! texts of fixed widths, numbers, and eight bytes that count the games.
 
 use crate::Result;
-use crate::formats::binary::Part;
+use crate::formats::binary::CachedFile;
 use crate::formats::binary::bytes::{before_zero, little, take_counted};
-use crate::formats::binary::text::Evidence;
+use crate::formats::binary::text::TextSample;
 
 const MAGIC: u32 = 1_234_567_890;
 const LINKS: u64 = 9;
@@ -24,7 +24,7 @@ pub(super) const TEAM: Layout = Layout(&[45], 10);
 pub(super) const TITLE: Layout = Layout(&[200; 6], 0);
 
 pub(super) struct Entities {
-    file: Part,
+    file: CachedFile,
     layout: Layout,
     start: u64,
     size: u64,
@@ -33,7 +33,7 @@ pub(super) struct Entities {
 }
 
 impl Entities {
-    pub(super) fn open(mut file: Part, layout: Layout) -> Result<Entities> {
+    pub(super) fn open(mut file: CachedFile, layout: Layout) -> Result<Entities> {
         let head: [u8; 28] = file.array(0)?;
         let [count, magic, size, extra] = [0, 8, 12, 24].map(|at| little(&head[at..at + 4]));
         let buffer = vec![0; layout.0.iter().sum::<usize>() + layout.1];
@@ -76,16 +76,16 @@ impl Entities {
         Ok(record.iter().any(|&byte| byte != 0))
     }
 
-    pub(super) fn gather_text(&mut self, evidence: &mut Evidence) -> Result<()> {
+    pub(super) fn gather_text(&mut self, sample: &mut TextSample) -> Result<()> {
         let mut entity = Vec::new();
         for id in 0..self.count {
-            if evidence.is_enough() {
+            if sample.is_enough() {
                 break;
             }
             entity.clear();
             self.append(id, &mut entity)?;
             let mut rest = &entity[..];
-            self.layout.0.iter().filter_map(|_| take_counted(&mut rest)).for_each(|text| evidence.add(text));
+            self.layout.0.iter().filter_map(|_| take_counted(&mut rest)).for_each(|text| sample.add(text));
         }
         Ok(())
     }

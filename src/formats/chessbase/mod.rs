@@ -15,8 +15,8 @@ mod state;
 mod tables;
 
 use super::binary::bytes::fields;
-use super::binary::text::{Encodings, Evidence};
-use super::binary::{Draft, Fault, Format, Part, RecordReader};
+use super::binary::text::{Encodings, TextSample};
+use super::binary::{CachedFile, Draft, Fault, Format, RecordReader};
 use crate::Result;
 use crate::rules::ReplayLog;
 
@@ -62,15 +62,15 @@ impl Format for ChessBase {
         &["cbj", "cbe", "cbl"]
     }
 
-    fn open(&self, needed: Vec<Part>, optional: Vec<Option<Part>>) -> Result<Box<dyn RecordReader>> {
+    fn open(&self, needed: Vec<CachedFile>, optional: Vec<Option<CachedFile>>) -> Result<Box<dyn RecordReader>> {
         let (Ok(needed), Ok(optional)) = (needed.try_into(), optional.try_into()) else {
             unreachable!("there is a file for each extension")
         };
         Ok(Box::new(reader::Reader::open(needed, optional)?))
     }
 
-    fn gather_text(&self, record: &[u8], evidence: &mut Evidence) {
-        annotations::texts(Fields::of(record).annotations).for_each(|text| evidence.add(&signs::blanked(text)));
+    fn gather_text(&self, record: &[u8], sample: &mut TextSample) {
+        annotations::texts(Fields::of(record).annotations).for_each(|text| sample.add(&signs::blanked(text)));
     }
 
     fn read_header(&self, record: &[u8], encodings: Encodings, draft: &mut Draft) -> Result<(), Fault> {
@@ -87,8 +87,8 @@ impl Format for ChessBase {
         draft: &mut Draft,
         log: &mut ReplayLog,
     ) -> Result<(), Fault> {
-        let (fields, summary) = (Fields::of(record), header::Summary::of(Fields::of(record).summary));
-        let mut order = Vec::new();
+        let fields = Fields::of(record);
+        let (summary, mut order) = (header::Summary::of(fields.summary), Vec::new());
         moves::read(fields.moves, summary.moves, draft, (!fields.annotations.is_empty()).then_some(&mut order), log)?;
         annotations::add_notes(fields.annotations, &order, encodings, &mut draft.tree)?;
         if let Some(nag) = summary.evaluation {

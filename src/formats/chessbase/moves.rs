@@ -1,6 +1,6 @@
 //! The tree of moves. A line is stored to its end before the variations that branch from it.
 //!
-//! Each byte is disguised by a table and by the number of moves so far. The mode says in which order, and
+//! Each byte is obfuscated with a table and the number of moves so far. The mode says in which order, and
 //! whether a move is a code of one byte or of two.
 
 use super::start::{Sections, usual_rights};

@@ -6,8 +6,8 @@ use super::annotations;
 use super::entities::{self, Entities};
 use crate::diagnostics::Topic;
 use crate::formats::binary::bytes::{big, little, put_field_with};
-use crate::formats::binary::text::Evidence;
-use crate::formats::binary::{Fault, LeftOut, Part, RecordReader, Slot};
+use crate::formats::binary::text::TextSample;
+use crate::formats::binary::{CachedFile, Fault, LeftOut, RecordReader, Slot};
 use crate::game::limits;
 use crate::{Error, Result};
 
@@ -18,18 +18,18 @@ const DELETED: u8 = 1 << 7;
 const MAX_MOVE_BYTES: usize = 1 << 20;
 
 /// `.cbg` or `.cba`: the games' bytes, after a header that gives the file's size.
-struct Data {
-    file: Part,
+struct DataFile {
+    file: CachedFile,
     stated: u64,
 }
 
-impl Data {
-    fn open(mut file: Part) -> Result<Data> {
+impl DataFile {
+    fn open(mut file: CachedFile) -> Result<DataFile> {
         let head: [u8; 6] = file.array(0)?;
         if !matches!(big(&head[..2]), 10 | 26) {
             return Err(file.error("this is not a ChessBase file, or its header is damaged"));
         }
-        Ok(Data { file, stated: big(&head[2..]).into() })
+        Ok(DataFile { file, stated: big(&head[2..]).into() })
     }
 
     /// Appends a game's bytes from `skip` on. Their first `N` give their `length`.
@@ -61,13 +61,13 @@ impl Data {
 
 /// `.cbj`: more fields for each game. Its entries have grown with each version.
 struct Extension {
-    file: Part,
+    file: CachedFile,
     size: u64,
     count: u64,
 }
 
 impl Extension {
-    fn open(mut file: Part) -> Result<Extension> {
+    fn open(mut file: CachedFile) -> Result<Extension> {
         let head: [u8; 12] = file.array(0)?;
         let [size, count] = [4, 8].map(|at| u64::from(little(&head[at..at + 4])));
         if !file.holds(32, size * count) {
@@ -84,11 +84,11 @@ impl Extension {
 }
 
 pub(super) struct Reader {
-    index: Part,
+    index: CachedFile,
     /// The entries that there should be.
     stated: u64,
-    moves: Data,
-    annotations: Data,
+    moves: DataFile,
+    annotations: DataFile,
     extension: Option<Extension>,
     players: Entities,
     tournaments: Entities,
@@ -96,31 +96,32 @@ pub(super) struct Reader {
     sources: Entities,
     teams: Option<Entities>,
     titles: Option<Entities>,
-    /// That of an optional file, without which the games are still read.
-    late_fault: Option<Error>,
+    /// Reported last, since the games can be read without that file.
+    optional_file_fault: Option<Error>,
 }
 
 impl Reader {
-    pub(super) fn open(needed: [Part; 7], optional: [Option<Part>; 3]) -> Result<Reader> {
+    pub(super) fn open(needed: [CachedFile; 7], optional: [Option<CachedFile>; 3]) -> Result<Reader> {
         let [mut index, moves, annotations, players, tournaments, annotators, sources] = needed;
         let [extension, teams, titles] = optional.map(|file| file.filter(|file| file.len() > 0));
         let head: [u8; ENTRY as usize] = index.array(0)?;
         if u64::from(big(&head[3..5])) != ENTRY {
             return Err(index.error("this is not a ChessBase file, or its header is damaged"));
         }
-        let mut late_fault = None;
+        let mut optional_file_fault = None;
         let extension = match extension.map(Extension::open).transpose() {
             // Past 4 GiB the games cannot be found without it.
             Err(fault) if moves.len().max(annotations.len()) >> 32 != 0 => return Err(fault),
-            opened => opened.map_err(|fault| late_fault = Some(fault)).ok().flatten(),
+            opened => opened.map_err(|fault| optional_file_fault = Some(fault)).ok().flatten(),
         };
-        let [teams, titles] = [(teams, entities::TEAM), (titles, entities::TITLE)]
-            .map(|(file, layout)| Entities::open(file?, layout).map_err(|fault| late_fault = Some(fault)).ok());
+        let [teams, titles] = [(teams, entities::TEAM), (titles, entities::TITLE)].map(|(file, layout)| {
+            Entities::open(file?, layout).map_err(|fault| optional_file_fault = Some(fault)).ok()
+        });
         Ok(Reader {
             index,
             stated: big(&head[6..10]).saturating_sub(1).into(),
-            moves: Data::open(moves)?,
-            annotations: Data::open(annotations)?,
+            moves: DataFile::open(moves)?,
+            annotations: DataFile::open(annotations)?,
             extension,
             players: Entities::open(players, entities::PLAYER)?,
             tournaments: Entities::open(tournaments, entities::TOURNAMENT)?,
@@ -128,7 +129,7 @@ impl Reader {
             sources: Entities::open(sources, entities::SOURCE)?,
             teams,
             titles,
-            late_fault,
+            optional_file_fault,
         })
     }
 }
@@ -143,7 +144,7 @@ fn put_entity(entities: Option<&mut Entities>, id: u32, record: &mut Vec<u8>) ->
 }
 
 /// An offset from `.cbh`, with the higher bits that `.cbj` has for a file of more than 4 GiB.
-fn offset(short: &[u8], long: &[u8], data: &Data) -> u64 {
+fn offset(short: &[u8], long: &[u8], data: &DataFile) -> u64 {
     let high = if data.file.len() >> 32 != 0 && long[4..] == *short { big(&long[..4]) } else { 0 };
     u64::from(high) << 32 | u64::from(big(short))
 }
@@ -154,11 +155,11 @@ impl RecordReader for Reader {
     }
 
     fn name_encoding(&mut self) -> Result<&'static Encoding> {
-        let mut evidence = Evidence::default();
+        let mut sample = TextSample::default();
         for entities in [&mut self.players, &mut self.tournaments, &mut self.annotators, &mut self.sources] {
-            entities.gather_text(&mut evidence)?;
+            entities.gather_text(&mut sample)?;
         }
-        Ok(evidence.encoding())
+        Ok(sample.encoding())
     }
 
     fn read(&mut self, index: u64, record: &mut Vec<u8>, left_out: &mut LeftOut) -> Result<Slot> {
@@ -209,6 +210,6 @@ impl RecordReader for Reader {
         if self.stated > self.len() {
             return Err(self.index.cut_short((self.stated + 1) * ENTRY));
         }
-        self.moves.finish().and_then(|()| self.annotations.finish()).and(self.late_fault.map_or(Ok(()), Err))
+        self.moves.finish().and_then(|()| self.annotations.finish()).and(self.optional_file_fault.map_or(Ok(()), Err))
     }
 }

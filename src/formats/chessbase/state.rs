@@ -13,10 +13,10 @@ pub(super) fn square(number: u32) -> Square {
 }
 
 /// A piece by its kind and its number from 0, and the files and ranks of its step.
-type Step = (Role, u8, (i8, i8));
+type PieceStep = (Role, u8, (i8, i8));
 
 /// The steps of the codes from 0. Those of the null move and of castling are not used.
-static STEPS: LazyLock<Vec<Step>> = LazyLock::new(|| {
+static STEPS: LazyLock<Vec<PieceStep>> = LazyLock::new(|| {
     use Role::{Bishop, King, Knight, Pawn, Queen, Rook};
     let lines = |ways: &[(i8, i8)]| ways.iter().flat_map(|&(x, y)| (1..8).map(move |far| (x * far, y * far))).collect();
     let steps_of = |role| -> Vec<(i8, i8)> {

@@ -2,7 +2,7 @@
 
 use super::Scid;
 use crate::Result;
-use crate::formats::binary::Part;
+use crate::formats::binary::CachedFile;
 use crate::formats::binary::bytes::{big, little};
 
 const DELETED: u32 = 1 << 3;
@@ -49,7 +49,7 @@ pub(super) struct IndexEntry {
 }
 
 pub(super) struct Index {
-    file: Part,
+    file: CachedFile,
     version: Scid,
     header: u64,
     entry: u64,
@@ -58,7 +58,7 @@ pub(super) struct Index {
 }
 
 impl Index {
-    pub(super) fn open(mut file: Part, version: Scid) -> Result<Index> {
+    pub(super) fn open(mut file: CachedFile, version: Scid) -> Result<Index> {
         if version == Scid::V5 {
             return Ok(Index { stated: file.len().div_ceil(56), file, version, header: 0, entry: 56 });
         }

@@ -14,8 +14,8 @@ use encoding_rs::Encoding;
 use self::index::Index;
 use self::names::Names;
 use super::binary::bytes::{fields, put_field, put_field_with};
-use super::binary::text::{Encodings, Evidence};
-use super::binary::{Draft, Fault, Format, LeftOut, Part, RecordReader, Slot};
+use super::binary::text::{Encodings, TextSample};
+use super::binary::{CachedFile, Draft, Fault, Format, LeftOut, RecordReader, Slot};
 use crate::Result;
 use crate::diagnostics::Topic;
 use crate::rules::ReplayLog;
@@ -41,18 +41,19 @@ impl Format for Scid {
         }
     }
 
-    fn open(&self, needed: Vec<Part>, _: Vec<Option<Part>>) -> Result<Box<dyn RecordReader>> {
-        let Ok([index, names, games]) = <[Part; 3]>::try_from(needed) else { unreachable!("three files are needed") };
+    fn open(&self, needed: Vec<CachedFile>, _: Vec<Option<CachedFile>>) -> Result<Box<dyn RecordReader>> {
+        let Ok([index, names, games]) = <[CachedFile; 3]>::try_from(needed) else {
+            unreachable!("three files are needed")
+        };
         let (index, names) = (Index::open(index, *self)?, Names::read(names, *self)?);
         Ok(Box::new(Reader { index, names, games, games_end: 0 }))
     }
 
-    fn gather_text(&self, record: &[u8], evidence: &mut Evidence) {
+    fn gather_text(&self, record: &[u8], sample: &mut TextSample) {
         let [.., mut game] = fields::<7>(record);
-        if header::take_tags(&mut game, |_, value| evidence.add(value)).is_some()
-            && header::take_fen(&mut game).is_some()
+        if header::take_tags(&mut game, |_, value| sample.add(value)).is_some() && header::take_fen(&mut game).is_some()
         {
-            moves::comments(game).for_each(|comment| evidence.add(comment));
+            moves::comments(game).for_each(|comment| sample.add(comment));
         }
     }
 
@@ -82,7 +83,7 @@ impl Format for Scid {
 struct Reader {
     index: Index,
     names: Names,
-    games: Part,
+    games: CachedFile,
     /// Where the furthest game ends.
     games_end: u64,
 }

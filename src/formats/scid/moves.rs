@@ -13,7 +13,7 @@ const END_VARIATION: u8 = 14;
 const END_GAME: u8 = 15;
 
 /// A line that waits for its variations to end.
-struct Outer {
+struct SuspendedLine {
     line: usize,
     state: State,
     checkpoint: (State, usize),
@@ -33,7 +33,7 @@ pub(super) fn read(
     let mut stream = Stream { bytes, ..Stream::default() };
     let start = State::new(draft.start, is_set_up)?;
     if stream.read_tree(start, true, draft, log).is_err() {
-        // The short cut cannot say what is wrong.
+        // The fast path cannot say what is wrong.
         (draft.tree, stream) = (Default::default(), Stream { bytes, ..Stream::default() });
         stream.read_tree(start, false, draft, log)?;
     }
@@ -66,11 +66,11 @@ impl Stream<'_> {
     fn read_tree(
         &mut self,
         mut state: State,
-        is_quick: bool,
+        uses_fast_path: bool,
         draft: &mut Draft,
         log: &mut ReplayLog,
     ) -> Result<(), Fault> {
-        let (tree, mut line, mut outer) = (&mut draft.tree, 0, Vec::<Outer>::new());
+        let (tree, mut line, mut outer) = (&mut draft.tree, 0, Vec::<SuspendedLine>::new());
         // The state at some ply of this line, from which the one before a variation is replayed.
         let mut checkpoint = (state, 0);
         // The first ply of this line that is not yet among the marked or unmarked.
@@ -78,7 +78,7 @@ impl Stream<'_> {
         log.clear();
         loop {
             let logged = log.steps.len();
-            let marker = self.read_run(&mut state, is_quick, &mut log.steps);
+            let marker = self.read_run(&mut state, uses_fast_path, &mut log.steps);
             tree.extend(line, log.steps[logged..].iter().map(|step| step.played))?;
             log.steps.truncate(tree.moves(0).len());
             let (marker, here) = (marker?, tree.end(line));
@@ -95,12 +95,12 @@ impl Stream<'_> {
                 START_VARIATION if here.ply > 0 => {
                     tree.moves(line)[checkpoint.1..here.ply - 1].iter().for_each(|&m| checkpoint.0.play(m));
                     checkpoint.1 = here.ply - 1;
-                    outer.push(Outer { line, state, checkpoint });
+                    outer.push(SuspendedLine { line, state, checkpoint });
                     (line, state, checkpoint.1, next) = (tree.branch(here)?, checkpoint.0, 0, 0);
                 }
                 END_VARIATION if !outer.is_empty() => {
                     if let Some(resumed) = outer.pop() {
-                        Outer { line, state, checkpoint } = resumed;
+                        SuspendedLine { line, state, checkpoint } = resumed;
                         next = tree.end(line).ply + 1;
                     }
                 }
@@ -114,9 +114,9 @@ impl Stream<'_> {
     }
 
     /// Plays the moves up to the next marker, and returns that.
-    fn read_run(&mut self, state: &mut State, is_quick: bool, steps: &mut Vec<LoggedMove>) -> Result<u8, Fault> {
+    fn read_run(&mut self, state: &mut State, uses_fast_path: bool, steps: &mut Vec<LoggedMove>) -> Result<u8, Fault> {
         loop {
-            if is_quick && state.position.has_short_cuts() {
+            if uses_fast_path && state.position.has_short_cuts() {
                 state.shifts(&mut self.bytes, steps).ok_or_else(|| Fault::bad_move(&state.position, None))?;
             }
             let byte = self.byte()?;

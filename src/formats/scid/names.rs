@@ -6,9 +6,9 @@ use encoding_rs::Encoding;
 
 use super::Scid;
 use crate::Result;
-use crate::formats::binary::Part;
+use crate::formats::binary::CachedFile;
 use crate::formats::binary::bytes::big;
-use crate::formats::binary::text::Evidence;
+use crate::formats::binary::text::TextSample;
 
 /// The names are held in memory. Those of ten million games take a tenth of this.
 const MAX_BYTES: usize = 256 << 20;
@@ -21,7 +21,7 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub(super) fn read(mut file: Part, version: Scid) -> Result<Names> {
+    pub(super) fn read(mut file: CachedFile, version: Scid) -> Result<Names> {
         let mut names = Names { file_name: file.short_name().to_owned(), text: Vec::new(), spans: Default::default() };
         let too_large = format!("the names take more than the limit of {} MiB", MAX_BYTES >> 20);
         if file.len() > MAX_BYTES as u64 {
@@ -107,8 +107,8 @@ impl Names {
     }
 
     pub(super) fn encoding(&self) -> &'static Encoding {
-        let mut evidence = Evidence::default();
-        self.spans.iter().flatten().for_each(|span| evidence.add(self.at(span)));
-        evidence.encoding()
+        let mut sample = TextSample::default();
+        self.spans.iter().flatten().for_each(|span| sample.add(self.at(span)));
+        sample.encoding()
     }
 }

@@ -106,8 +106,8 @@ impl State {
         }
     }
 
-    /// Plays the next move if the rules' short cut takes it. `None` is for a move that leaves the king in
-    /// check, and spoils the state.
+    /// Plays the next move if the rules' fast path takes it. `None` is for a move that leaves the king in
+    /// check, after which the state is invalid.
     #[inline(always)]
     fn shift<const WHITE: bool>(
         &mut self,
@@ -137,7 +137,7 @@ impl State {
         self.position.play_shift::<WHITE>(shift).then_some(true)
     }
 
-    /// Plays on while the short cut applies.
+    /// Plays on while the fast path applies.
     #[inline(never)]
     pub(super) fn shifts(&mut self, bytes: &mut &[u8], steps: &mut Vec<LoggedMove>) -> Option<()> {
         let (targets, mut rest) = (&*TARGETS, *bytes);

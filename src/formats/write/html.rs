@@ -100,40 +100,40 @@ pub fn nag_sign(nag: u8) -> Option<&'static str> {
 
 /// Where the writing of one line stands.
 #[derive(Clone)]
-struct Place<'a> {
+struct LineState<'a> {
     writer: MoveWriter,
     node: Node<'a>,
     /// The last move with its number; empty at the start of a line.
     last_move: String,
     /// Whether the node is still to get its diagram.
-    owes_diagram: bool,
+    needs_diagram: bool,
 }
 
 struct Movetext<'a> {
     out: &'a mut String,
     /// Whether the next word follows a bracket, with no space.
-    is_glued: bool,
+    follows_bracket: bool,
     needs_number: bool,
 }
 
 impl Movetext<'_> {
     fn word(&mut self, word: Markup) {
-        self.out.extend([if std::mem::take(&mut self.is_glued) { "" } else { " " }, &word.0]);
+        self.out.extend([if std::mem::take(&mut self.follows_bracket) { "" } else { " " }, &word.0]);
     }
 
-    fn play(&mut self, place: &mut Place) {
-        let Some(m) = place.node.played else { return };
-        let (label, mut text) = (move_label(&place.node.previous), place.writer.play(m));
-        text.extend(place.node.notes.nags().map(|nag| nag_sign(nag).map_or(format!(" ${nag}"), str::to_owned)));
-        place.last_move = format!("{label} {text}");
-        let numbered = std::mem::take(&mut self.needs_number) || place.node.previous.white_to_move();
-        self.word(html! { b { (if numbered { &place.last_move } else { &text }) } });
+    fn play(&mut self, state: &mut LineState) {
+        let Some(m) = state.node.played else { return };
+        let (label, mut text) = (move_label(&state.node.previous), state.writer.play(m));
+        text.extend(state.node.notes.nags().map(|nag| nag_sign(nag).map_or(format!(" ${nag}"), str::to_owned)));
+        state.last_move = format!("{label} {text}");
+        let numbered = std::mem::take(&mut self.needs_number) || state.node.previous.white_to_move();
+        self.word(html! { b { (if numbered { &state.last_move } else { &text }) } });
     }
 
-    fn comment(&mut self, text: &str, place: &mut Place) {
+    fn comment(&mut self, text: &str, state: &mut LineState) {
         for (index, prose) in Comment::new(text).prose().split(DIAGRAM_MARK).map(str::trim).enumerate() {
             if index > 0 {
-                self.diagram(place);
+                self.diagram(state);
             }
             if !prose.is_empty() {
                 self.word(html! { span { (prose) } });
@@ -142,14 +142,14 @@ impl Movetext<'_> {
         }
     }
 
-    fn diagram(&mut self, place: &mut Place) {
-        if std::mem::take(&mut place.owes_diagram) {
+    fn diagram(&mut self, state: &mut LineState) {
+        if std::mem::take(&mut state.needs_diagram) {
             let caption = html! {
-                @if !place.node.path.is_mainline() { "Analysis: " }
-                @if place.last_move.is_empty() { (place.node.position.turn().fold_wb("White", "Black")) " to move" }
-                @else { "After " (place.last_move) }
+                @if !state.node.path.is_mainline() { "Analysis: " }
+                @if state.last_move.is_empty() { (state.node.position.turn().fold_wb("White", "Black")) " to move" }
+                @else { "After " (state.last_move) }
             };
-            self.out.push_str(&figure(&place.node, false, caption).0);
+            self.out.push_str(&figure(&state.node, false, caption).0);
             self.needs_number = true;
         }
     }
@@ -162,16 +162,20 @@ fn has_mark(node: &Node) -> bool {
 /// Writes the moves and notes. A wanted diagram stands at the `[#]` of its move, or else right after the move.
 pub(crate) fn movetext(game: &Game, notation: Notation, wants_diagram: impl Fn(&Node) -> bool) -> Markup {
     let (mut out, mut nodes) = (String::new(), game.walk());
-    let mut text = Movetext { out: &mut out, is_glued: true, needs_number: true };
+    let mut text = Movetext { out: &mut out, follows_bracket: true, needs_number: true };
     let Some(node) = nodes.next() else { return html! {} };
     let writer = MoveWriter::new(game.start(), notation);
-    let mut events =
-        game.mainline().events(Place { writer, node: node.clone(), last_move: String::new(), owes_diagram: false });
-    let visit = |text: &mut Movetext, place: &mut Place<'_>| {
-        (place.owes_diagram, place.last_move) = (wants_diagram(&place.node), String::new());
-        text.play(place);
-        if place.owes_diagram && !has_mark(&place.node) {
-            text.diagram(place);
+    let mut events = game.mainline().events(LineState {
+        writer,
+        node: node.clone(),
+        last_move: String::new(),
+        needs_diagram: false,
+    });
+    let visit = |text: &mut Movetext, state: &mut LineState<'_>| {
+        (state.needs_diagram, state.last_move) = (wants_diagram(&state.node), String::new());
+        text.play(state);
+        if state.needs_diagram && !has_mark(&state.node) {
+            text.diagram(state);
         }
     };
     visit(&mut text, events.state());
@@ -180,7 +184,7 @@ pub(crate) fn movetext(game: &Game, notation: Notation, wants_diagram: impl Fn(&
             Event::Moves(moves) => moves.len(),
             Event::StartVariation(_) => {
                 text.word(PreEscaped("<span class=\"variation\">(".to_owned()));
-                (text.is_glued, text.needs_number) = (true, true);
+                (text.follows_bracket, text.needs_number) = (true, true);
                 1
             }
             Event::EndVariation => {

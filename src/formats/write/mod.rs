@@ -72,7 +72,7 @@ pub(crate) struct Encoded {
     /// Games that the format cannot hold.
     left_out: u64,
     text: String,
-    entries: Vec<polyglot::Entry>,
+    entries: Vec<polyglot::BookEntry>,
     #[cfg(feature = "parquet")]
     rows: parquet::Rows,
 }
@@ -132,7 +132,7 @@ impl<'a> Sink<'a> {
     pub(crate) fn new(out: &'a mut (dyn Write + Send), options: &WriteOptions) -> Result<Sink<'a>> {
         options.check()?;
         let target = match options.format {
-            Format::Polyglot => Target::Book(out, polyglot::Book::new(polyglot::ROOM, options.min_games)),
+            Format::Polyglot => Target::Book(out, polyglot::Book::new(polyglot::MAX_ENTRIES, options.min_games)),
             #[cfg(feature = "parquet")]
             Format::Parquet => Target::Table(Box::new(parquet::Table::new(out, options)?)),
             Format::Html => {

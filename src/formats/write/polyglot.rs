@@ -11,10 +11,10 @@ use crate::game::{Game, Outcome};
 use crate::rules::Move;
 
 /// The entries that wait in memory, 24 bytes each. More go to temporary files.
-pub(super) const ROOM: usize = 1 << 23;
+pub(super) const MAX_ENTRIES: usize = 1 << 23;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Entry {
+pub(super) struct BookEntry {
     key: u64,
     code: u16,
     games: u32,
@@ -28,7 +28,7 @@ fn code(m: Move) -> u16 {
 }
 
 /// Adds the move of a game's first visit to each position. An unfinished game weighs as a draw.
-pub(super) fn add_game(entries: &mut Vec<Entry>, game: &Game, plies: usize) {
+pub(super) fn add_game(entries: &mut Vec<BookEntry>, game: &Game, plies: usize) {
     let first = entries.len();
     for (position, &m) in game.positions().zip(game.mainline().moves()).take(plies) {
         let key = position.polyglot_key();
@@ -39,14 +39,14 @@ pub(super) fn add_game(entries: &mut Vec<Entry>, game: &Game, plies: usize) {
                 Outcome::Draw | Outcome::Unknown => 1,
                 result => 2 * u32::from(result == Outcome::from_winner(Some(position.turn()))),
             };
-            entries.push(Entry { key, code: code(m), games: 1, half_points });
+            entries.push(BookEntry { key, code: code(m), games: 1, half_points });
         }
     }
 }
 
-impl Entry {
+impl BookEntry {
     /// Takes in another entry if it is of the same move.
-    fn absorb(&mut self, other: &Entry) -> bool {
+    fn absorb(&mut self, other: &BookEntry) -> bool {
         let same = (self.key, self.code) == (other.key, other.code);
         if same {
             self.games = self.games.saturating_add(other.games);
@@ -55,40 +55,40 @@ impl Entry {
         same
     }
 
-    fn spill(&self, out: &mut impl Write) -> io::Result<()> {
+    fn write_to_run(&self, out: &mut impl Write) -> io::Result<()> {
         let sums = u128::from(self.key) << 64 | u128::from(self.games) << 32 | u128::from(self.half_points);
         out.write_all(&sums.to_le_bytes()).and_then(|()| out.write_all(&self.code.to_le_bytes()))
     }
 
-    fn unspill(run: &mut impl BufRead) -> io::Result<Option<Entry>> {
+    fn read_from_run(run: &mut impl BufRead) -> io::Result<Option<BookEntry>> {
         if run.fill_buf()?.is_empty() {
             return Ok(None);
         }
         let (mut sums, mut code) = ([0; 16], [0; 2]);
         run.read_exact(&mut sums).and_then(|()| run.read_exact(&mut code))?;
         let (sums, code) = (u128::from_le_bytes(sums), u16::from_le_bytes(code));
-        Ok(Some(Entry { key: (sums >> 64) as u64, code, games: (sums >> 32) as u32, half_points: sums as u32 }))
+        Ok(Some(BookEntry { key: (sums >> 64) as u64, code, games: (sums >> 32) as u32, half_points: sums as u32 }))
     }
 }
 
 /// Sorts entries in bounded memory.
 pub(super) struct Book {
-    room: usize,
+    max_entries: usize,
     min_games: u32,
-    entries: Vec<Entry>,
+    entries: Vec<BookEntry>,
     /// Each sorted.
     runs: Vec<BufReader<std::fs::File>>,
 }
 
 impl Book {
-    pub(super) fn new(room: usize, min_games: u32) -> Book {
-        Book { room, min_games, entries: Vec::new(), runs: Vec::new() }
+    pub(super) fn new(max_entries: usize, min_games: u32) -> Book {
+        Book { max_entries, min_games, entries: Vec::new(), runs: Vec::new() }
     }
 
-    pub(super) fn take(&mut self, entries: Vec<Entry>) -> io::Result<()> {
-        if self.entries.len() + entries.len() > self.room {
+    pub(super) fn take(&mut self, entries: Vec<BookEntry>) -> io::Result<()> {
+        if self.entries.len() + entries.len() > self.max_entries {
             self.sort();
-            if self.entries.len() + entries.len() > self.room / 2 {
+            if self.entries.len() + entries.len() > self.max_entries / 2 {
                 self.spill().map_err(|cause| io::Error::other(format!("a temporary file for the book: {cause}")))?;
             }
         }
@@ -103,7 +103,7 @@ impl Book {
 
     fn spill(&mut self) -> io::Result<()> {
         let mut run = BufWriter::new(tempfile::tempfile()?);
-        self.entries.drain(..).try_for_each(|entry| entry.spill(&mut run))?;
+        self.entries.drain(..).try_for_each(|entry| entry.write_to_run(&mut run))?;
         let mut file = run.into_inner()?;
         file.rewind()?;
         self.runs.push(BufReader::new(file));
@@ -115,11 +115,11 @@ impl Book {
         // The entries in memory are the run after the last file.
         let (count, mut in_memory) = (self.runs.len() + 1, self.entries.into_iter());
         let mut next = |run: usize| {
-            let entry = self.runs.get_mut(run).map_or_else(|| Ok(in_memory.next()), Entry::unspill)?;
+            let entry = self.runs.get_mut(run).map_or_else(|| Ok(in_memory.next()), BookEntry::read_from_run)?;
             io::Result::Ok(entry.map(|entry| Reverse((entry, run))))
         };
         let mut heads = (0..count).filter_map(|run| next(run).transpose()).collect::<io::Result<BinaryHeap<_>>>()?;
-        let (mut moves, mut out) = (Vec::<Entry>::new(), BufWriter::new(out));
+        let (mut moves, mut out) = (Vec::<BookEntry>::new(), BufWriter::new(out));
         while let Some(Reverse((entry, run))) = heads.pop() {
             heads.extend(next(run)?);
             if moves.last().is_some_and(|last| last.key != entry.key) {
@@ -134,7 +134,7 @@ impl Book {
 }
 
 /// Writes one position's moves, the heaviest first, and leaves the list empty.
-fn write_position(out: &mut impl Write, moves: &mut Vec<Entry>, min_games: u32) -> io::Result<()> {
+fn write_position(out: &mut impl Write, moves: &mut Vec<BookEntry>, min_games: u32) -> io::Result<()> {
     const HEAVIEST: u64 = u16::MAX as u64;
     // An engine would play any move of the book, so one that only ever lost is left out.
     moves.retain(|entry| entry.games >= min_games && entry.half_points > 0);

@@ -112,7 +112,7 @@ fn book(games: &[Game], room: usize) -> Vec<(u64, u16, u16)> {
 #[test]
 fn a_book_is_the_same_when_it_outgrows_memory() {
     let games = random_games(1, 200);
-    let whole = book(&games, polyglot::ROOM);
+    let whole = book(&games, polyglot::MAX_ENTRIES);
     assert!(whole.len() > 5000 && whole.is_sorted_by_key(|&(key, _, weight)| (key, !weight)));
     assert_eq!(book(&games, 500), whole);
 }

@@ -17,37 +17,37 @@ pub(crate) trait ReadSeek: Read + Seek {}
 impl<T: Read + Seek> ReadSeek for T {}
 
 /// An open file with a small cache.
-pub(crate) struct Part {
+pub(crate) struct CachedFile {
     name: String,
     file: Box<dyn ReadSeek>,
     start: u64,
     len: u64,
     /// A page's number and bytes, in the slot that the number selects.
     pages: Vec<(u64, Vec<u8>)>,
-    /// The bytes that [`Part::append_record`] may still read.
-    allowance: u64,
+    /// The bytes that [`CachedFile::append_record`] may still read.
+    bytes_left: u64,
 }
 
-impl Part {
-    pub(crate) fn new(name: String, mut file: impl ReadSeek + 'static) -> Result<Part> {
+impl CachedFile {
+    pub(crate) fn new(name: String, mut file: impl ReadSeek + 'static) -> Result<CachedFile> {
         let len = file.seek(SeekFrom::End(0)).map_err(|cause| Error::input(&name, cause))?;
-        Ok(Part::of_span(name, file, 0..len))
+        Ok(CachedFile::of_span(name, file, 0..len))
     }
 
     /// A file that lies within another.
-    pub(crate) fn of_span(name: String, file: impl ReadSeek + 'static, span: Range<u64>) -> Part {
+    pub(crate) fn of_span(name: String, file: impl ReadSeek + 'static, span: Range<u64>) -> CachedFile {
         let (start, len, pages) = (span.start, span.end - span.start, vec![(u64::MAX, Vec::new()); FEW_PAGES]);
-        Part {
+        CachedFile {
             name,
             file: Box::new(file),
             start,
             len,
             pages,
-            allowance: len.saturating_mul(4).saturating_add(64 << 20),
+            bytes_left: len.saturating_mul(4).saturating_add(64 << 20),
         }
     }
 
-    pub(crate) fn for_random_access(mut self) -> Part {
+    pub(crate) fn for_random_access(mut self) -> CachedFile {
         self.pages = vec![(u64::MAX, Vec::new()); MANY_PAGES];
         self
     }
@@ -102,8 +102,8 @@ impl Part {
     /// Appends the bytes of one game. Games do not overlap, so an index that asks for the file several
     /// times over is damaged, and could keep us reading for ever.
     pub(crate) fn append_record(&mut self, offset: u64, length: usize, out: &mut Vec<u8>) -> Result<()> {
-        let left = self.allowance.checked_sub(length as u64);
-        self.allowance = left.ok_or_else(|| self.error("the database is damaged: its games overlap in this file"))?;
+        let left = self.bytes_left.checked_sub(length as u64);
+        self.bytes_left = left.ok_or_else(|| self.error("the database is damaged: its games overlap in this file"))?;
         let start = out.len();
         out.resize(start + length, 0);
         self.read(offset, &mut out[start..])
