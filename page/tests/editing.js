@@ -142,12 +142,12 @@ view(
   async (page) => {
     await play(page, "b8c6");
     await shows(page, ".score", "Nc6");
-    await page.route("**/api/info", async (route) => {
+    await page.route("**/api/info*", async (route) => {
       await route.fulfill({ json: { ...(await (await route.fetch()).json()), key: "another" } });
     });
     await page.reload();
     await reads(page, ".score", "1.e4 e5 2.Nf3 *");
-    await page.unroute("**/api/info");
+    await page.unroute("**/api/info*");
     await page.reload();
     await shows(page, ".score", "Nc6");
   },
