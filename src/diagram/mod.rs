@@ -1,6 +1,7 @@
 //! A position as a picture.
 
 use crate::game::Shape;
+use crate::notation::english_name;
 use crate::rules::{Color, Move, Piece, Position, Role, Square, Variant};
 
 /// The pieces, as an SVG file of definitions. The browser's board draws from the same file.
@@ -94,7 +95,7 @@ fn piece_id(role: Role, variant: Variant) -> &'static str {
     match (role, variant) {
         (Role::Queen, Variant::Shatranj) => "ferz",
         (Role::Bishop, Variant::Shatranj) => "alfil",
-        _ => ["pawn", "knight", "bishop", "rook", "queen", "king"][role as usize - 1],
+        _ => english_name(role),
     }
 }
 

@@ -4,11 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::old_names::{side_name, square_names};
-use crate::notation::{old_name, role_named};
+use crate::notation::{english_name, old_name, role_named};
 use crate::rules::{Bitboard, Color, File, Move, Position, Rank, Role, Square, Variant};
 
 /// More pieces than this missing from a side make an exercise, and no game at odds.
-const MOST_MEN: usize = 3;
+const MOST_PIECES: usize = 3;
 /// What is given with the pieces, by the number of moves that the receiver starts with.
 const MOVES: [&str; 4] = ["", "move", "two moves", "three moves"];
 
@@ -36,32 +36,32 @@ fn worth(role: Role, is_shatranj: bool) -> u32 {
 }
 
 /// One side's homes that are empty, and its pieces that are not at home.
-fn differences(start: &Position, array: &Position, color: Color) -> (Bitboard, Bitboard) {
-    let at_home = Role::ALL.map(|role| start.by_piece(color, role) & array.by_piece(color, role));
+fn differences(start: &Position, full: &Position, color: Color) -> (Bitboard, Bitboard) {
+    let at_home = Role::ALL.map(|role| start.by_piece(color, role) & full.by_piece(color, role));
     let at_home = at_home.into_iter().fold(Bitboard::EMPTY, |all, some| all | some);
-    (array.by_color(color) & !at_home, start.by_color(color) & !at_home)
+    (full.by_color(color) & !at_home, start.by_color(color) & !at_home)
 }
 
 impl Odds {
     /// The odds of a game that has this start and these first moves, if it is at odds.
     pub fn of(start: &Position, moves: &[Move]) -> Option<Odds> {
         let usual = Position::start(start.variant());
-        let arrays = match start.variant() {
+        let starts = match start.variant() {
             Variant::Chess => vec![usual],
             Variant::Shatranj => vec![usual, usual.mirrored()],
             _ => Vec::new(),
         };
-        let array = arrays.into_iter().find(|array| array.by_role(Role::King) == start.by_role(Role::King))?;
-        Color::ALL.into_iter().find_map(|giver| Odds::given_by(giver, start, &array, moves))
+        let full = starts.into_iter().find(|full| full.by_role(Role::King) == start.by_role(Role::King))?;
+        Color::ALL.into_iter().find_map(|giver| Odds::given_by(giver, start, &full, moves))
     }
 
-    fn given_by(giver: Color, start: &Position, array: &Position, moves: &[Move]) -> Option<Odds> {
+    fn given_by(giver: Color, start: &Position, full: &Position, moves: &[Move]) -> Option<Odds> {
         let is_shatranj = start.variant() == Variant::Shatranj;
-        let (mut homes, strays) = differences(start, array, giver);
-        let (mut their_homes, their_strays) = differences(start, array, !giver);
+        let (mut homes, strays) = differences(start, full, giver);
+        let (mut their_homes, their_strays) = differences(start, full, !giver);
         let on = |file: File, rank: Rank| Square::from_coords(file, giver.relative_rank(rank));
         let roles = |homes: Bitboard| {
-            let mut roles: Vec<_> = homes.into_iter().filter_map(|home| array.role_at(home)).collect();
+            let mut roles: Vec<_> = homes.into_iter().filter_map(|home| full.role_at(home)).collect();
             roles.sort_by_key(|&role| std::cmp::Reverse((worth(role, is_shatranj), role)));
             roles
         };
@@ -80,7 +80,7 @@ impl Odds {
         // A record of pawn and two moves may start after them.
         if their_strays.any() {
             let fits = !is_shatranj && roles(homes) == [Role::Pawn] && their_homes.count() == their_strays.count();
-            if !fits || !are_one_move_from_home(start, array, !giver, their_homes, their_strays) {
+            if !fits || !are_one_move_from_home(start, full, !giver, their_homes, their_strays) {
                 return None;
             }
             their_homes = Bitboard::EMPTY;
@@ -91,10 +91,10 @@ impl Odds {
             (false, _) => None,
             (_, []) if strays.any() => Some(2),
             (_, []) => (giver == Color::White && !start.white_to_move()).then_some(1),
-            _ => degree(&given, homes, array),
+            _ => degree(&given, homes, full),
         };
         let moves = if is_shatranj { 0 } else { their_strays.count() + moves_in_a_row(start, moves, !giver) };
-        let is_usual = given.len() <= MOST_MEN && returned.len() <= 1 && their_strays.count() < MOVES.len();
+        let is_usual = given.len() <= MOST_PIECES && returned.len() <= 1 && their_strays.count() < MOVES.len();
         (is_usual && (total(&given) > total(&returned) || degree.is_some())).then(|| {
             // A longer run is a list of one side's moves, and says nothing of the odds.
             let moves = if moves < MOVES.len() { moves } else { 1 };
@@ -107,21 +107,21 @@ impl Odds {
         side_name(self.giver)
     }
 
-    /// As `--odds` takes it: `knight`, `pawn and two moves`, `rukh for baidaq`.
+    /// As the `odds` filter takes it: `knight`, `pawn and two moves`, `rukh for baidaq`.
     pub fn name(&self) -> String {
-        let man = |role: Role| match self.is_shatranj {
+        let piece = |role: Role| match self.is_shatranj {
             true => old_name(role).to_lowercase(),
-            false => ["pawn", "knight", "bishop", "rook", "queen", "king"][role as usize - 1].to_owned(),
+            false => english_name(role).to_owned(),
         };
         let mut parts: Vec<_> = (self.given.chunk_by(|a, b| a == b))
             .map(|same| match same.len() {
-                1 => man(same[0]),
-                count => format!("{} {}s", if count == 2 { "two" } else { "three" }, man(same[0])),
+                1 => piece(same[0]),
+                count => format!("{} {}s", if count == 2 { "two" } else { "three" }, piece(same[0])),
             })
             .collect();
         match (parts.last_mut(), self.returned.first()) {
             (None, _) => return (if self.degree == Some(1) { "first move" } else { "half a baidaq" }).to_owned(),
-            (Some(last), Some(&back)) => last.extend([" for ", &man(back)]),
+            (Some(last), Some(&back)) => last.extend([" for ", &piece(back)]),
             _ => {}
         }
         parts.extend((self.moves > 0).then(|| MOVES[self.moves].to_owned()));
@@ -140,12 +140,12 @@ impl fmt::Display for Odds {
 }
 
 /// Whether one move each takes a side's pieces from those homes to those squares.
-fn are_one_move_from_home(start: &Position, array: &Position, side: Color, homes: Bitboard, squares: Bitboard) -> bool {
-    let mut position = if side.is_white() { *array } else { array.after(Move::NULL) };
+fn are_one_move_from_home(start: &Position, full: &Position, side: Color, homes: Bitboard, squares: Bitboard) -> bool {
+    let mut position = if side.is_white() { *full } else { full.after(Move::NULL) };
     // Pawns first, since they open the way.
-    let mut men =
+    let mut pieces =
         Role::ALL.into_iter().flat_map(|role| (squares & start.by_role(role)).into_iter().map(move |to| (role, to)));
-    men.all(|(role, to)| {
+    pieces.all(|(role, to)| {
         let from = position.origins(role, homes, to).first();
         from.map(|from| position = position.after(Move::new(from, to, None)).after(Move::NULL)).is_some()
     })
@@ -162,8 +162,8 @@ fn moves_in_a_row(start: &Position, moves: &[Move], side: Color) -> usize {
 }
 
 /// Degrees 3 to 13 of the scale in the manuscript RAS, as Murray has it from Forbes.
-fn degree(given: &[Role], homes: Bitboard, array: &Position) -> Option<u8> {
-    let (file, kings) = (homes.first()?.file(), array.king(Color::White)?.file());
+fn degree(given: &[Role], homes: Bitboard, full: &Position) -> Option<u8> {
+    let (file, kings) = (homes.first()?.file(), full.king(Color::White)?.file());
     let is_shahs = (file >= File::E) == (kings == File::E);
     Some(match given {
         [Role::Pawn] if file == kings => 7,
@@ -184,7 +184,7 @@ pub(crate) enum WantedOdds {
     Any,
     Degree(u8),
     /// The pieces are in the order of [`Role`]. With no `moves`, any number will do.
-    Men {
+    Pieces {
         given: Vec<Role>,
         returned: Vec<Role>,
         moves: Option<usize>,
@@ -197,7 +197,7 @@ impl WantedOdds {
         Odds::of(start, moves).is_some_and(|mut odds| match self {
             WantedOdds::Any => true,
             WantedOdds::Degree(degree) => odds.degree == Some(*degree),
-            WantedOdds::Men { given, returned, moves } => {
+            WantedOdds::Pieces { given, returned, moves } => {
                 odds.given.sort();
                 odds.given == *given && odds.returned == *returned && moves.is_none_or(|moves| moves == odds.moves)
             }
@@ -219,11 +219,11 @@ impl FromStr for WantedOdds {
         match words[..] {
             ["any"] => return Ok(WantedOdds::Any),
             ["first", "move"] | ["move"] => return Ok(WantedOdds::Degree(1)),
-            ["half", man] if role_named(man) == Some(Role::Pawn) => return Ok(WantedOdds::Degree(2)),
+            ["half", piece] if role_named(piece) == Some(Role::Pawn) => return Ok(WantedOdds::Degree(2)),
             [word] if let Ok(degree @ 1..=13) = word.parse() => return Ok(WantedOdds::Degree(degree)),
             _ => {}
         }
-        let (mut men, mut side, mut count, mut moves) = ([Vec::new(), Vec::new()], 0, None, None);
+        let (mut pieces, mut side, mut count, mut moves) = ([Vec::new(), Vec::new()], 0, None, None);
         for word in words {
             match word {
                 "one" | "1" => count = Some(1),
@@ -234,14 +234,14 @@ impl FromStr for WantedOdds {
                 _ => {
                     let role = role_named(word).or_else(|| role_named(word.strip_suffix('s')?));
                     let role = role.filter(|&role| role != Role::King).ok_or_else(help)?;
-                    men[side].extend(std::iter::repeat_n(role, count.take().unwrap_or(1)));
+                    pieces[side].extend(std::iter::repeat_n(role, count.take().unwrap_or(1)));
                 }
             }
         }
-        let [mut given, returned] = men;
+        let [mut given, returned] = pieces;
         given.sort();
         // "Pawn and two" is how players said it.
-        if given.is_empty() { Err(help()) } else { Ok(WantedOdds::Men { given, returned, moves: moves.or(count) }) }
+        if given.is_empty() { Err(help()) } else { Ok(WantedOdds::Pieces { given, returned, moves: moves.or(count) }) }
     }
 }
 
@@ -249,9 +249,9 @@ impl FromStr for WantedOdds {
 mod tests {
     use super::*;
 
-    /// The odds of an array with some squares emptied, and a check that its name finds it.
-    fn odds(array: Position, emptied: &str, turn: Color, moves: &str) -> Option<Odds> {
-        let mut setup = array.setup();
+    /// The odds of a starting position with some squares emptied, and a check that its name finds it.
+    fn odds(full: Position, emptied: &str, turn: Color, moves: &str) -> Option<Odds> {
+        let mut setup = full.setup();
         emptied.split_whitespace().for_each(|square| setup.board.discard_piece_at(square.parse().unwrap()));
         setup.turn = turn;
         let start = setup.position().unwrap();
@@ -291,7 +291,7 @@ mod tests {
     }
 
     #[test]
-    fn odds_with_men_away_from_home() {
+    fn odds_with_pieces_away_from_home() {
         let two = Some("Black gives pawn and two moves (f7)".to_owned());
         assert_eq!(of_fen("rnbqkbnr/ppppp1pp/8/8/4P3/8/PPPP1PPP/RNBQKBNR w KQkq", Variant::Chess), two);
         assert_eq!(of_fen("rnbqkbnr/ppppp1pp/8/8/3PP3/8/PPP2PPP/RNBQKBNR b KQkq", Variant::Chess), two);
@@ -304,7 +304,7 @@ mod tests {
     }
 
     #[test]
-    fn the_degrees_in_both_arrays() {
+    fn the_degrees_in_both_starting_positions() {
         let on_d = Position::start(Variant::Shatranj);
         let scale = [
             ("h2", "a7", 3),

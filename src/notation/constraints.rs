@@ -6,9 +6,9 @@ use crate::rules::{Bitboard, CastlingSide, File, Move, Position, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
-    /// A man of this kind moves.
+    /// A piece of this kind moves.
     Man(Role),
-    /// A man of this kind moves, and ranks count from his own side.
+    /// A piece of this kind moves, and ranks count from its own side.
     Described(Role),
     /// Whatever stands on the origin moves.
     AnyMan,
@@ -23,7 +23,7 @@ pub(super) enum Action {
     Unreadable,
 }
 
-/// What words can say of a move besides its men and squares. A set, in the padding of [`Constraints`].
+/// What words can say of a move besides its pieces and squares. A set, in the padding of [`Constraints`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Terms(u16);
 
@@ -45,7 +45,7 @@ impl Terms {
     /// `Castles`, which unlike `O-O` is older than today's rule.
     pub(super) const IN_WORDS: Terms = Terms(1 << 14);
 
-    /// The man that moves is the king's or the queen's.
+    /// The piece that moves is the king's or the queen's.
     pub(super) fn mover_of(wing: CastlingSide) -> Terms {
         Terms(1 << u16::from(wing.is_king_side()))
     }
@@ -79,7 +79,7 @@ pub(super) struct Constraints {
     pub from: Bitboard,
     pub to: Bitboard,
     pub promotion: Option<Role>,
-    /// The kind of man taken.
+    /// The kind of piece taken.
     pub victim: Option<Role>,
     pub terms: Terms,
     /// Marks are evidence and not law: they choose among moves, and rule none out.
@@ -104,7 +104,7 @@ impl Constraints {
         }
     }
 
-    /// The move, when a kind of man and a square name exactly one: nearly every move of SAN.
+    /// The move, when a kind of piece and a square name exactly one: nearly every move of SAN.
     #[inline(always)]
     pub(super) fn plain_move(&self, position: &Position) -> Option<Move> {
         let (Action::Man(role), Some(to), None, None) =

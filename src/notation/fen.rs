@@ -134,7 +134,7 @@ fn castling_rook(setup: &Setup, letter: char, absent_rook: bool) -> Result<Optio
             return Ok((rooks & file).first());
         }
     };
-    // Editors leave KQkq on any position. That makes a game Chess960 only if it has a whole array.
+    // Editors leave KQkq on any position. That makes a game Chess960 only if it has whole shuffled back ranks.
     let ordinary =
         king.is_some_and(|king| king.file() == File::E) && rook.is_some_and(|rook| Bitboard::CORNERS.contains(rook));
     let back_rank = |rank: Rank| File::ALL.map(|file| setup.board.role_at(Square::from_coords(file, rank)));
@@ -146,7 +146,7 @@ fn castling_rook(setup: &Setup, letter: char, absent_rook: bool) -> Result<Optio
 /// Reads the position of a query as an import reads a `FEN` tag, so that the same text finds the game.
 ///
 /// Rights that the position cannot have are dropped, and omitted ones are inferred. It is Chess960
-/// if `variant` says so, or the rights name files, or both back ranks are one shuffled array.
+/// if `variant` says so, or the rights name files, or both back ranks are shuffled alike.
 /// Editors leave `KQkq` on any position, so only a right named by its file is kept for an absent rook.
 ///
 /// # Errors

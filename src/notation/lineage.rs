@@ -4,7 +4,7 @@ use super::Constraints;
 use super::constraints::Terms;
 use crate::rules::{Bitboard, CastlingSide, Color, File, Move, Position, Role, Square};
 
-/// The squares of the men that began on the queen's wing, and on the king's.
+/// The squares of the pieces that began on the queen's wing, and on the king's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Lineage([Bitboard; 2]);
 
@@ -25,10 +25,10 @@ impl Lineage {
     }
 }
 
-/// Whether no twin of the man on `square` is nearer that wing; or, if he has none, whether he is in that half.
+/// Whether no twin of the piece on `square` is nearer that wing; or, if it has none, whether it is in that half.
 fn stands_towards(position: &Position, square: Square, wing: CastlingSide) -> bool {
-    let Some(man) = position.piece_at(square) else { return false };
-    let twins = position.by_piece(man.color, man.role).without(square);
+    let Some(piece) = position.piece_at(square) else { return false };
+    let twins = position.by_piece(piece.color, piece.role).without(square);
     if twins.is_empty() {
         return (square.file() >= File::E) == wing.is_king_side();
     }
@@ -37,18 +37,18 @@ fn stands_towards(position: &Position, square: Square, wing: CastlingSide) -> bo
         .all(|twin| if wing.is_king_side() { twin.file() <= square.file() } else { twin.file() >= square.file() })
 }
 
-/// How well "the king's" or "the queen's" suits a man, the best first.
+/// How well "the king's" or "the queen's" suits a piece, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fit {
-    /// He began on that wing; or nobody knows where he began, and he stands towards it.
+    /// It began on that wing; or nobody knows where it began, and it stands towards it.
     Good,
-    /// He began on the other wing, but stands towards this.
+    /// It began on the other wing, but stands towards this.
     ByPosition,
-    /// He stands towards the other wing, but may have begun on this.
+    /// It stands towards the other wing, but may have begun on this.
     Unlikely,
 }
 
-/// A position, and where its men came from.
+/// A position, and where its pieces came from.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tracked {
     pub position: Position,
@@ -73,16 +73,16 @@ impl Tracked {
         self
     }
 
-    /// The wing on which a man began. A bishop shows it by the colour of his square.
+    /// The wing on which a piece began. A bishop shows it by the colour of its square.
     fn origin(&self, square: Square) -> Option<CastlingSide> {
-        let man = self.position.piece_at(square)?;
-        if man.role == Role::Bishop {
-            return Some(CastlingSide::from_king_side(square.is_light() == (man.color == Color::White)));
+        let piece = self.position.piece_at(square)?;
+        if piece.role == Role::Bishop {
+            return Some(CastlingSide::from_king_side(square.is_light() == (piece.color == Color::White)));
         }
         CastlingSide::ALL.into_iter().find(|wing| self.lineage.0[usize::from(wing.is_king_side())].contains(square))
     }
 
-    /// A man's wing, where both meanings of the word agree on it.
+    /// A piece's wing, where both meanings of the word agree on it.
     pub(super) fn undisputed_wing(&self, square: Square) -> Option<CastlingSide> {
         self.origin(square).filter(|&wing| stands_towards(&self.position, square, wing))
     }
@@ -96,7 +96,7 @@ impl Tracked {
         }
     }
 
-    /// How well a move suits the wings that its text gives the man and the victim, if at all.
+    /// How well a move suits the wings that its text gives the piece and the victim, if at all.
     pub(super) fn wings_fit(&self, constraints: &Constraints, m: Move) -> Option<Fit> {
         let fit = |of, square| constraints.terms.wing(of).map_or(Some(Fit::Good), |wing| self.fit(square, wing));
         Some(fit(Terms::mover_of, m.from())?.max(fit(Terms::victim_of, m.to())?))

@@ -18,6 +18,7 @@ pub(crate) mod pgn;
 mod reference;
 mod resolver;
 mod shatranj;
+mod text;
 
 use std::fmt;
 use std::str::FromStr;
@@ -32,10 +33,11 @@ pub use reference::Reference;
 #[doc(hidden)]
 pub use resolver::fit_move_weights;
 use shatranj::Spelling;
-pub(crate) use shatranj::{old_name, role_named};
+pub(crate) use shatranj::{english_name, old_name, role_named};
+pub(crate) use text::{excerpt, offset_in, single_spaced};
 
 use crate::diagnostics::Topic;
-use crate::game::{Game, Line};
+use crate::game::{Game, Line, limits};
 use crate::rules::{Position, Variant};
 use crate::{Error, Result};
 
@@ -50,7 +52,7 @@ pub enum Notation {
     Lan,
     /// Engine coordinates: `g1f3`.
     Uci,
-    /// Algebraic with pictures of the men: `♘f3`.
+    /// Algebraic with pictures of the pieces: `♘f3`.
     Figurine,
     /// English descriptive: `N-KB3`.
     Descriptive,
@@ -79,7 +81,7 @@ pub enum Notation {
 }
 
 impl Notation {
-    /// Each notation under the name that `--from` and `--to` take.
+    /// Each notation under the name that [`FromStr`] reads.
     pub const NAMES: &[(&str, Notation)] = &[
         ("san", Notation::San),
         ("lan", Notation::Lan),
@@ -100,7 +102,7 @@ impl Notation {
     ];
 }
 
-/// The name that `--to` takes, and that [`FromStr`] reads.
+/// Its name in [`Notation::NAMES`].
 impl fmt::Display for Notation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(Notation::NAMES.iter().find(|(_, notation)| notation == self).map_or("", |(name, _)| name))
@@ -127,11 +129,11 @@ pub struct ReadOptions {
     pub notation: Option<Notation>,
     /// A WHATWG encoding label such as `windows-1251`; detected for each game if `None`.
     pub encoding: Option<String>,
-    /// Whether to mend misprints in descriptive notation. On by default.
+    /// Whether to repair misprints in descriptive notation. On by default.
     pub repair: bool,
     /// Known games, from which the damaged scores of a book are completed. None by default.
     pub reference: Option<Arc<dyn Reference>>,
-    /// What the tags of the game in hand allow.
+    /// What the tags of the game being read allow.
     pub(crate) old_rules: OldRules,
 }
 
@@ -154,6 +156,11 @@ impl ParseWarning {
     pub(crate) fn new(topic: Topic, offset: usize, message: impl Into<String>) -> ParseWarning {
         ParseWarning { topic, offset, message: message.into() }
     }
+
+    #[cold]
+    fn too_many_plies(offset: usize) -> ParseWarning {
+        ParseWarning::new(Topic::Limit, offset, format!("a line has more than the limit of {} plies", limits::PLIES))
+    }
 }
 
 /// What came of reading one game.
@@ -171,16 +178,16 @@ pub(crate) struct SetAside {
     pub title: Option<String>,
 }
 
-/// Reads a bare line of moves in any notation, as `--moves` gives it.
+/// Reads a bare line of moves in any notation, as a query gives it.
 pub(crate) fn read_moves(start: &Position, text: &str) -> Result<Line> {
     read_moves_from(&[*start], text).map(|(_, line)| line)
 }
 
 /// The same from the start of a game, which is returned too. The notations of shatranj find which
-/// array they fit, and those that name its men need no `variant` to say so.
+/// starting position they fit, and those that name its pieces need no `variant` to say so.
 pub(crate) fn read_opening(variant: Option<Variant>, text: &str) -> Result<(Position, Line)> {
-    let names_old_men = || !matches!(Spelling::of_first_move(text, false), [] | [Spelling::Murray]);
-    match variant.or_else(|| names_old_men().then_some(Variant::Shatranj)).unwrap_or_default() {
+    let names_old_pieces = || !matches!(Spelling::of_first_move(text, false), [] | [Spelling::Murray]);
+    match variant.or_else(|| names_old_pieces().then_some(Variant::Shatranj)).unwrap_or_default() {
         Variant::Shatranj => read_moves_from(&pgn::arrays(), text),
         variant => read_moves_from(&[Position::start(variant)], text),
     }
@@ -191,8 +198,8 @@ fn read_moves_from(starts: &[Position], text: &str) -> Result<(Position, Line)> 
     let options = ReadOptions { repair: false, ..ReadOptions::default() };
     let (start, line, warnings) =
         pgn::read_query(starts, text, &options).map_err(|cause| move_error(cause.topic, cause.message))?;
-    match warnings.into_iter().find(|remark| matches!(remark.topic, Topic::StrayText | Topic::Doubt)) {
-        Some(remark) => Err(move_error(remark.topic, format!("cannot read the moves: {}", remark.message))),
+    match warnings.into_iter().find(|warning| matches!(warning.topic, Topic::StrayText | Topic::Doubt)) {
+        Some(warning) => Err(move_error(warning.topic, format!("cannot read the moves: {}", warning.message))),
         None => Ok((start, line)),
     }
 }
@@ -210,16 +217,6 @@ fn move_error(topic: Topic, message: String) -> Error {
 /// `12.` before White's move and `12...` before Black's.
 pub fn move_label(position: &Position) -> String {
     format!("{}{}", position.move_number(), if position.white_to_move() { "." } else { "..." })
-}
-
-/// The start of some text, on one line and short enough for a message.
-pub(crate) fn excerpt(text: &str) -> String {
-    const LENGTH: usize = 40;
-    let line = text.trim_start().lines().next().unwrap_or_default();
-    match line.char_indices().nth(LENGTH) {
-        Some((end, _)) => format!("{}...", &line[..end]),
-        None => line.trim_end().to_owned(),
-    }
 }
 
 #[cfg(test)]

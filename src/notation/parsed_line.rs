@@ -35,7 +35,7 @@ pub(super) struct ParsedLine<'a> {
 }
 
 impl ParsedLine<'_> {
-    /// Plays the script to its last position. A variation that cannot be played becomes a comment and a warning.
+    /// Plays the line to its last position. A variation that cannot be played becomes a comment and a warning.
     /// `text` is what the offsets count into. The recursion is bounded by `limits::NESTING`.
     pub(super) fn play(
         self,
@@ -59,12 +59,12 @@ impl ParsedLine<'_> {
         for (at, note) in self.notes {
             let note = match note {
                 ParsedNote::Plain(note) => note,
-                ParsedNote::Variation(script, span) => {
+                ParsedNote::Variation(variation, span) => {
                     while played + 1 < at {
                         before.play(moves[played]);
                         played += 1;
                     }
-                    script.play_variation((at > 0).then_some(&before), policy, text, span, warnings)
+                    variation.play_variation((at > 0).then_some(&before), policy, text, span, warnings)
                 }
             };
             notes.push((at, note));
@@ -92,7 +92,6 @@ impl ParsedLine<'_> {
         warnings.truncate(earlier_warnings);
         warnings.push(ParseWarning::new(Topic::Variation, span.start, format!("variation kept as a comment: {cause}")));
         // Comments do not nest, so those inside lose their braces.
-        let words: Vec<_> = text[span].split_whitespace().collect();
-        Note::Comment(words.join(" ").replace(['{', '}'], "\""))
+        Note::Comment(super::single_spaced(&text[span]).replace(['{', '}'], "\""))
     }
 }

@@ -36,7 +36,7 @@ impl fmt::Display for SortValue {
 
 /// A game's value for one `sort`. The best is the least.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Standing {
+enum SortField {
     Ascending(SortValue),
     Descending(Reverse<SortValue>),
     Missing,
@@ -44,17 +44,17 @@ enum Standing {
 
 /// A game's place in the order that a query's `sort` filters ask for. The least comes first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct SortKey(Vec<Standing>);
+pub struct SortKey(Vec<SortField>);
 
 impl SortKey {
     /// Bytes that sort as the keys do, or in `reverse`. Either way a game with no value comes last.
     pub(crate) fn to_bytes(&self, reverse: bool) -> Vec<u8> {
         let mut bytes = Vec::new();
-        for standing in &self.0 {
-            let (value, descends) = match standing {
-                Standing::Ascending(value) => (value, reverse),
-                Standing::Descending(Reverse(value)) => (value, !reverse),
-                Standing::Missing => {
+        for field in &self.0 {
+            let (value, descends) = match field {
+                SortField::Ascending(value) => (value, reverse),
+                SortField::Descending(Reverse(value)) => (value, !reverse),
+                SortField::Missing => {
                     bytes.push(1);
                     continue;
                 }
@@ -87,23 +87,23 @@ pub struct Matches {
 impl Matches {
     pub(super) fn new(query: &Compiled, plies: Vec<usize>, notes: Vec<Note>) -> Matches {
         let (header, mut own) = (&query.header, Vec::new());
-        let mut standings = vec![Standing::Missing; query.sorts.len()];
+        let mut fields = vec![SortField::Missing; query.sorts.len()];
         for note in notes {
             match note {
                 Note::Comment { ply, text } => own.push((ply, text)),
                 Note::Sort { key, value } => {
                     let least_first = query.sorts[key].least_first;
-                    let standing =
-                        if least_first { Standing::Ascending(value) } else { Standing::Descending(Reverse(value)) };
-                    standings[key] = standing.min(standings[key].clone());
+                    let field =
+                        if least_first { SortField::Ascending(value) } else { SortField::Descending(Reverse(value)) };
+                    fields[key] = field.min(fields[key].clone());
                 }
             }
         }
-        let values = query.sorts.iter().zip(&standings).filter_map(|(order, standing)| match standing {
-            Standing::Ascending(value) | Standing::Descending(Reverse(value)) => {
+        let values = query.sorts.iter().zip(&fields).filter_map(|(order, field)| match field {
+            SortField::Ascending(value) | SortField::Descending(Reverse(value)) => {
                 Some((0, format!("{}: {value}", if order.label.is_empty() { "sort" } else { &order.label })))
             }
-            Standing::Missing => None,
+            SortField::Missing => None,
         });
         let mark = if header.quiet { "" } else { header.match_string.as_deref().unwrap_or(MATCH_STRING) };
         let mut comments = Vec::from_iter(values.chain(plies.iter().map(|&ply| (ply, mark.to_owned()))).chain(own));
@@ -111,9 +111,9 @@ impl Matches {
         comments.retain(|comment| !header.silent && !comment.1.is_empty() && seen.insert(comment.clone()));
         comments.sort_by_key(|(ply, _)| *ply);
         if header.sorts_by_count {
-            standings.insert(0, Standing::Descending(Reverse(SortValue::Number(plies.len() as i64))));
+            fields.insert(0, SortField::Descending(Reverse(SortValue::Number(plies.len() as i64))));
         }
-        Matches { plies, comments, sort_key: SortKey(standings) }
+        Matches { plies, comments, sort_key: SortKey(fields) }
     }
 
     /// Writes the comments into the game that they were found in, but for those that it has already.

@@ -68,7 +68,7 @@ struct Compiled {
     header: Header,
     body: Filter,
     /// Fails once no later position can match.
-    prospect: Filter,
+    can_still_match: Filter,
     prerequisite: Prerequisite,
     reads_tags: bool,
     variables: usize,
@@ -77,8 +77,8 @@ struct Compiled {
     warnings: Vec<CqlError>,
 }
 
-/// The prospect is tested once in this many plies.
-const PROSPECT_INTERVAL: usize = 8;
+/// `can_still_match` is tested once in this many plies.
+const STOP_TEST_INTERVAL: usize = 8;
 
 impl Cql {
     /// Compiles a query. The `cql(…)` at its start may be left out.
@@ -108,10 +108,10 @@ impl Cql {
     /// Unless `optimized`, the query runs as written on every position of every game. Tests compare the two.
     pub(crate) fn compile(text: &str, optimized: bool) -> Result<Cql, CqlError> {
         let parse::Syntax { header, mut body, variables, sorts, warnings } = parse::parse(text)?;
-        let (mut prospect, mut prerequisite, mut memos) = (Filter::always(), Prerequisite::NONE, 0);
+        let (mut can_still_match, mut prerequisite, mut memos) = (Filter::always(), Prerequisite::NONE, 0);
         if optimized {
             body = optimize::simplify(body, true);
-            prospect = optimize::simplify(optimize::prospect(&body), true);
+            can_still_match = optimize::simplify(optimize::can_still_match(&body), true);
             let needs_match = header.match_count.as_ref().is_none_or(|count| *count.start() > 0);
             let parts = [header.result.map(Prerequisite::Result), needs_match.then(|| Prerequisite::of(&body))];
             prerequisite = Prerequisite::all(parts.into_iter().flatten());
@@ -121,7 +121,7 @@ impl Cql {
             reads_tags: header.result.is_some() || body.contains(&optimize::reads_tags),
             header,
             body: optimize::prepare(body, &mut memos),
-            prospect,
+            can_still_match,
             prerequisite,
             variables,
             memos,
@@ -193,7 +193,7 @@ impl Cql {
         let wanted = query.header.match_count.clone().unwrap_or(1..=i64::MAX);
         let enough = if complete || query.header.match_count.is_some() { wanted.end().saturating_add(1) } else { 1 };
         let (mut run, mut plies, mut ply) = (Run::new(query, tags, start, next_move), Vec::new(), 0);
-        while run.reaches(ply) && (ply % PROSPECT_INTERVAL != 0 || run.holds(&query.prospect, ply)) {
+        while run.reaches(ply) && (ply % STOP_TEST_INTERVAL != 0 || run.holds(&query.can_still_match, ply)) {
             let holds = run.holds(&query.body, ply);
             if run.is_exhausted() {
                 return Err(CqlError::new("", 0..0, CqlProblem::TooManySteps(limits::STEPS)).into());

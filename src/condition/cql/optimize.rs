@@ -66,12 +66,12 @@ fn cost(filter: &Filter) -> usize {
 /// A test that holds in a position if `filter` matches there or in any later one. Once it fails, replaying can stop.
 ///
 /// It rests on what cannot be undone: the tags, the count of plies, castling rights, and the advance and loss of pawns.
-pub(super) fn prospect(filter: &Filter) -> Filter {
+pub(super) fn can_still_match(filter: &Filter) -> Filter {
     if is_about_tags(filter) {
         return filter.clone();
     }
     if filter.is_choice() {
-        let choices = Vec::from_iter(filter.args.iter().map(prospect));
+        let choices = Vec::from_iter(filter.args.iter().map(can_still_match));
         return if choices.iter().any(Filter::is_always) { Filter::always() } else { Filter::truth(Op::Any, choices) };
     }
     let at_most =
@@ -89,8 +89,8 @@ pub(super) fn prospect(filter: &Filter) -> Filter {
         (_, Some((subject, range))) => match (&subject.op, subject.args.first().map(|set| &set.op)) {
             (Op::Ply | Op::MoveNumber, _) if *range.end() < i64::MAX => vec![at_most(subject.op.clone(), *range.end())],
             (Op::Measure(Measure::Count), Some(Op::Designator(pawns))) => vec![enough_pawns(pawns, *range.start())],
-            (Op::Measure(Measure::Count), _) if *range.start() > 0 => vec![prospect(&subject.args[0])],
-            _ => vec![prospect(subject)],
+            (Op::Measure(Measure::Count), _) if *range.start() > 0 => vec![can_still_match(&subject.args[0])],
+            _ => vec![can_still_match(subject)],
         },
         (Op::Move(MoveTest { castles: Some(_), moves, .. }), _) if filter.kind != Kind::Number => {
             let has_castled = (*moves == Moves::Previous).then(|| last_move_was("castle"));
@@ -103,7 +103,7 @@ pub(super) fn prospect(filter: &Filter) -> Filter {
         (Op::At | Op::Find { backward: true, .. }, _) => Vec::new(),
         (Op::Move(test), _) if test.moves == Moves::Previous => Vec::new(),
         (Op::Sequence { pattern, .. }, _) if pattern.stride < 0 => Vec::new(),
-        _ => filter.required_args().into_iter().map(prospect).collect(),
+        _ => filter.required_args().into_iter().map(can_still_match).collect(),
     };
     Filter::truth(Op::All, Vec::from_iter(needs.into_iter().filter(|need| !need.is_always())))
 }

@@ -47,7 +47,7 @@ impl Link {
 
 /// How a game's score is set.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Manner {
+enum ScoreSetting {
     Tables,
     RunIn,
 }
@@ -61,11 +61,11 @@ pub(super) struct Chainer<'a> {
     follows_players: Vec<bool>,
     /// Whether each ends in mate, or words that end a game follow it.
     closed: Vec<bool>,
-    /// The weight of the best chain from each, by manner and by the side that starts.
+    /// The weight of the best chain from each, by the score's setting and by the side that starts.
     weights: Vec<[[usize; 2]; 2]>,
     /// That of most of the book.
-    usual: Manner,
-    /// Whether each already belongs to a game, or has been ruled out of the one in hand.
+    usual: ScoreSetting,
+    /// Whether each already belongs to a game, or has been ruled out of the current one.
     pub taken: Vec<bool>,
 }
 
@@ -97,23 +97,23 @@ impl<'a> Chainer<'a> {
             follows_players,
             closed: passages.iter().enumerate().map(is_closed).collect(),
             weights: vec![[[0; 2]; 2]; passages.len()],
-            usual: if tables > run_in { Manner::Tables } else { Manner::RunIn },
+            usual: if tables > run_in { ScoreSetting::Tables } else { ScoreSetting::RunIn },
             taken: vec![false; passages.len()],
         };
         for index in (0..passages.len()).rev() {
-            chainer.weights[index] =
-                [Manner::Tables, Manner::RunIn].map(|manner| [0, 1].map(|side| chainer.weigh(index, side, manner)));
+            chainer.weights[index] = [ScoreSetting::Tables, ScoreSetting::RunIn]
+                .map(|score| [0, 1].map(|side| chainer.weigh(index, side, score)));
         }
         chainer
     }
 
-    fn weigh(&self, index: usize, side: usize, manner: Manner) -> usize {
+    fn weigh(&self, index: usize, side: usize, score: ScoreSetting) -> usize {
         let passage = &self.passages[index];
         let Some(ply) = passage.start().map(|start| start / 2 * 2 + side).filter(|&ply| passage.fits(ply)) else {
             return 0;
         };
         let end = ply + passage.plies;
-        let onward = self.candidates(index, index, end, manner, false).map(|next| self.weight(next, end, manner));
+        let onward = self.candidates(index, index, end, score, false).map(|next| self.weight(next, end, score));
         let onward = match self.closed[index] {
             // Notes are full of mates.
             true if passage.ends_in_mate() && passage.setting > Setting::Paragraph => 0,
@@ -121,30 +121,30 @@ impl<'a> Chainer<'a> {
             false => onward.max().unwrap_or(0),
         };
         // Among tables, a run is only a way from one to the next.
-        let each = match (manner, passage.setting) {
-            (_, Setting::Table) | (Manner::RunIn, Setting::Paragraph) => 8,
-            (Manner::Tables, Setting::Paragraph) if !passage.is_punctuated => 6,
-            (Manner::Tables, _) => return if self.closed[index] { 0 } else { onward },
-            (Manner::RunIn, Setting::Sentence) => 4,
-            (Manner::RunIn, Setting::Phrase) if onward == 0 => 0,
-            (Manner::RunIn, Setting::Phrase) => 1,
+        let each = match (score, passage.setting) {
+            (_, Setting::Table) | (ScoreSetting::RunIn, Setting::Paragraph) => 8,
+            (ScoreSetting::Tables, Setting::Paragraph) if !passage.is_punctuated => 6,
+            (ScoreSetting::Tables, _) => return if self.closed[index] { 0 } else { onward },
+            (ScoreSetting::RunIn, Setting::Sentence) => 4,
+            (ScoreSetting::RunIn, Setting::Phrase) if onward == 0 => 0,
+            (ScoreSetting::RunIn, Setting::Phrase) => 1,
         };
         onward + each * passage.plies
     }
 
-    fn weight(&self, index: usize, ply: usize, manner: Manner) -> usize {
-        self.weights[index][manner as usize][ply % 2]
+    fn weight(&self, index: usize, ply: usize, score: ScoreSetting) -> usize {
+        self.weights[index][score as usize][ply % 2]
     }
 
     /// The score that starts with a passage. With `is_named`, it is known to be a whole game.
     pub(super) fn follow(&mut self, first: usize, is_named: bool) -> Vec<Link> {
         let opener = &self.passages[first];
         let is_table = |passage: &Passage| passage.setting == Setting::Table && passage.plies > 2;
-        let mut manner = if opener.setting == Setting::Table { self.usual } else { Manner::RunIn };
+        let mut score = if opener.setting == Setting::Table { self.usual } else { ScoreSetting::RunIn };
         let mut ply = opener.start().unwrap_or(0);
         // A first move on its own is Black's if the next passage says so.
         ply += usize::from(
-            opener.black_starts.is_none() && self.weight(first, ply + 1, manner) > self.weight(first, ply, manner),
+            opener.black_starts.is_none() && self.weight(first, ply + 1, score) > self.weight(first, ply, score),
         );
         let (mut links, mut furthest) = (vec![Link { index: first, ply, ..Link::default() }], first);
         while let Some(&last) = links.last() {
@@ -153,22 +153,22 @@ impl<'a> Chainer<'a> {
             if self.closed[last.index] {
                 break;
             }
-            manner = if is_table(&self.passages[last.index]) { Manner::Tables } else { manner };
+            score = if is_table(&self.passages[last.index]) { ScoreSetting::Tables } else { score };
             let ply = last.ply + self.passages[last.index].plies - usize::from(last.repeats);
             // Columns may stand out of order.
             let from = if self.is_beside_another(last.index) || last.index < furthest { first } else { last.index };
             let rank = |&index: &usize| {
                 let setting = self.passages[index].setting;
-                let is_run_among_tables = manner == Manner::Tables && setting != Setting::Table;
-                (is_run_among_tables, Reverse(self.weight(index, ply, manner)), setting, index)
+                let is_run_among_tables = score == ScoreSetting::Tables && setting != Setting::Table;
+                (is_run_among_tables, Reverse(self.weight(index, ply, score)), setting, index)
             };
-            let candidates = self.candidates(from, furthest, ply, manner, is_named);
+            let candidates = self.candidates(from, furthest, ply, score, is_named);
             let exact = candidates
-                .filter(|&index| self.passages[index].setting == Setting::Table || self.weight(index, ply, manner) > 0)
+                .filter(|&index| self.passages[index].setting == Setting::Table || self.weight(index, ply, score) > 0)
                 .min_by_key(rank);
             let exact =
                 exact.or_else(|| self.displaced(first, ply)).map(|index| Link { index, ply, ..Link::default() });
-            let Some(link) = exact.or_else(|| self.bridge(last, furthest, ply, manner)) else { break };
+            let Some(link) = exact.or_else(|| self.bridge(last, furthest, ply, score)) else { break };
             links.push(link);
         }
         links
@@ -184,13 +184,13 @@ impl<'a> Chainer<'a> {
         from: usize,
         furthest: usize,
         ply: usize,
-        manner: Manner,
+        score: ScoreSetting,
         is_named: bool,
     ) -> impl Iterator<Item = usize> {
         let is_past_title = move |index: usize| self.titles[index] > self.titles[furthest];
         let in_game = move |&index: &usize| {
             let passage = &self.passages[index];
-            let is_titled = is_past_title(index) && !self.passes_title(furthest, index, manner);
+            let is_titled = is_past_title(index) && !self.passes_title(furthest, index, score);
             let next_table = || self.passages[index + 1..].iter().take(8).find(|next| next.setting == Setting::Table);
             // A note may quote the opening of another game.
             let is_quoted = || is_named && passage.plies != ply && next_table().is_some_and(|next| next.fits(ply));
@@ -201,10 +201,10 @@ impl<'a> Chainer<'a> {
             let is_next_game = passage.opens()
                 // Black's first move has the number that opens a game.
                 && (ply > 1 || passage.setting == Setting::Table && (!passage.fits(ply) || is_answered()))
-                && match (passage.setting, manner) {
+                && match (passage.setting, score) {
                     (Setting::Table, _) => !is_quoted(),
-                    (_, Manner::Tables) => false,
-                    (setting, Manner::RunIn) => setting == Setting::Paragraph || !is_named && passage.plies > 2,
+                    (_, ScoreSetting::Tables) => false,
+                    (setting, ScoreSetting::RunIn) => setting == Setting::Paragraph || !is_named && passage.plies > 2,
                 };
             index <= furthest || !is_titled && !is_next_game
         };
@@ -225,8 +225,8 @@ impl<'a> Chainer<'a> {
 
     /// Whether the titles between two passages may be running heads, captions or the heads of notes:
     /// they name no players, and at most a few notes stand between two tables.
-    fn passes_title(&self, last: usize, index: usize, manner: Manner) -> bool {
-        let notes = if manner == Manner::Tables { TITLED_NOTES } else { 0 };
+    fn passes_title(&self, last: usize, index: usize, score: ScoreSetting) -> bool {
+        let notes = if score == ScoreSetting::Tables { TITLED_NOTES } else { 0 };
         index - last - 1 <= notes
             && !self.follows_players[last + 1..=index].contains(&true)
             && self.passages[last + 1..index].iter().all(|note| note.setting != Setting::Table)
@@ -268,15 +268,15 @@ impl<'a> Chainer<'a> {
     }
 
     /// The next passage of the score, where its number is not the one expected.
-    fn bridge(&self, last: Link, furthest: usize, ply: usize, manner: Manner) -> Option<Link> {
-        let loosest = if manner == Manner::Tables { Setting::Table } else { Setting::Paragraph };
+    fn bridge(&self, last: Link, furthest: usize, ply: usize, score: ScoreSetting) -> Option<Link> {
+        let loosest = if score == ScoreSetting::Tables { Setting::Table } else { Setting::Paragraph };
         let is_alike = |&index: &usize| {
             self.passages[index].setting <= loosest && !self.passages[index].in_footnote && !self.taken[index]
         };
         let later = (furthest + 1..self.passages.len().min(furthest + WINDOW))
             .take_while(|&index| self.titles[index] == self.titles[furthest]);
         let mut in_game = later
-            .filter(|&index| is_alike(&index) || manner == Manner::RunIn && self.resumes(furthest, index, ply))
+            .filter(|&index| is_alike(&index) || score == ScoreSetting::RunIn && self.resumes(furthest, index, ply))
             .take(3)
             .take_while(|&index| !self.passages[index].opens() || self.passages[index].plies <= 2);
         let previous = self.passages[last.index].cells.last()?.printed.constraints;
@@ -290,7 +290,7 @@ impl<'a> Chainer<'a> {
             }
             let is_ahead = passage.start() > Some(ply);
             let is_confirmed =
-                || self.candidates(index, index, ply + passage.plies, manner, false).any(|next| is_alike(&next));
+                || self.candidates(index, index, ply + passage.plies, score, false).any(|next| is_alike(&next));
             let is_misnumbered =
                 passage.fits_side(ply) && (is_confirmed() || self.is_adjacent(furthest, index) && !passage.opens());
             let leaps = is_ahead && passage.start() < Some(ply + 10) && !is_confirmed();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::page::span_in;
+use crate::notation::text::span_in;
 use crate::rules::{Board, Color, File, Piece, Rank, Role, Square};
 
 pub(super) struct Diagram {
@@ -36,7 +36,7 @@ fn square(cell: &str) -> Option<Option<Piece>> {
     Some(Some(role.of(Color::from_white(matches!(first, 'W' | 'w')))))
 }
 
-/// One rank, its squares parted by bars or by spaces.
+/// One rank, its squares separated by bars or by spaces.
 fn rank(line: &str) -> Option<Vec<Option<Piece>>> {
     let inside = line.trim_matches(|c: char| c.is_whitespace() || c.is_ascii_digit());
     let inside = inside.strip_prefix('|').and_then(|inside| inside.strip_suffix('|')).unwrap_or(inside);
@@ -102,8 +102,8 @@ fn board(lines: &[&str], first: usize) -> Option<(Board, usize)> {
     let (mut board, mut index) = (Board::empty(), first);
     for board_rank in Rank::ALL.into_iter().rev() {
         let rule = usize::from(index > first && rank(lines.get(index)?).is_none() && is_frame(lines[index]));
-        for (man, file) in rank(lines.get(index + rule)?)?.into_iter().zip(File::ALL) {
-            man.into_iter().for_each(|man| board.set_piece_at(Square::from_coords(file, board_rank), man));
+        for (piece, file) in rank(lines.get(index + rule)?)?.into_iter().zip(File::ALL) {
+            piece.into_iter().for_each(|piece| board.set_piece_at(Square::from_coords(file, board_rank), piece));
         }
         index += rule + 1;
     }

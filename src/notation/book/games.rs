@@ -2,10 +2,10 @@
 
 use foldhash::HashMap;
 
+use super::builder::GameBuilder;
 use super::chain::{Chainer, Link};
-use super::edition::Edition;
 use super::odds::Odds;
-use super::page::{Page, offset_in, paragraphs};
+use super::page::{Page, paragraphs};
 use super::passage::{Passage, Setting};
 use super::players::Players;
 use super::score::{Played, Score};
@@ -14,10 +14,11 @@ use super::{Book, diagram, heading};
 use crate::diagnostics::Topic;
 use crate::game::Tags;
 use crate::notation::resolver::Policy;
+use crate::notation::text::offset_in;
 use crate::notation::{ParseWarning, Reading, SetAside, excerpt};
 use crate::rules::{Board, Position, Variant};
 
-/// Moves that fail sooner than this from the usual array were not meant to start there.
+/// Moves that fail sooner than this from the usual starting position were not meant to start there.
 const MIN_GAME_PLIES: usize = 6;
 /// How many passages of one game may turn out to be notes.
 const MAX_RULED_OUT: usize = 8;
@@ -150,7 +151,7 @@ impl<'a> Assembler<'a> {
             let starts_as_one = reached >= MIN_GAME_PLIES || context.is_named && reached > 0 && plies >= 20;
             score.ply == 0 && is_set_off && starts_as_one || reached >= 2 * MIN_GAME_PLIES
         };
-        // A few moves from a picture may well be legal in the usual array too.
+        // A few moves from a picture may well be legal in the usual starting position too.
         let follows_picture =
             !context.is_named && self.page.has_picture_in(self.done.max(top.saturating_sub(2000))..top);
         let is_kept = |played: &Played| {
@@ -168,8 +169,8 @@ impl<'a> Assembler<'a> {
                 warnings.append(&mut played.warnings);
                 self.players = players;
                 let first_printed = passages().map(|passage| passage.cells[0].printed.offset).min().unwrap_or(top);
-                let edition = Edition { page: self.page, passages: self.passages, policy: self.policy };
-                let (mut game, end) = edition.game(&score, played, heading, tags, &mut warnings);
+                let builder = GameBuilder { page: self.page, passages: self.passages, policy: self.policy };
+                let (mut game, end) = builder.game(&score, played, heading, tags, &mut warnings);
                 heading::set_number(heading, &mut game.tags);
                 game.tags.set("SourceLine", &self.page.line_at(first_printed).to_string());
                 (span.start..end, Ok(game))
@@ -260,10 +261,10 @@ impl<'a> Assembler<'a> {
                 let links = self.chainer.follow(first, context.is_named);
                 let other = self.attempt(&links, context);
                 self.release(&other.score.links);
-                // To stop before the trouble is no cure for it.
-                let is_cure = other.reached() > best.reached() + 2 && links.iter().all(|link| !link.leaps);
-                self.chainer.taken[suspect] = is_cure;
-                is_cure.then_some((suspect, other))
+                // A chain that only stops before the illegal move is no better.
+                let is_better = other.reached() > best.reached() + 2 && links.iter().all(|link| !link.leaps);
+                self.chainer.taken[suspect] = is_better;
+                is_better.then_some((suspect, other))
             });
             let Some((suspect, other)) = better else { break };
             ruled_out.push(suspect);
@@ -328,7 +329,7 @@ impl<'a> Assembler<'a> {
         let mut starts: Vec<_> = boards.iter().filter_map(|board| score.start_from(board)).collect();
         if score.ply == 0 {
             let at_odds = odds.into_iter().flat_map(|odds| [false, true].map(|absent_rook| odds.start(absent_rook)));
-            // A move or two from a diagram may well be legal in the usual array too.
+            // A move or two from a diagram may well be legal in the usual starting position too.
             let place = if score.cells.len() < 4 { starts.len() } else { 0 };
             starts.splice(place..place, at_odds.flatten().chain([Position::start(Variant::Chess)]));
         }

@@ -1,8 +1,9 @@
 //! The words above a game: where they start, and what they say of the occasion.
 
-use super::page::{indent, offset_in, paragraphs};
+use super::page::{indent, paragraphs};
 use super::players::{self, Phrase, phrases};
 use crate::game::{Date, Tags};
+use crate::notation::text::offset_in;
 
 /// The number of `GAME No. 12` or `Game XII`, at the start of the text.
 pub(super) fn game_number(text: &str) -> Option<u32> {

@@ -4,10 +4,9 @@
 //! chained by their numbers into scores and played. What is left between them becomes notes. Where
 //! that fails, and throughout an uncorrected scan, the [`scan`] reader searches for the score.
 
+mod builder;
 mod chain;
-mod couplets;
 mod diagram;
-mod edition;
 mod ending;
 mod games;
 mod heading;
@@ -20,6 +19,7 @@ mod prose;
 mod reread;
 mod scan;
 mod score;
+mod sentences;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -74,8 +74,8 @@ pub(crate) fn read(text: &str, options: &ReadOptions) -> Option<Book> {
     let mut book = games::Assembler::run(&page, &passages, Policy { repair: options.repair && !is_scan, ..policy });
     book.games.iter_mut().for_each(|(span, _)| *span = page.original_span(text, span.clone()));
     if may_search {
-        let edition = scan::Edition { page: &page, passages: &passages, policy };
-        reread::run(&mut book, text, &edition, vocabulary, is_scan, options.reference.as_deref());
+        let builder = builder::GameBuilder { page: &page, passages: &passages, policy };
+        reread::run(&mut book, text, &builder, vocabulary, is_scan, options.reference.as_deref());
     }
     if book.games.is_empty() && book.warnings.is_empty() {
         // The other reader names the fault in a pasted line.
@@ -104,9 +104,9 @@ fn vocabulary(text: &str, options: &ReadOptions) -> Option<&'static Vocabulary> 
         .filter(|&at| bytes[at - 1].is_ascii_digit() && matches!(bytes[at], b'.' | b' ' | b'\t' | b')'));
     for at in after_numbers.take_while(|_| !allowed.is_empty()) {
         let next = &text[at + bytes[at..].iter().take(40).take_while(|b| b". \t)".contains(b)).count()..];
-        let names_man = |action| !matches!(action, Action::Castle(_) | Action::Pass);
+        let names_piece = |action| !matches!(action, Action::Castle(_) | Action::Pass);
         for (count, vocabulary) in counts.iter_mut().zip(allowed) {
-            *count += usize::from(parse_move(next, vocabulary).is_ok_and(|(_, printed)| names_man(printed.action)));
+            *count += usize::from(parse_move(next, vocabulary).is_ok_and(|(_, printed)| names_piece(printed.action)));
             most = most.max(*count);
         }
         let is_square = next.as_bytes().windows(2).take(4).any(|pair| matches!(pair, [b'a'..=b'h', b'1'..=b'8']));
@@ -124,7 +124,7 @@ fn vocabulary(text: &str, options: &ReadOptions) -> Option<&'static Vocabulary> 
         return Some(&ALGEBRAIC_SQUARES);
     }
     let best = allowed.iter().zip(counts).find(|&(_, count)| count == most && most > algebraic);
-    let in_sentences = || (allowed.contains(&&ENGLISH) && couplets::are_in(text)).then_some(&ENGLISH);
+    let in_sentences = || (allowed.contains(&&ENGLISH) && sentences::are_in(text)).then_some(&ENGLISH);
     best.map(|(&vocabulary, _)| vocabulary).or_else(in_sentences)
 }
 
@@ -151,8 +151,8 @@ fn passages<'a>(page: &Page, tokenizer: Tokenizer<'a>) -> Vec<Passage<'a>> {
     let (mut passages, mut from) = (Vec::new(), 0);
     let mut ply = None;
     let mut tables = table::find(tokenizer);
-    if couplets::are_in(&page.text) {
-        tables.extend(couplets::find(tokenizer.text));
+    if sentences::are_in(&page.text) {
+        tables.extend(sentences::find(tokenizer.text));
         tables.sort_by_key(|table| table.cells[0].printed.offset);
     }
     for mut table in tables {

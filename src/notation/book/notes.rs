@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::builder::GameBuilder;
 use super::heading;
 use super::page::{Page, paragraphs};
 use super::passage::{Passage, Setting};
@@ -78,12 +79,12 @@ impl Branch {
     }
 }
 
-/// Hangs notes on a mainline.
+/// Adds notes to a mainline.
 pub(super) struct Annotator<'a> {
     page: &'a Page,
     passages: &'a [Passage<'a>],
     policy: Policy<'a>,
-    /// The mainline, and then the variations of the note in hand.
+    /// The mainline, and then the variations of the current note.
     branches: Vec<Branch>,
     warnings: Vec<ParseWarning>,
 }
@@ -92,22 +93,10 @@ impl<'a> Annotator<'a> {
     /// More variations than this in one note stay as its text, which bounds their nesting too.
     const MAX_BRANCHES: usize = 48;
 
-    pub(super) fn new(
-        page: &'a Page,
-        passages: &'a [Passage<'a>],
-        policy: Policy<'a>,
-        start: &Position,
-        ply: usize,
-        line: Line,
-    ) -> Self {
-        let policy = Policy { repair: false, diagrams: &[], ..policy };
-        Annotator {
-            page,
-            passages,
-            policy,
-            branches: vec![Branch::new(ply, policy.track(start), line, 0)],
-            warnings: Vec::new(),
-        }
+    pub(super) fn new(builder: GameBuilder<'a>, start: &Position, ply: usize, line: Line) -> Self {
+        let policy = Policy { repair: false, diagrams: &[], ..builder.policy };
+        let branches = vec![Branch::new(ply, policy.track(start), line, 0)];
+        Annotator { page: builder.page, passages: builder.passages, policy, branches, warnings: Vec::new() }
     }
 
     pub(super) fn finish(mut self, warnings: &mut Vec<ParseWarning>) -> Line {
@@ -151,7 +140,7 @@ impl<'a> Annotator<'a> {
             let (at, mut warnings) = (ply.checked_sub(from.start)?, Vec::new());
             let resolved = resolver::resolve(from.states.get(at)?, &printed, true, &self.policy, &mut warnings).ok()?;
             // A check that is none shows that the note means some other position.
-            let is_true = warnings.iter().all(|remark| remark.topic != Topic::Spelling);
+            let is_true = warnings.iter().all(|warning| warning.topic != Topic::Spelling);
             is_true.then(|| (at, line_of(&passage.cells, resolved), warnings))
         })
     }
@@ -161,7 +150,7 @@ impl<'a> Annotator<'a> {
         let first = self.passages.partition_point(|passage| passage.span.start < range.start);
         let here = self.branches[0].start + at;
         for passage in self.passages[first..].iter().take_while(|passage| passage.span.start < range.end) {
-            // What lies past the move in hand goes on from the note's own lines, or is a threat.
+            // What lies past the current move goes on from the note's own lines, or is a threat.
             let is_ahead = passage.start() > Some(here);
             let own = (1..self.branches.len()).rev().take(4);
             let mut order = (!is_ahead).then_some(0).into_iter().chain(own);

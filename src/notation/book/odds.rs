@@ -3,7 +3,7 @@
 use crate::rules::{Color, File, Position, Rank, Role, Square, Variant};
 
 pub struct Odds {
-    /// The men that are given.
+    /// The pieces that are given.
     removed: Vec<Square>,
     /// Whether White starts with two moves.
     pub two_moves: bool,
@@ -21,9 +21,9 @@ fn role(word: &str) -> Option<Role> {
     }
 }
 
-/// The home of the man that some words start by naming. By custom a piece is White's and the
+/// The home of the piece that some words start by naming. By custom a piece is White's and the
 /// queen's, and a pawn is Black's king's bishop's.
-fn man(words: &[String], mut color: Option<Color>) -> Option<Square> {
+fn home(words: &[String], mut color: Option<Color>) -> Option<Square> {
     let mut roles = Vec::new();
     for word in words.iter().take(10).map(String::as_str) {
         let letters: Option<Vec<_>> =
@@ -72,13 +72,13 @@ impl Odds {
             let named = places.flat_map(|index| {
                 let subject =
                     words[index.saturating_sub(2)..index].iter().find(|word| *word == "white" || *word == "black");
-                let first = man(&words[index + 1..], subject.map(|word| Color::from_white(word == "white")));
+                let first = home(&words[index + 1..], subject.map(|word| Color::from_white(word == "white")));
                 // "Queen's Rook and Queen's Knight"
                 let and = words[index..].iter().take(8).position(|word| word == "and");
                 [
                     first,
                     first.zip(and).and_then(|(first, and)| {
-                        man(&words[index + and + 1..], Some(Color::from_white(first.rank() < Rank::Fourth)))
+                        home(&words[index + and + 1..], Some(Color::from_white(first.rank() < Rank::Fourth)))
                     }),
                 ]
             });

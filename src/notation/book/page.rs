@@ -1,8 +1,9 @@
-//! The text of a book with its debris rubbed out. Each line keeps its length, so an offset finds its line.
+//! The text of a book with its debris blanked out. Each line keeps its length, so an offset finds its line.
 
 use std::ops::Range;
 
 use super::diagram::{self, Diagram};
+use crate::notation::text::{offset_in, span_in};
 
 /// A note that stands apart from its move.
 pub(super) struct Footnote {
@@ -20,15 +21,6 @@ pub(super) struct Page {
     pictures: Vec<usize>,
     /// Where each line ends.
     breaks: Vec<usize>,
-}
-
-/// Where a part of `text` starts.
-pub(super) fn offset_in(text: &str, part: &str) -> usize {
-    part.as_ptr() as usize - text.as_ptr() as usize
-}
-
-pub(super) fn span_in(text: &str, part: &str) -> Range<usize> {
-    offset_in(text, part)..offset_in(text, part) + part.len()
 }
 
 pub(super) fn indent(line: &str) -> usize {
@@ -73,7 +65,7 @@ impl Page {
         let mut bytes = text.clone().into_bytes();
         // No UTF-8 has this byte.
         const ERASED: u8 = 0xff;
-        let debris = debris(&text).chain(page_furniture(&text));
+        let debris = debris(&text).chain(running_heads(&text));
         for span in debris.chain(diagrams.iter().map(|diagram| diagram.span.clone())) {
             bytes[span].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = ERASED);
         }
@@ -150,7 +142,7 @@ fn debris(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Page numbers, and running heads: capitals with a page number far off at one end.
-fn page_furniture(text: &str) -> impl Iterator<Item = Range<usize>> {
+fn running_heads(text: &str) -> impl Iterator<Item = Range<usize>> {
     let is_number = |field: &str| {
         let digits = field.trim_matches(['[', ']', '-', '(', ')', ' ']);
         (1..=3).contains(&digits.len()) && digits.bytes().all(|b| b.is_ascii_digit())
@@ -162,7 +154,7 @@ fn page_furniture(text: &str) -> impl Iterator<Item = Range<usize>> {
             && !field.starts_with("CASTLES")
             && !field.starts_with("RESIGNS")
     };
-    let is_furniture = move |line: &&str| {
+    let is_running_head = move |line: &&str| {
         let line = line.trim();
         if !line.starts_with(|c: char| c.is_ascii_digit() || "[-(".contains(c))
             && !line.ends_with(|c: char| c.is_ascii_digit())
@@ -175,7 +167,7 @@ fn page_furniture(text: &str) -> impl Iterator<Item = Range<usize>> {
             _ => false,
         }
     };
-    text.lines().filter(is_furniture).map(|line| span_in(text, line))
+    text.lines().filter(is_running_head).map(|line| span_in(text, line))
 }
 
 /// `[A]`, `(a)` or `[12]` at the start of the text: the key, and what follows it.

@@ -41,14 +41,16 @@ impl<'a> Passage<'a> {
     pub(super) fn new(groups: Vec<Group<'a>>, span: Range<usize>, setting: Setting) -> Option<Passage<'a>> {
         let first = groups.first()?;
         let number = first_number(&groups);
-        let is_wrecked = |cell: &Cell| {
+        let holds_damaged_move = |cell: &Cell| {
             setting == Setting::Table && cell.remark.contains(char::is_uppercase) && !cell.remark.starts_with('(')
         };
         let black_starts = match (first.skips, &first.cells[..], groups.get(1)) {
             ([true, _], ..) => Some(true),
             ([_, true], ..) | (_, [_, _, ..], _) => Some(false),
             (_, [only], Some(second)) => Some(
-                !second.skips[0] && !is_wrecked(only) && (second.number != first.number || second.number.is_none()),
+                !second.skips[0]
+                    && !holds_damaged_move(only)
+                    && (second.number != first.number || second.number.is_none()),
             ),
             // Only Black's move goes without a number.
             _ => number.is_none().then_some(true),
@@ -63,7 +65,7 @@ impl<'a> Passage<'a> {
                 cells.last_mut().filter(|_| black_is_next && is_new_move || !black_is_next && group.skips[0])
             {
                 let hole = Cell::unreadable(
-                    if is_wrecked(last) { std::mem::take(&mut last.remark) } else { "" },
+                    if holds_damaged_move(last) { std::mem::take(&mut last.remark) } else { "" },
                     last.printed.offset,
                 );
                 cells.push(hole);

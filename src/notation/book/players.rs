@@ -1,6 +1,7 @@
 //! Who played, as a heading tells it.
 
 use super::page::fields;
+use crate::notation::text::{offset_in, span_in};
 
 #[rustfmt::skip]
 const TITLES: &[&str] = &[
@@ -8,7 +9,7 @@ const TITLES: &[&str] = &[
     "captain", "major", "col", "colonel", "hon", "rev", "prof", "professor", "sir",
 ];
 const PARTICLES: &[&str] = &["de", "der", "den", "del", "di", "du", "la", "le", "van", "von", "und", "d"];
-const MEN: &[&str] = &["king", "queen", "rook", "rooks", "bishop", "bishops", "knight", "knights", "pawn", "pawns"];
+const PIECES: &[&str] = &["king", "queen", "rook", "rooks", "bishop", "bishops", "knight", "knights", "pawn", "pawns"];
 const WHITE: &[&str] = &["white", "blancas", "brancas", "blancs", "bianco"];
 const BLACK: &[&str] = &["black", "negras", "pretas", "noirs", "nero"];
 /// Words of running heads and of the names of openings.
@@ -48,12 +49,12 @@ pub(super) fn tidy(name: &str) -> Option<String> {
     let is_initial = name.rsplit([' ', '.']).nth(1).is_some_and(|last| last.chars().count() == 1);
     let name = if is_initial { name } else { name.trim_end_matches('.') };
     // "White: K at K4" and "R against R" are about positions, and a running head names no player.
-    let is_men = name.contains(|c: char| c.is_ascii_digit())
+    let is_no_player = name.contains(|c: char| c.is_ascii_digit())
         || name.contains(" at ")
         || words[..length].iter().all(|word| LETTERS.contains(&word.trim_end_matches([',', ';', ':'])))
         || words[..length].iter().any(|word| is_one_of(word, SUBJECTS))
-        || words.last().is_some_and(|last| is_one_of(last, MEN) && !last.contains(char::is_lowercase));
-    (!name.is_empty() && name.len() <= 60 && !is_men).then(|| name.to_owned())
+        || words.last().is_some_and(|last| is_one_of(last, PIECES) && !last.contains(char::is_lowercase));
+    (!name.is_empty() && name.len() <= 60 && !is_no_player).then(|| name.to_owned())
 }
 
 /// What follows the words White and Black on a line that has only them and names.
@@ -62,14 +63,13 @@ pub(super) fn column_heads(line: &str) -> Option<[&str; 2]> {
     let words = || line.split([' ', '\t', ':', '-', '—', '(']).filter(|word| !word.is_empty());
     let first = words().next().filter(|first| is_one_of(first, WHITE) && line.len() <= 160)?;
     let black = words().find(|word| is_one_of(word, BLACK) && word.starts_with(char::is_uppercase))?;
-    let [white, black] = [first, black].map(|word| super::page::span_in(line, word));
+    let [white, black] = [first, black].map(|word| span_in(line, word));
     let heads = [&line[white.end..black.start], &line[black.end..]];
     let is_sentence = heads[0].trim_start().starts_with(char::is_lowercase) && !heads[0].starts_with(':')
         || first.contains(['\'', '’']);
     // Two tables side by side repeat their heads.
     let repeat = heads[1].split_whitespace().find(|word| is_one_of(word, WHITE));
-    (!is_sentence)
-        .then(|| [heads[0], repeat.map_or(heads[1], |word| &heads[1][..super::page::offset_in(heads[1], word)])])
+    (!is_sentence).then(|| [heads[0], repeat.map_or(heads[1], |word| &heads[1][..offset_in(heads[1], word)])])
 }
 
 /// `White: X` on a line of its own.

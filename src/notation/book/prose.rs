@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::ending;
-use super::page::{offset_in, paragraphs};
+use super::page::paragraphs;
 use super::passage::{Passage, Setting};
 use super::tokens::{Group, Tokenizer};
+use crate::notation::text::offset_in;
 
 /// Adds the runs of moves in a part of the text that has no table.
 pub(super) fn find<'a>(tokenizer: Tokenizer<'a>, range: Range<usize>, passages: &mut Vec<Passage<'a>>) {

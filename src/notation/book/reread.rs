@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Book;
-use super::scan::{self, Edition, Scan};
+use super::builder::GameBuilder;
+use super::scan::{self, Scan};
 use super::tokens::Tokenizer;
 use crate::diagnostics::Topic;
 use crate::game::{Game, Note};
@@ -12,7 +13,7 @@ use crate::notation::descriptive::Vocabulary;
 use crate::notation::{Reading, Reference};
 
 const MIN_ROWS: usize = 4;
-/// How many bytes around a trouble are searched.
+/// How many bytes around a failure are searched.
 const BEFORE: usize = 3000;
 const AFTER: usize = 40_000;
 
@@ -34,13 +35,13 @@ pub(super) fn is_scan(text: &str, vocabulary: &'static Vocabulary) -> bool {
     damaged >= 20 && 14 * damaged > rows.len()
 }
 
-fn is_troubled(reading: &Reading) -> bool {
+fn has_failed(reading: &Reading) -> bool {
     reading.game.is_err() || reading.warnings.iter().any(|warning| warning.topic == Topic::Truncated)
 }
 
 /// The stretches between sound games in which a game was set aside or stopped short, or moves were skipped.
-fn troubled_ranges(book: &Book, edition: &Edition) -> Vec<Range<usize>> {
-    let page = edition.page;
+fn failed_ranges(book: &Book, builder: &GameBuilder) -> Vec<Range<usize>> {
+    let page = builder.page;
     let has_position = |offset: usize| {
         let above = offset.saturating_sub(3000)..offset;
         page.has_picture_in(above.clone()) || !page.diagrams_in(above).is_empty()
@@ -52,9 +53,9 @@ fn troubled_ranges(book: &Book, edition: &Edition) -> Vec<Range<usize>> {
     let failed = book
         .games
         .iter()
-        .filter(|(span, reading)| is_troubled(reading) && !is_from_diagram(span, reading))
+        .filter(|(span, reading)| has_failed(reading) && !is_from_diagram(span, reading))
         .map(|(span, _)| span.start);
-    let sound: Vec<_> = book.games.iter().filter(|(_, reading)| !is_troubled(reading)).map(|(span, _)| span).collect();
+    let sound: Vec<_> = book.games.iter().filter(|(_, reading)| !has_failed(reading)).map(|(span, _)| span).collect();
     // A book that mostly reads well skips only what is no game.
     let skipped = skipped.filter(|_| book.warnings.len() > sound.len());
     let around = |offset: usize| {
@@ -80,10 +81,10 @@ fn troubled_ranges(book: &Book, edition: &Edition) -> Vec<Range<usize>> {
 }
 
 /// Whether a search has done better than to set a proofread game aside: it reads to the end, and makes up no move.
-fn is_cure(reading: &Reading) -> bool {
+fn is_better(reading: &Reading) -> bool {
     let is_made_up = |note: &Note| matches!(note, Note::Comment(mark) if mark.starts_with("[%repair printed=\"\"") && !mark.contains("from="));
     let is_whole = |game: &Game| !game.mainline.notes.iter().any(|(_, note)| is_made_up(note));
-    !is_troubled(reading) && reading.game.as_ref().is_ok_and(is_whole)
+    !has_failed(reading) && reading.game.as_ref().is_ok_and(is_whole)
 }
 
 fn plies(reading: &Reading) -> usize {
@@ -91,33 +92,39 @@ fn plies(reading: &Reading) -> usize {
 }
 
 /// Whether a game starts on a line within a span.
-fn starts_in(game: &Game, span: &Range<usize>, edition: &Edition) -> bool {
+fn starts_in(game: &Game, span: &Range<usize>, builder: &GameBuilder) -> bool {
     let line = game.tags.get("SourceLine").and_then(|line| line.parse().ok());
-    line.is_some_and(|line| (edition.page.line_at(span.start)..=edition.page.line_at(span.end)).contains(&line))
+    line.is_some_and(|line| (builder.page.line_at(span.start)..=builder.page.line_at(span.end)).contains(&line))
 }
 
-/// Searches the whole of a scan, or the troubled parts of another book, and puts what it finds in the book.
+/// Searches the whole of a scan, or the parts of another book that failed, and puts what it finds in the book.
 pub(super) fn run(
     book: &mut Book,
     text: &str,
-    edition: &Edition,
+    builder: &GameBuilder,
     vocabulary: &'static Vocabulary,
     is_scan: bool,
     reference: Option<&dyn Reference>,
 ) {
     let text = if text.contains('\n') { Cow::Borrowed(text) } else { Cow::Owned(text.replace('\r', "\n")) };
-    let ranges = if is_scan { Vec::from_iter(Some(0..text.len())) } else { troubled_ranges(book, edition) };
+    let ranges = if is_scan { Vec::from_iter(Some(0..text.len())) } else { failed_ranges(book, builder) };
     let mut found = Vec::new();
     if !ranges.is_empty() {
         let whole = |range: &Range<usize>| text.floor_char_boundary(range.start)..text.floor_char_boundary(range.end);
         let mut spellings = scan::spellings(ranges.iter().flat_map(|range| text[whole(range)].lines()), vocabulary);
         if is_scan {
-            let samples = Scan::new(&text, 0..text.len(), &spellings, edition.policy.marks_checks, None).samples(&text);
+            let samples = Scan::new(&text, 0..text.len(), &spellings, builder.policy.marks_checks, None).samples(&text);
             spellings.learn(&samples);
         }
         for range in ranges {
             let range = whole(&range);
-            found.extend(edition.games(&Scan::new(&text, range, &spellings, edition.policy.marks_checks, reference)));
+            found.extend(builder.scanned_games(&Scan::new(
+                &text,
+                range,
+                &spellings,
+                builder.policy.marks_checks,
+                reference,
+            )));
         }
     }
     found.sort_by_key(|(span, _)| span.start);
@@ -129,11 +136,11 @@ pub(super) fn run(
     book.games.retain_mut(|(span, reading)| {
         let rivals = overlapping(span);
         let Ok(game) = &reading.game else {
-            let is_cured = rivals.iter().any(|&index| is_scan || is_cure(&found[index].1));
-            rivals.iter().for_each(|&index| is_beaten[index] |= !is_cured);
-            return !is_cured;
+            let is_replaced = rivals.iter().any(|&index| is_scan || is_better(&found[index].1));
+            rivals.iter().for_each(|&index| is_beaten[index] |= !is_replaced);
+            return !is_replaced;
         };
-        let Some(&rival) = rivals.iter().find(|&&index| starts_in(game, &found[index].0, edition)) else { return true };
+        let Some(&rival) = rivals.iter().find(|&&index| starts_in(game, &found[index].0, builder)) else { return true };
         let is_longer = plies(reading) > plies(&found[rival].1);
         is_beaten[rival] |= is_longer;
         is_longer

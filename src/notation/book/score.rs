@@ -13,7 +13,7 @@ use crate::notation::resolver::{self, Policy, Resolved};
 use crate::notation::{Constraints, ParseWarning};
 use crate::rules::{Bitboard, Board, Color, File, Position, Setup, Variant};
 
-/// A shorter line is too easily mended into one that was never played.
+/// A shorter line is too easily repaired into one that was never played.
 const MIN_REPAIRED_PLIES: usize = 8;
 
 /// The moves of a game, not yet played.
@@ -31,12 +31,12 @@ pub(super) struct Played {
     pub warnings: Vec<ParseWarning>,
 }
 
-/// The indices of the moves that were mended.
+/// The indices of the moves that were repaired.
 fn repairs(resolved: &Resolved) -> impl Iterator<Item = usize> {
     resolved.marks.iter().filter(|(_, mark)| mark.starts_with("[%repair")).map(|(at, _)| at - 1)
 }
 
-/// Whether play from a diagram needed so much mending that it is likely to be another diagram's.
+/// Whether play from a diagram needed so many repairs that it is likely to be another diagram's.
 fn is_forced(resolved: &Resolved) -> bool {
     repairs(resolved).count() * MIN_REPAIRED_PLIES > resolved.moves.len() || repairs(resolved).any(|index| index < 2)
 }
@@ -87,7 +87,7 @@ impl<'a> Score<'a> {
 
     /// Whether a sound-looking move was changed just where the numbers leap, or a playable one anywhere
     /// before that. No edit makes up for lost moves.
-    fn papers_over_gap(&self, start: &Position, resolved: &Resolved) -> bool {
+    fn hides_gap(&self, start: &Position, resolved: &Resolved) -> bool {
         let gaps: Vec<_> = self.links.windows(2).filter(|pair| pair[1].0.leaps).map(|pair| pair[0].1).collect();
         let is_playable = |index: usize| {
             let position = resolved.moves[..index].iter().fold(*start, |position, &m| position.after(m));
@@ -108,8 +108,7 @@ impl<'a> Score<'a> {
         policy: Policy,
     ) -> Result<Played, (usize, ParseWarning)> {
         if let Some(excess) = self.cells.get(limits::PLIES) {
-            let message = format!("a line has more than the limit of {} plies", limits::PLIES);
-            return Err((limits::PLIES, ParseWarning::new(Topic::Limit, excess.printed.offset, message)));
+            return Err((limits::PLIES, ParseWarning::too_many_plies(excess.printed.offset)));
         }
         let printed: Vec<_> = self.cells.iter().map(|cell| cell.printed).collect();
         let mut diagrams: Vec<(usize, Board)> = Vec::new();
@@ -126,7 +125,7 @@ impl<'a> Score<'a> {
                 match resolver::resolve(&policy.track(start), &printed, true, &policy, &mut warnings) {
                     Ok(resolved)
                         if start.occupied().count() < 30 && is_forced(&resolved)
-                            || self.papers_over_gap(start, &resolved) => {}
+                            || self.hides_gap(start, &resolved) => {}
                     Ok(resolved) => return Ok(Played { start: *start, resolved, warnings }),
                     Err(cause) => {
                         *reached = printed.iter().position(|cell| cell.offset == cause.offset).unwrap_or(0);

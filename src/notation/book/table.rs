@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::ending;
-use super::page::{indent, offset_in, span_in};
+use super::page::indent;
 use super::passage::{Passage, Setting};
 use super::tokens::{Cell, Group, Stretch, Tokenizer, number, starts_wide};
+use crate::notation::text::{offset_in, span_in};
 
 struct Row<'a> {
     groups: Vec<Group<'a>>,

@@ -1,10 +1,11 @@
 //! Move numbers, moves and what trails them, as rows of tables and sentences of notes print them.
 
-use super::page::{footnote_key, offset_in};
+use super::page::footnote_key;
 use crate::notation::Constraints;
 use crate::notation::constraints::{Action, Terms};
 use crate::notation::descriptive::{Vocabulary, parse_move, remains_of_move};
 use crate::notation::parsed_line::Printed;
+use crate::notation::text::offset_in;
 use crate::rules::Role;
 
 /// A printed move and what is attached to it.
@@ -52,7 +53,7 @@ pub(super) struct Stretch<'a> {
     pub groups: Vec<Group<'a>>,
     /// What follows the last move and its trailers.
     pub rest: &'a str,
-    /// Commas or semicolons part the moves.
+    /// Commas or semicolons separate the moves.
     pub is_punctuated: bool,
     /// A wide space or a bar stands before some move, as in a table.
     pub is_columned: bool,
@@ -85,10 +86,10 @@ pub(super) fn number(text: &str) -> Option<(u32, &str)> {
     let stands_apart = rest.starts_with(|c: char| c.is_whitespace() || c == '…' || c == ',')
         || digits != "8" && digits.bytes().all(|b| b.is_ascii_digit()) && rest.starts_with(char::is_uppercase);
     // `8 - K 3` has lost its bishop.
-    let is_man = rest
+    let lost_piece = rest
         .strip_prefix(' ')
         .is_some_and(|rest| rest.starts_with("- ") && !rest.starts_with("- -") || rest.starts_with("x "));
-    let is_number = stop.is_some() || (is_plain || rest.starts_with("  ")) && stands_apart && !is_man;
+    let is_number = stop.is_some() || (is_plain || rest.starts_with("  ")) && stands_apart && !lost_piece;
     let is_closed = inside.len() == text.len() || rest.starts_with(')');
     (value > 0 && is_number && is_closed).then(|| (value, stop.unwrap_or(rest.strip_prefix(',').unwrap_or(rest))))
 }
@@ -180,7 +181,7 @@ impl<'a> Tokenizer<'a> {
         rest
     }
 
-    /// Reads moves for as long as they last. In a `row`, odd words between the columns are passed.
+    /// Reads moves for as long as they last. In a `row`, odd words between the columns are skipped.
     pub(super) fn stretch(&self, text: &'a str, row: bool) -> Stretch<'a> {
         let mut stretch = Stretch { rest: text, ..Stretch::default() };
         let mut group = Group::default();
@@ -211,8 +212,9 @@ impl<'a> Tokenizer<'a> {
             } else if let Some(after) = next.strip_prefix([',', ';']).filter(|_| !group.cells.is_empty() && !punctuated)
             {
                 (punctuated, rest) = (true, after);
-            } else if let Some((cell, after)) =
-                self.cell(next, (is_under_way || row) && group.filled() < 2).or_else(|| self.wreck(next, &group, row))
+            } else if let Some((cell, after)) = self
+                .cell(next, (is_under_way || row) && group.filled() < 2)
+                .or_else(|| self.damaged_white_move(next, &group, row))
             {
                 if group.filled() >= 2 && !Self::is_two_moves_at_once(&group) {
                     stretch.groups.push(std::mem::take(&mut group));
@@ -241,11 +243,11 @@ impl<'a> Tokenizer<'a> {
     }
 
     /// What is left of White's move, between a number and Black's sound move.
-    fn wreck(&self, text: &'a str, group: &Group, row: bool) -> Option<(Cell<'a>, &'a str)> {
-        let (wreck, rest) =
+    fn damaged_white_move(&self, text: &'a str, group: &Group, row: bool) -> Option<(Cell<'a>, &'a str)> {
+        let (damaged, rest) =
             text.split_at(field_length(text).filter(|_| row && group.number.is_some() && group.filled() == 0)?);
-        (wreck.contains(char::is_uppercase) && self.goes_on(rest))
-            .then(|| (Cell::unreadable(wreck, offset_in(self.text, text)), rest))
+        (damaged.contains(char::is_uppercase) && self.goes_on(rest))
+            .then(|| (Cell::unreadable(damaged, offset_in(self.text, text)), rest))
     }
 
     /// The `and` of `1. P-K4 and P-Q4`.

@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use super::confusions::Confusions;
 
 /// No row of a table has more characters, spaces apart.
-pub(in crate::notation) const MAX_GLYPHS: usize = 63;
+const MAX_GLYPHS: usize = 63;
 /// More than any text can cost.
 pub(in crate::notation) const NEVER: i32 = 10_000;
 

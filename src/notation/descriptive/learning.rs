@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::confusions::{Change, Confusions};
 use super::glyphs;
-use super::likeness::{files, men};
+use super::likeness::{files, pieces};
 use super::spellings::{Choices, NAMES, Spellings};
 use crate::notation::lineage::Tracked;
 use crate::rules::{Move, Role};
@@ -42,12 +42,12 @@ impl Spellings {
         let position = &at.position;
         let pawn = plain(&self.letters[0]);
         let piece = |square, role| {
-            let texts = |(man, _): (usize, i32)| match man.checked_sub(NAMES.len()) {
-                None => self.name_texts(man, false),
+            let texts = |(name, _): (usize, i32)| match name.checked_sub(NAMES.len()) {
+                None => self.name_texts(name, false),
                 Some(file) if file < NAMES.len() => self.owned(&self.name_texts(file, true), &pawn),
                 Some(_) => pawn.clone(),
             };
-            men(at, square, role).into_iter().flat_map(texts).collect::<Vec<_>>()
+            pieces(at, square, role).into_iter().flat_map(texts).collect::<Vec<_>>()
         };
         let mover = piece(m.from(), position.role_at(m.from()).unwrap_or(Role::Pawn));
         let bare = match (m.castling_side(), position.victim(m)) {
@@ -70,7 +70,7 @@ impl Spellings {
         let changes = |(text, at, m): &(&str, Tracked, Move)| -> Option<Vec<Change>> {
             let glyphs = glyphs::glyphs(text).filter(|_| !text.contains(" his") && !text.contains(" her"))?;
             let mut texts = self.texts(at, *m);
-            // Only the likest few are worth aligning.
+            // Only the most similar few are worth aligning.
             let scanned: String =
                 glyphs.iter().filter(|glyph| glyph.stray > 1).map(|glyph| char::from(glyph.byte)).collect();
             texts.sort_by_cached_key(|text| strsim::levenshtein(text, &scanned));

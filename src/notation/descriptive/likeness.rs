@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 
 use super::confusions::DAMAGED;
 use super::glyphs::{self, Costs, NEVER, trailer};
-use super::name::{self, FILE_MEN};
+use super::name::{self, FILE_PIECES};
 use super::parse_move;
 use super::spellings::{Matcher, NAMES, Spellings, name_of};
 use crate::notation::Constraints;
@@ -13,18 +13,18 @@ use crate::notation::lineage::{Fit, Tracked};
 use crate::rules::{Bitboard, CastlingSide, File, Move, Position, Rank, Role, Square};
 
 /// The pieces, the pawns by their files, and the plain pawn.
-const MEN: usize = 2 * NAMES.len() + 1;
+const PIECES: usize = 2 * NAMES.len() + 1;
 /// The files, and the mover's own, as in `K. to his 2nd`.
 const FILES: usize = NAMES.len() + 1;
 /// The squares, and then the victims.
-const OBJECTS: usize = 8 * FILES + MEN;
+const OBJECTS: usize = 8 * FILES + PIECES;
 /// A move that is this much less like the text than another is not worth costing.
 const HOPELESS: i16 = 130;
 const WRONG_ORIGIN: i32 = 35;
 
 pub(in crate::notation) struct Likeness {
     /// For each mover and object, above `least`.
-    table: Box<[[u8; OBJECTS]; MEN]>,
+    table: Box<[[u8; OBJECTS]; PIECES]>,
     /// The least in the table for each kind of mover, and each square as the mover sees it or kind of victim.
     floors: [[u8; 64 + 6]; 6],
     /// On the queen's side and the king's, above `least`.
@@ -48,7 +48,7 @@ impl Likeness {
         let length = glyphs.len();
 
         let start = Costs::start(&glyphs);
-        let movers = forwards.men(&start);
+        let movers = forwards.pieces(&start);
         let unchecked = Costs::start(&reversed).then_strays(trailer);
         let checked = backwards.any(&unchecked, &spellings.check);
         let [unchecked, checked] = [unchecked, checked].map(|end| backwards.any(&end, &spellings.marks).or(&end, 0));
@@ -76,9 +76,13 @@ impl Likeness {
                 put(8 * NAMES.len() + rank, &|at| own[at]);
             }
         }
-        backwards.men(&end).iter().enumerate().for_each(|(man, costs)| put(8 * FILES + man, &|at| costs.cost(at)));
+        backwards
+            .pieces(&end)
+            .iter()
+            .enumerate()
+            .for_each(|(piece, costs)| put(8 * FILES + piece, &|at| costs.cost(at)));
 
-        let mut costs = [[NEVER as i16; OBJECTS]; MEN];
+        let mut costs = [[NEVER as i16; OBJECTS]; PIECES];
         let mut known = NEVER as i16;
         for (verb, range) in [(&spellings.to, 0..8 * FILES), (&spellings.takes, 8 * FILES..OBJECTS)] {
             let cheapest = objects.iter().map(|objects| objects[range.clone()].iter().copied().min().unwrap_or(0));
@@ -152,18 +156,18 @@ impl Likeness {
         let objects: ArrayVec<_, 3> = match position.victim(m) {
             Some((square, victim)) => {
                 extra += misplaced(1, square);
-                men(at, square, victim).into_iter().map(|(man, cost)| (8 * FILES + man, cost)).collect()
+                pieces(at, square, victim).into_iter().map(|(piece, cost)| (8 * FILES + piece, cost)).collect()
             }
             None => {
-                let own = (FILE_MEN[m.to().file() as usize] == role).then_some(NAMES.len());
+                let own = (FILE_PIECES[m.to().file() as usize] == role).then_some(NAMES.len());
                 let files = files(m.to().file()).into_iter().chain(own);
                 files.map(|file| (8 * file + seen(m.to()).rank() as usize, 0)).collect()
             }
         };
         let mut least = NEVER;
-        for (man, cost) in men(at, m.from(), role) {
+        for (piece, cost) in pieces(at, m.from(), role) {
             for &(object, more) in &objects {
-                least = least.min(i32::from(self.table[man][object]) + cost + more);
+                least = least.min(i32::from(self.table[piece][object]) + cost + more);
             }
         }
         least + extra
@@ -175,11 +179,11 @@ impl Likeness {
     }
 }
 
-fn floors(table: &[[u8; OBJECTS]; MEN]) -> [[u8; 64 + 6]; 6] {
-    let role_of = |man: usize| NAMES.get(man).map_or(Role::Pawn, |&(_, role)| role) as usize - 1;
+fn floors(table: &[[u8; OBJECTS]; PIECES]) -> [[u8; 64 + 6]; 6] {
+    let role_of = |piece: usize| NAMES.get(piece).map_or(Role::Pawn, |&(_, role)| role) as usize - 1;
     let mut by_role = [[u8::MAX; OBJECTS]; 6];
-    for (man, row) in table.iter().enumerate() {
-        by_role[role_of(man)].iter_mut().zip(row).for_each(|(least, &cost)| *least = cost.min(*least));
+    for (piece, row) in table.iter().enumerate() {
+        by_role[role_of(piece)].iter_mut().zip(row).for_each(|(least, &cost)| *least = cost.min(*least));
     }
     by_role.map(|row| {
         let mut floors = [u8::MAX; 64 + 6];
@@ -188,21 +192,22 @@ fn floors(table: &[[u8; OBJECTS]; MEN]) -> [[u8; 64 + 6]; 6] {
             let [short, full, own] = [short, full, NAMES.len()].map(|file| row[8 * file + square.rank() as usize]);
             floors[square as usize] = short.min(full).min(own);
         }
-        (0..MEN).for_each(|man| floors[64 + role_of(man)] = floors[64 + role_of(man)].min(row[8 * FILES + man]));
+        (0..PIECES)
+            .for_each(|piece| floors[64 + role_of(piece)] = floors[64 + role_of(piece)].min(row[8 * FILES + piece]));
         floors
     })
 }
 
 /// A file without its wing, and with it.
 pub(super) fn files(file: File) -> [usize; 2] {
-    [None, Some(file >= File::E)].map(|wing| name_of(FILE_MEN[file as usize], wing))
+    [None, Some(file >= File::E)].map(|wing| name_of(FILE_PIECES[file as usize], wing))
 }
 
 /// The names that a piece or pawn may go by, each with its cost.
-pub(super) fn men(at: &Tracked, square: Square, role: Role) -> ArrayVec<(usize, i32), 3> {
+pub(super) fn pieces(at: &Tracked, square: Square, role: Role) -> ArrayVec<(usize, i32), 3> {
     if role == Role::Pawn {
         let [short, full] = files(square.file()).map(|file| (NAMES.len() + file, 0));
-        return [(MEN - 1, 0), short, full].into();
+        return [(PIECES - 1, 0), short, full].into();
     }
     let mut names = ArrayVec::from_iter([(name_of(role, None), 0)]);
     for wing in CastlingSide::ALL.into_iter().filter(|_| role < Role::Queen) {

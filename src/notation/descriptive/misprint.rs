@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use super::name::{gap, letter};
 use super::{Vocabulary, parse_move};
 use crate::notation::Constraints;
 use crate::notation::constraints::Action;
@@ -54,7 +53,7 @@ const ORDINALS: [&str; 8] = ["1st", "2d", "3d", "4th", "5th", "6th", "7th", "8th
 /// No move is longer, even in Staunton's words.
 const MAX_LENGTH: usize = 48;
 
-fn whole_move(text: &str, vocabulary: &Vocabulary) -> Option<Constraints> {
+pub(super) fn whole_move(text: &str, vocabulary: &Vocabulary) -> Option<Constraints> {
     let (rest, constraints) = parse_move(text, vocabulary).ok()?;
     (matches!(rest, "" | ".") && constraints.action != Action::Pass).then_some(constraints)
 }
@@ -83,7 +82,7 @@ fn restorations(text: &str) -> Vec<(String, u32)> {
 }
 
 /// Each text that is a move once the scanner's damage is undone, with its cost.
-fn undamaged(text: &str, vocabulary: &Vocabulary, mut visit: impl FnMut(&str, u32)) {
+pub(super) fn undamaged(text: &str, vocabulary: &Vocabulary, mut visit: impl FnMut(&str, u32)) {
     let mut text = text.to_owned();
     let mut slips = 0;
     for word in ["takes", "Castles"] {
@@ -113,16 +112,16 @@ fn undamaged(text: &str, vocabulary: &Vocabulary, mut visit: impl FnMut(&str, u3
 fn misprints(text: &str, is_readable: bool, vocabulary: &Vocabulary, mut visit: impl FnMut(&str, u32)) {
     let has_n = text.contains('N');
     let letters = Role::ALL.map(|role| {
-        let spellings = vocabulary.men.iter().filter(|(spelling, other)| *other == role && spelling.len() <= 2);
+        let spellings = vocabulary.pieces.iter().filter(|(spelling, other)| *other == role && spelling.len() <= 2);
         spellings.map(|(spelling, _)| *spelling).find(|spelling| !has_n || spelling.len() == 1).unwrap_or_default()
     });
     let digits = ["1", "2", "3", "4", "5", "6", "7", "8"];
     let mut at = 0;
     while let Some(c) = text[at..].chars().next() {
         let rest = &text[at..];
-        let man = vocabulary.men.iter().map(|(spelling, _)| *spelling).find(|spelling| rest.starts_with(spelling));
+        let piece = vocabulary.pieces.iter().map(|(spelling, _)| *spelling).find(|spelling| rest.starts_with(spelling));
         let sign = ["takes", "to", "x", "×", "-", "–", "—"].into_iter().find(|sign| rest.starts_with(sign));
-        let old = man.or(sign).unwrap_or(&rest[..c.len_utf8()]);
+        let old = piece.or(sign).unwrap_or(&rest[..c.len_utf8()]);
         let ending = ["th", "nd", "rd", "st", "d"]
             .into_iter()
             .find(|ending| c.is_ascii_digit() && rest[1..].starts_with(ending));
@@ -136,7 +135,7 @@ fn misprints(text: &str, is_readable: bool, vocabulary: &Vocabulary, mut visit: 
                 DIFFERENT
             }
         };
-        if man.is_some() || !is_readable {
+        if piece.is_some() || !is_readable {
             letters.iter().for_each(|new| put(new, cost(new)));
             put("", EXTRA_OR_MISSING);
         }
@@ -156,7 +155,7 @@ fn misprints(text: &str, is_readable: bool, vocabulary: &Vocabulary, mut visit: 
             None if !is_readable => ["x", "-"].iter().for_each(|new| put(new, SIMILAR)),
             None => {}
         }
-        if man.is_some() {
+        if piece.is_some() {
             // A lost letter, sign or rank.
             let lost = letters.iter().chain(&["x"]).chain(&digits);
             lost.for_each(|new| put(&format!("{old}{new}"), EXTRA_OR_MISSING));
@@ -169,18 +168,18 @@ fn misprints(text: &str, is_readable: bool, vocabulary: &Vocabulary, mut visit: 
     }
 }
 
-/// The two moves parted at another place. Where a space is as good a place, nothing is wrong with the text.
-fn repartings(token: &Printed, next: &Printed, vocabulary: &Vocabulary) -> Vec<Edit> {
+/// The two moves split at another place. Where a space is as good a place, nothing is wrong with the text.
+fn other_splits(token: &Printed, next: &Printed, vocabulary: &Vocabulary) -> Vec<Edit> {
     let is_close = next.offset == token.offset + token.text.len() + 1;
     let joined = [token.text, if is_close { " " } else { "" }, next.text].concat();
     let near = |&(at, _): &(usize, char)| at != token.text.len() && at.abs_diff(token.text.len()) <= 6;
-    let parted = |(at, c): (usize, char)| {
+    let split = |(at, c): (usize, char)| {
         let (first, second) = joined.split_at(at);
         let (constraints, next) = (whole_move(first, vocabulary)?, whole_move(second.trim_start(), vocabulary)?);
         let cost = if is_close && c == ' ' { 0 } else { LOOK_ALIKE };
         Some(Edit { text: first.to_owned(), constraints, cost, next: Some(next) })
     };
-    joined.char_indices().filter(near).filter_map(parted).filter(|edit| edit.constraints != token.constraints).collect()
+    joined.char_indices().filter(near).filter_map(split).filter(|edit| edit.constraints != token.constraints).collect()
 }
 
 /// Every other move that a printed one may have been, each at its cheapest.
@@ -203,94 +202,7 @@ pub(in crate::notation) fn edits(token: &Printed, next: Option<&Printed>, vocabu
     undamaged(token.text, vocabulary, &mut visit);
     misprints(token.text, token.constraints.action != Action::Unreadable, vocabulary, &mut visit);
     if let Some(next) = next.filter(|next| next.text.len() <= MAX_LENGTH) {
-        found.extend(repartings(token, next, vocabulary));
+        found.extend(other_splits(token, next, vocabulary));
     }
     found
-}
-
-/// The start of the text, if it is no move but looks like the remains of one.
-pub(in crate::notation) fn damaged_move<'a>(text: &'a str, vocabulary: &Vocabulary) -> Option<&'a str> {
-    let is_number = text.starts_with(|c: char| c.is_ascii_digit()) && parse_move(&text[1..], vocabulary).is_ok();
-    remains_of_move(text, vocabulary).filter(|_| !is_number)
-}
-
-/// The same where no move number can stand, so that `8PxP` is a bishop's pawn's.
-pub(in crate::notation) fn remains_of_move<'a>(text: &'a str, vocabulary: &Vocabulary) -> Option<&'a str> {
-    // A leading 8 or 0 may be a B or a Q.
-    let first = text.chars().next().filter(|c| c.is_alphabetic() || matches!(c, '8' | '0'))?;
-    let is_number = |rest: &str| {
-        let bare = rest.strip_prefix('.').unwrap_or(rest);
-        bare.starts_with(|c: char| c.is_ascii_digit() || c == '.' || c == '…')
-            || rest.starts_with(['.', ' ']) && parse_move(gap(bare), vocabulary).is_ok()
-            || rest.starts_with('.') && bare.starts_with(char::is_whitespace)
-    };
-    if first.is_ascii_digit() && is_number(&text[1..]) {
-        return None;
-    }
-    let is_part =
-        |c: char| !c.is_whitespace() && !matches!(c, ',' | ';' | '{' | '[' | '|' | '!' | '?' | '$' | '(' | ')');
-    let is_prose = |word: &str| {
-        let long = word.as_bytes().windows(4).any(|four| four.iter().all(u8::is_ascii_lowercase));
-        long && word != "double"
-            && ["takes", "Castles", "square"].iter().all(|known| strsim::levenshtein(word, known) > 2)
-    };
-    // The ends of its first few words, up to the next sound move.
-    let mut ends = Vec::new();
-    let mut rest = text;
-    while ends.len() < 8 {
-        let length: usize = rest.chars().take(16).take_while(|&c| is_part(c)).map(char::len_utf8).sum();
-        if length == 0 || is_prose(&rest[..length]) {
-            break;
-        }
-        ends.push(text.len() - rest.len() + length);
-        rest = gap(&rest[length..]);
-    }
-    let is_restorable = |end: &usize| {
-        let mut restorable = false;
-        undamaged(&text[..*end], vocabulary, |text, _| {
-            restorable = restorable || whole_move(text, vocabulary).is_some()
-        });
-        let is_sign = |c: char| matches!(c, '-' | '–' | '—' | 'x');
-        restorable && !gap(&text[*end..]).starts_with(is_sign)
-            || whole_move(&text[..*end].replacen(['-', '–', '—'], "x", 1), vocabulary).is_some()
-    };
-    // One word with a man's letter and a sign in it.
-    let is_shaped = |end: &usize| {
-        let word = &text[..*end];
-        let has_man = word.char_indices().any(|(at, c)| c.is_uppercase() && letter(&word[at..], vocabulary).is_ok());
-        let has_sign =
-            word.contains(['-', '–', '—', 'x']) || vocabulary.romance && word.contains(|c: char| c.is_ascii_digit());
-        let is_algebraic = word.as_bytes().windows(2).any(|pair| matches!(pair, [b'a'..=b'h', b'1'..=b'8']));
-        (3..=10).contains(&word.len()) && has_man && has_sign && !is_algebraic
-    };
-    // A short word, a sign standing apart, and what follows up to the next move.
-    let spaced = || {
-        let words: Vec<_> = text[..*ends.last()?].split_whitespace().collect();
-        let sign = words
-            .iter()
-            .take(4)
-            .position(|word| matches!(*word, "to" | "takes" | "-" | "x"))
-            .filter(|&sign| sign > 0)?;
-        let is_part = |word: &&str| word.len() <= 5 && word.starts_with(|c: char| !c.is_lowercase());
-        let is_inside = |&index: &usize| {
-            let rest = gap(&text[ends[index - 1]..]);
-            is_part(&words[index])
-                && (index == sign + 1
-                    || parse_move(rest, vocabulary).is_err() && !rest.starts_with(|c: char| c.is_ascii_digit()))
-        };
-        let last = (sign + 1..words.len()).take_while(is_inside).last()?;
-        let has_man = words[..=last].iter().any(|word| {
-            word.len() <= 3 && letter(word, vocabulary).is_ok_and(|(rest, _)| !rest.starts_with(char::is_lowercase))
-        });
-        let is_letter = |word: &&str| {
-            is_part(word)
-                && word.bytes().filter(u8::is_ascii_lowercase).count() <= 2
-                && !word.contains(['-', 'x'])
-                && !word.contains(|c: char| c.is_ascii_digit() && c != '8')
-        };
-        (has_man && words[..sign].iter().all(is_letter)).then(|| ends[last])
-    };
-    let end =
-        ends.iter().copied().rfind(is_restorable).max(spaced()).or_else(|| ends.first().copied().filter(is_shaped))?;
-    Some(&text[..end])
 }

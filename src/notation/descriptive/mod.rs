@@ -1,9 +1,10 @@
 //! Descriptive notation: `Kt-KB3`, `K. Kt. to B's 3d.`, `C3AR`.
 //!
-//! Every language has one grammar. They differ in the letters of the men, and in the order of a
+//! Every language has one grammar. They differ in the letters of the pieces, and in the order of a
 //! name: English says the king's bishop's pawn, and the others the pawn of the bishop of the king.
 
 pub(super) mod confusions;
+mod damaged;
 pub(super) mod glyphs;
 mod learning;
 mod likeness;
@@ -17,8 +18,9 @@ mod spellings;
 mod tests;
 mod write;
 
+pub(super) use damaged::{damaged_move, remains_of_move};
 pub(super) use likeness::Likeness;
-pub(super) use misprint::{Edit, damaged_move, edits, remains_of_move};
+pub(super) use misprint::{Edit, edits};
 pub(super) use parse::parse_move;
 pub(super) use sentence::parse_sentence;
 pub(super) use spellings::Spellings;
@@ -27,20 +29,20 @@ pub(super) use write::{Style, nearest_moves, spelled_like, write_move};
 use super::{Notation, ReadOptions};
 use crate::rules::Role::{self, Bishop, King, Knight, Pawn, Queen, Rook};
 
-/// What a language calls the men.
+/// What a language calls the pieces.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Vocabulary {
     pub name: &'static str,
     /// Longer spellings before those that they start with.
-    men: &'static [(&'static str, Role)],
-    /// Whether the rank comes before the file, and a man before his wing.
+    pieces: &'static [(&'static str, Role)],
+    /// Whether the rank comes before the file, and a piece before its wing.
     romance: bool,
 }
 
 #[rustfmt::skip]
 pub(super) static ENGLISH: Vocabulary = Vocabulary {
     name: "English descriptive",
-    men: &[
+    pieces: &[
         ("Pawn", Pawn), ("P", Pawn), ("Knight", Knight), ("Knt", Knight), ("Kt", Knight), ("KT", Knight), ("N", Knight),
         ("Bishop", Bishop), ("B", Bishop), ("Rook", Rook), ("R", Rook), ("Queen", Queen), ("Q", Queen),
         ("King", King), ("K", King), ("pawn", Pawn),
@@ -51,39 +53,39 @@ pub(super) static ENGLISH: Vocabulary = Vocabulary {
 /// Apart from [`ENGLISH`], where an `S` is more likely a damaged 5.
 static ENGLISH_WITH_S: Vocabulary = Vocabulary {
     name: "English descriptive with S for the knight",
-    men: &[("P", Pawn), ("S", Knight), ("B", Bishop), ("R", Rook), ("Q", Queen), ("K", King)],
+    pieces: &[("P", Pawn), ("S", Knight), ("B", Bishop), ("R", Rook), ("Q", Queen), ("K", King)],
     romance: false,
 };
 
 static SMALL_LETTERS: Vocabulary = Vocabulary {
     name: "English descriptive in small letters",
-    men: &[("p", Pawn), ("kt", Knight), ("n", Knight), ("b", Bishop), ("r", Rook), ("q", Queen), ("k", King)],
+    pieces: &[("p", Pawn), ("kt", Knight), ("n", Knight), ("b", Bishop), ("r", Rook), ("q", Queen), ("k", King)],
     romance: false,
 };
 
 /// `P-e4`, `Ktxe5`. Only a book is read so, since the algebraic reader takes such moves in PGN.
 pub(super) static ALGEBRAIC_SQUARES: Vocabulary = Vocabulary {
     name: "descriptive pieces with algebraic squares",
-    men: &[("P", Pawn), ("Kt", Knight), ("N", Knight), ("B", Bishop), ("R", Rook), ("Q", Queen), ("K", King)],
+    pieces: &[("P", Pawn), ("Kt", Knight), ("N", Knight), ("B", Bishop), ("R", Rook), ("Q", Queen), ("K", King)],
     romance: false,
 };
 
-/// The two share their letters and mean the same by them, so nothing hangs on telling them apart.
+/// The two share their letters and mean the same by them, so they need not be told apart.
 static SPANISH_OR_ITALIAN: Vocabulary = Vocabulary {
     name: "Spanish or Italian descriptive",
-    men: &[("P", Pawn), ("C", Knight), ("A", Bishop), ("T", Rook), ("D", Queen), ("R", King)],
+    pieces: &[("P", Pawn), ("C", Knight), ("A", Bishop), ("T", Rook), ("D", Queen), ("R", King)],
     romance: true,
 };
 
 static PORTUGUESE: Vocabulary = Vocabulary {
     name: "Portuguese descriptive",
-    men: &[("P", Pawn), ("C", Knight), ("B", Bishop), ("T", Rook), ("D", Queen), ("R", King)],
+    pieces: &[("P", Pawn), ("C", Knight), ("B", Bishop), ("T", Rook), ("D", Queen), ("R", King)],
     romance: true,
 };
 
 static FRENCH: Vocabulary = Vocabulary {
     name: "French descriptive",
-    men: &[("P", Pawn), ("C", Knight), ("F", Bishop), ("T", Rook), ("D", Queen), ("R", King)],
+    pieces: &[("P", Pawn), ("C", Knight), ("F", Bishop), ("T", Rook), ("D", Queen), ("R", King)],
     romance: true,
 };
 
@@ -140,7 +142,7 @@ impl Vocabulary {
             } else if text.starts_with('{') {
                 text = text.split_once('}').map_or("", |(_, rest)| rest);
             } else if let Ok((rest, _)) = parse_move(text, self) {
-                // Castling with rings is no sign of any notation.
+                // `O-O` is no sign of any notation.
                 tally.moves += usize::from(!text.starts_with(['O', 'o']));
                 text = rest;
             } else {

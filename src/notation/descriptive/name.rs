@@ -1,4 +1,4 @@
-//! The names of men, files and squares, and the small words and spaces between them.
+//! The names of pieces, files and squares, and the small words and spaces between them.
 
 use arrayvec::ArrayVec;
 use nom::branch::alt;
@@ -25,7 +25,7 @@ pub(super) fn spaces(text: &str) -> &str {
     rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix(['\n', '\r'])).map_or(rest, blanks)
 }
 
-/// Skips one space or one line break. More than that parts two columns.
+/// Skips one space or one line break. More than that separates two columns.
 pub(super) fn gap(text: &str) -> &str {
     let rest = spaces(text);
     let skipped = &text[..text.len() - rest.len()];
@@ -48,7 +48,7 @@ pub(super) fn word<'a>(words: &'static [&'static str]) -> impl Fn(&'a str) -> Pa
 /// `Kt`, `Kt.`, `Kt's` or `Knight`.
 pub(super) fn letter<'a>(text: &'a str, vocabulary: &Vocabulary) -> Parsed<'a, Role> {
     let first = text.bytes().next();
-    let mut spellings = vocabulary.men.iter().filter(|(spelling, _)| spelling.bytes().next() == first);
+    let mut spellings = vocabulary.pieces.iter().filter(|(spelling, _)| spelling.bytes().next() == first);
     let (rest, role) =
         spellings.find_map(|&(spelling, role)| Some((text.strip_prefix(spelling)?, role))).ok_or(FAILED)?;
     let possessive = (opt(char('.')), one_of("'’"), one_of("sS"));
@@ -82,19 +82,19 @@ pub(super) fn wing(role: Role) -> Option<CastlingSide> {
     matches!(role, Role::King | Role::Queen).then(|| CastlingSide::from_king_side(role == Role::King))
 }
 
-/// The man for whom each file is named.
-pub(super) const FILE_MEN: [Role; 8] =
+/// The piece for which each file is named.
+pub(super) const FILE_PIECES: [Role; 8] =
     [Role::Rook, Role::Knight, Role::Bishop, Role::Queen, Role::King, Role::Bishop, Role::Knight, Role::Rook];
 
 /// The one or two files that some letters name.
 pub(super) fn files(roles: &[Role]) -> Option<Bitboard> {
-    let (side, man) = match *roles {
-        [man] => (None, man),
-        [side, man] if wing(man).is_none() => (Some(wing(side)?), man),
+    let (side, piece) = match *roles {
+        [piece] => (None, piece),
+        [side, piece] if wing(piece).is_none() => (Some(wing(side)?), piece),
         _ => return None,
     };
     let fits = |file: &File| {
-        FILE_MEN[*file as usize] == man && side.is_none_or(|side| side.is_king_side() == (*file >= File::E))
+        FILE_PIECES[*file as usize] == piece && side.is_none_or(|side| side.is_king_side() == (*file >= File::E))
     };
     File::ALL.into_iter().filter(fits).map(Bitboard::from).reduce(|one, other| one | other)
 }
@@ -104,25 +104,33 @@ pub(super) fn is_file(place: Bitboard) -> bool {
     place.flip_vertical() == place
 }
 
-/// A man as a move names him.
+/// A piece as a move names it.
 #[derive(Clone, Copy)]
-pub(super) struct Man {
+pub(super) struct NamedPiece {
     pub role: Role,
     pub wing: Option<CastlingSide>,
-    /// Where he may stand, seen from the mover's side.
+    /// Where it may stand, seen from the mover's side.
     pub squares: Bitboard,
 }
 
-pub(super) fn man(roles: &[Role], vocabulary: &Vocabulary) -> Option<Man> {
+impl NamedPiece {
+    /// Those of some squares that are on its own wing, if any are: `his B's 3d`, but not `his Q's 2d`.
+    pub(super) fn on_own_wing(self, squares: Bitboard) -> Bitboard {
+        let half = |side: CastlingSide| if side.is_king_side() { Bitboard::EAST } else { Bitboard::WEST };
+        self.wing.or(wing(self.role)).map(|side| squares & half(side)).filter(|own| own.any()).unwrap_or(squares)
+    }
+}
+
+pub(super) fn piece(roles: &[Role], vocabulary: &Vocabulary) -> Option<NamedPiece> {
     let (&role, owner) = roles.split_last()?;
-    let plain = Man { role, wing: None, squares: Bitboard::FULL };
+    let plain = NamedPiece { role, wing: None, squares: Bitboard::FULL };
     match (role, owner) {
         (_, []) => Some(plain),
         (Role::King | Role::Queen, _) => None,
-        (Role::Pawn, _) => Some(Man { squares: files(owner)?, ..plain }),
-        (_, &[side @ (Role::King | Role::Queen)]) => Some(Man { wing: wing(side), ..plain }),
+        (Role::Pawn, _) => Some(NamedPiece { squares: files(owner)?, ..plain }),
+        (_, &[side @ (Role::King | Role::Queen)]) => Some(NamedPiece { wing: wing(side), ..plain }),
         // `AT` is the bishop on the rook's file.
-        _ => Some(Man { squares: files(owner).filter(|_| vocabulary.romance)?, ..plain }),
+        _ => Some(NamedPiece { squares: files(owner).filter(|_| vocabulary.romance)?, ..plain }),
     }
 }
 
@@ -176,7 +184,7 @@ pub(super) fn squares<'a>(text: &'a str, vocabulary: &Vocabulary) -> ArrayVec<Sq
     names(text, vocabulary).filter_map(with_rank).collect()
 }
 
-/// Where a man stands, told by a square, a rank or a file.
+/// Where a piece stands, told by a square, a rank or a file.
 fn place<'a>(text: &'a str, vocabulary: &Vocabulary) -> Parsed<'a, Bitboard> {
     if let Some(found) =
         squares(text, vocabulary).into_iter().find(|found| !found.spaced || found.rest.starts_with(')'))
@@ -189,13 +197,13 @@ fn place<'a>(text: &'a str, vocabulary: &Vocabulary) -> Parsed<'a, Bitboard> {
     })
 }
 
-/// `(R2)`, ` (on Q sq)`, `/1` or ` at K4`, after a man.
+/// `(R2)`, ` (on Q sq)`, `/1` or ` at K4`, after a piece.
 pub(super) fn whereabouts<'a>(text: &'a str, vocabulary: &Vocabulary) -> Parsed<'a, Bitboard> {
     // At the end of a move, a letter alone in brackets is a promotion or the key of a note.
     origin(text, vocabulary).ok().filter(|&(_, squares)| !is_file(squares) || text.starts_with('/')).ok_or(FAILED)
 }
 
-/// The same after the man who moves, where a file alone will do: `R (Kt) - K 1`.
+/// The same after the piece that moves, where a file alone will do: `R (Kt) - K 1`.
 pub(super) fn origin<'a>(text: &'a str, vocabulary: &Vocabulary) -> Parsed<'a, Bitboard> {
     let preposition = word(&["on", "at", "from", "de", "en"]);
     let next = gap(text);

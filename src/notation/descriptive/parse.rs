@@ -1,7 +1,7 @@
-//! The grammar of one descriptive move: a man, what he does, and marks.
+//! The grammar of one descriptive move: a piece, what it does, and marks.
 //!
 //! A space is no boundary: in `Q x B P - K 4` the pawn starts the reply. So a name is taken at its
-//! longest, and shortened where that would leave the next move without its man.
+//! longest, and shortened where that would leave the next move without its piece.
 
 use nom::Parser;
 use nom::branch::alt;
@@ -10,7 +10,7 @@ use nom::character::complete::{char, one_of};
 use nom::combinator::{map_opt, not, opt, peek, value};
 use nom::sequence::{preceded, terminated};
 
-use super::name::{self, FAILED, Man, Parsed, gap, names, spaces, whereabouts, word};
+use super::name::{self, FAILED, NamedPiece, Parsed, gap, names, spaces, whereabouts, word};
 use super::{Vocabulary, marks};
 use crate::notation::constraints::{Action, Constraints, Terms};
 use crate::rules::{Bitboard, CastlingSide, Rank, Role, Square};
@@ -22,7 +22,7 @@ const CASTLES: &[&str] = &["castles", "castle", "enroque", "enroca", "roque", "r
 pub(in crate::notation) fn parse_move<'a>(text: &'a str, vocabulary: &Vocabulary) -> Parsed<'a, Constraints> {
     let finished = |(rest, mut constraints): (&'a str, Constraints)| {
         let rest = marks::read(rest, vocabulary, &mut constraints);
-        // A full stop may be all that parts two moves.
+        // A full stop may be all that separates two moves.
         let is_whole =
             !rest.starts_with(char::is_alphanumeric) || text[..text.len() - rest.len()].ends_with(['.', ')']);
         is_whole.then_some((rest, constraints))
@@ -31,13 +31,13 @@ pub(in crate::notation) fn parse_move<'a>(text: &'a str, vocabulary: &Vocabulary
         return Ok(castling);
     }
     let by_piece = names(text, vocabulary).find_map(|letters| {
-        let man = name::man(&letters.roles, vocabulary)?;
+        let piece = name::piece(&letters.roles, vocabulary)?;
         match vocabulary.names_squares_algebraically() {
-            true => finished(algebraic_action(letters.rest, man.role)?),
-            false => action(letters.rest, man, vocabulary, &finished),
+            true => finished(algebraic_action(letters.rest, piece.role)?),
+            false => action(letters.rest, piece, vocabulary, &finished),
         }
     });
-    by_piece.or_else(|| finished(alt((|text| castling(text, vocabulary), no_man)).parse(text).ok()?)).ok_or(FAILED)
+    by_piece.or_else(|| finished(alt((|text| castling(text, vocabulary), no_piece)).parse(text).ok()?)).ok_or(FAILED)
 }
 
 /// Takes the marks after one reading of a move, if the move can end there.
@@ -62,7 +62,7 @@ fn capture_sign(text: &str) -> Parsed<'_, ()> {
         .map(|(rest, ())| (spaces(rest), ()))
 }
 
-/// Whether the text goes on as a move does after its man.
+/// Whether the text goes on as a move does after its piece.
 pub(super) fn starts_action(text: &str, vocabulary: &Vocabulary) -> bool {
     let text = gap(name::origin(text, vocabulary).map_or(text, |(rest, _)| rest));
     let names_something = |rest| names(rest, vocabulary).next().is_some() || name::digit(rest).is_ok();
@@ -75,16 +75,16 @@ pub(super) fn starts_action(text: &str, vocabulary: &Vocabulary) -> bool {
 
 fn action<'a>(
     text: &'a str,
-    man: Man,
+    piece: NamedPiece,
     vocabulary: &Vocabulary,
     finished: Finish<'a, '_>,
 ) -> Option<(&'a str, Constraints)> {
     let (text, origin) =
         name::origin(text, vocabulary).ok().or_else(|| bare_origin(text, vocabulary)).unwrap_or((text, Bitboard::FULL));
     let mover = Constraints {
-        from: man.squares & origin,
-        terms: man.wing.map_or(Terms::NONE, Terms::mover_of),
-        ..Constraints::new(Action::Described(man.role))
+        from: piece.squares & origin,
+        terms: piece.wing.map_or(Terms::NONE, Terms::mover_of),
+        ..Constraints::new(Action::Described(piece.role))
     };
     let next = spaces(text);
     if let Ok((rest, ())) = capture_sign(next) {
@@ -99,10 +99,10 @@ fn action<'a>(
     if let Ok((rest, ())) = dash(next) {
         // `R-(B5)B7`
         let (rest, origin) = whereabouts(rest, vocabulary).unwrap_or((rest, Bitboard::FULL));
-        return target(gap(rest), Constraints { from: quiet.from & origin, ..quiet }, man, vocabulary, finished);
+        return target(gap(rest), Constraints { from: quiet.from & origin, ..quiet }, piece, vocabulary, finished);
     }
     if vocabulary.romance && name::digit(gap(text)).is_ok() {
-        return target(gap(text), quiet, man, vocabulary, finished);
+        return target(gap(text), quiet, piece, vocabulary, finished);
     }
     finished(verb(gap(text), mover, vocabulary)?)
 }
@@ -166,25 +166,19 @@ fn pronoun(text: &str) -> Parsed<'_, ()> {
 fn target<'a>(
     text: &'a str,
     mover: Constraints,
-    man: Man,
+    piece: NamedPiece,
     vocabulary: &Vocabulary,
     finished: Finish<'a, '_>,
 ) -> Option<(&'a str, Constraints)> {
     let go = |rest: &'a str, to: Bitboard, spaced: bool| {
         (!spaced || !starts_action(rest, vocabulary)).then(|| finished((rest, Constraints { to, ..mover })))?
     };
-    let own_wing = man.wing.or(name::wing(man.role));
-    let half = |side: CastlingSide| if side.is_king_side() { Bitboard::EAST } else { Bitboard::WEST };
-    let mut text = text;
-    let mut within = Bitboard::FULL;
-    if let Ok((rest, ())) = pronoun(text) {
-        (text, within) = (gap(rest), own_wing.map_or(Bitboard::FULL, half));
-        if let Ok((rest, rank)) = name::rank(text) {
-            return go(rest, name::files(&[man.role]).unwrap_or(man.squares) & within & rank, false);
-        }
+    let after_pronoun = pronoun(text).ok().map(|(rest, ())| gap(rest));
+    let narrowed = |squares| if after_pronoun.is_some() { piece.on_own_wing(squares) } else { squares };
+    if let Some(Ok((rest, rank))) = after_pronoun.map(name::rank) {
+        return go(rest, narrowed(name::files(&[piece.role]).unwrap_or(piece.squares)) & rank, false);
     }
-    // `K. to his Q's 2d` leaves his wing.
-    let narrowed = |squares: Bitboard| if (squares & within).any() { squares & within } else { squares };
+    let text = after_pronoun.unwrap_or(text);
     let mut squares = name::squares(text, vocabulary).into_iter();
     squares.find_map(|found| go(found.rest, narrowed(found.squares), found.spaced)).or_else(|| {
         // A missing rank is the first.
@@ -210,7 +204,7 @@ fn victim<'a>(
             let (rest, rank) = name::digit(letters.rest).ok()?;
             return finished((rest, Constraints { to: name::files(&letters.roles)? & rank, ..mover }));
         }
-        let man = name::man(&letters.roles, vocabulary).filter(|man| man.role != Role::King)?;
+        let piece = name::piece(&letters.roles, vocabulary).filter(|piece| piece.role != Role::King)?;
         if letters.spaced && starts_action(letters.rest, vocabulary) {
             return None;
         }
@@ -219,11 +213,11 @@ fn victim<'a>(
             Some((found.rest, found.squares))
         };
         let taking = |(rest, place): (&'a str, Bitboard)| {
-            let terms = mover.terms | man.wing.map_or(Terms::NONE, Terms::victim_of);
-            finished((rest, Constraints { to: man.squares & place, victim: Some(man.role), terms, ..mover }))
+            let terms = mover.terms | piece.wing.map_or(Terms::NONE, Terms::victim_of);
+            finished((rest, Constraints { to: piece.squares & place, victim: Some(piece.role), terms, ..mover }))
         };
         // `PxR/Q` is a promotion.
-        let promotes = mover.action == Action::Described(Role::Pawn) && man.role != Role::Pawn;
+        let promotes = mover.action == Action::Described(Role::Pawn) && piece.role != Role::Pawn;
         let is_place = |&(_, place): &(&str, Bitboard)| !promotes || !name::is_file(place);
         let place = whereabouts(letters.rest, vocabulary).ok().filter(is_place).or_else(square);
         place.and_then(taking).or_else(|| taking((letters.rest, Bitboard::FULL)))
@@ -258,8 +252,8 @@ fn verb<'a>(text: &'a str, mut mover: Constraints, vocabulary: &Vocabulary) -> O
 }
 
 fn castling<'a>(text: &'a str, vocabulary: &Vocabulary) -> Parsed<'a, Constraints> {
-    let ring = |text: &'a str| -> Parsed<'a, char> { one_of("Oo0").parse(gap(text)) };
-    let again = |text| preceded(one_of(DASHES), ring).parse(gap(text));
+    let letter_o = |text: &'a str| -> Parsed<'a, char> { one_of("Oo0").parse(gap(text)) };
+    let again = |text| preceded(one_of(DASHES), letter_o).parse(gap(text));
     if let Ok((rest, (_, _, third))) = (one_of("Oo0"), again, opt(again)).parse(text) {
         return Ok((rest, Constraints::new(Action::Castle(CastlingSide::from_queen_side(third.is_some())))));
     }
@@ -294,14 +288,14 @@ fn castling_side<'a>(text: &'a str, vocabulary: &Vocabulary) -> Parsed<'a, Castl
     if open.is_some() { value(side, char(')')).parse(rest) } else { Ok((rest, side)) }
 }
 
-/// Whether the text starts with a man who does something.
+/// Whether the text starts with a piece that does something.
 pub(super) fn starts_move(text: &str, vocabulary: &Vocabulary) -> bool {
     names(text, vocabulary)
-        .any(|letters| name::man(&letters.roles, vocabulary).is_some() && starts_action(letters.rest, vocabulary))
+        .any(|letters| name::piece(&letters.roles, vocabulary).is_some() && starts_action(letters.rest, vocabulary))
 }
 
-/// A null move, or `Mates` with no man named.
-fn no_man(text: &str) -> Parsed<'_, Constraints> {
+/// A null move, or `Mates` with no piece named.
+fn no_piece(text: &str) -> Parsed<'_, Constraints> {
     let pass = value(Constraints::new(Action::Pass), terminated(alt((tag("--"), tag("Z0"))), not(one_of("-+"))));
     let mates =
         Constraints { marked_check: true, terms: Terms::CHECKS | Terms::MATE, ..Constraints::new(Action::AnyMan) };

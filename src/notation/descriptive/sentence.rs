@@ -1,8 +1,9 @@
 //! Moves in whole words, as the eighteenth century printed them: `The king's knight at his bishop's 3d square.`
 
-use super::name::{self, Man};
+use super::name::{self, NamedPiece};
 use super::{ENGLISH, Vocabulary};
 use crate::notation::constraints::{Action, Constraints, Terms};
+use crate::notation::english_name;
 use crate::rules::{Bitboard, CastlingSide, Color, Rank, Role};
 
 /// Enough for any move. What follows is a remark.
@@ -24,14 +25,13 @@ enum Word<'a> {
 
 fn word(text: &str, mover: Color) -> Word<'_> {
     let bare = text.strip_suffix("'s").unwrap_or(text);
-    let pieces = ["pawn", "knight", "bishop", "rook", "queen", "king"];
     match bare {
         "1" | "one" => Word::Steps(Terms::ONE_STEP),
         "2" | "two" => Word::Steps(Terms::TWO_STEPS),
         "white" | "black" => Word::Side((bare == "white") != mover.is_white()),
         "adverse" | "adversary" | "contrary" => Word::Side(true),
-        _ => match (pieces.iter().position(|piece| *piece == bare), name::rank(bare)) {
-            (Some(index), _) => Word::Piece(Role::ALL[index]),
+        _ => match (Role::ALL.into_iter().find(|&role| english_name(role) == bare), name::rank(bare)) {
+            (Some(role), _) => Word::Piece(role),
             (_, Ok(("", rank))) if !bare.starts_with("sq") => Word::Ordinal(rank),
             _ => Word::Other(bare),
         },
@@ -70,7 +70,7 @@ impl Words<'_, '_> {
     }
 
     /// "his bishop's 3d square", "her 2d", "the 4th square of his king's bishop".
-    fn square(&mut self, mover: Man) -> Option<Bitboard> {
+    fn square(&mut self, mover: NamedPiece) -> Option<Bitboard> {
         let (mut roles, mut is_adverse) = self.name();
         self.take(&["own"]);
         let rank = self.rank();
@@ -80,25 +80,23 @@ impl Words<'_, '_> {
         }
         let files =
             if roles.is_empty() { name::files(&[mover.role]).unwrap_or(mover.squares) } else { name::files(&roles)? };
-        // "His bishop's" is the one on his own wing.
-        let wing = mover.wing.or(name::wing(mover.role)).filter(|_| !is_adverse);
-        let half =
-            wing.map_or(Bitboard::FULL, |side| if side.is_king_side() { Bitboard::EAST } else { Bitboard::WEST });
-        let files = if (files & half).any() { files & half } else { files };
+        let files = if is_adverse { files } else { mover.on_own_wing(files) };
         Some(files & if is_adverse { rank.flip_vertical() } else { rank })
     }
 
     /// The piece that moves, with what else is said of it.
-    fn mover(&mut self, vocabulary: &Vocabulary) -> Option<(Man, Terms)> {
+    fn mover(&mut self, vocabulary: &Vocabulary) -> Option<(NamedPiece, Terms)> {
         let (roles, _) = self.name();
         let length = self.0.iter().take(6).position(|word| *word == Word::Other("pawns"));
         match length.filter(|_| roles.is_empty()) {
             // "The 1st of the double pawns"
             Some(length) => {
                 self.0 = &self.0[length + 1..];
-                Some((name::man(&[Role::Pawn], vocabulary)?, Terms::DOUBLED_MOVER))
+                Some((name::piece(&[Role::Pawn], vocabulary)?, Terms::DOUBLED_MOVER))
             }
-            None => name::man(&roles, vocabulary).map(|man| (man, man.wing.map_or(Terms::NONE, Terms::mover_of))),
+            None => {
+                name::piece(&roles, vocabulary).map(|piece| (piece, piece.wing.map_or(Terms::NONE, Terms::mover_of)))
+            }
         }
     }
 }
@@ -124,8 +122,8 @@ pub(in crate::notation) fn parse_sentence(text: &str, side: Color, before: Optio
         };
         return Some(Constraints::new(side));
     }
-    let (man, terms) = mover?;
-    let mut read = Constraints { from: man.squares, terms, ..Constraints::new(Action::Described(man.role)) };
+    let (piece, terms) = mover?;
+    let mut read = Constraints { from: piece.squares, terms, ..Constraints::new(Action::Described(piece.role)) };
     // After these the sentence tells of other moves.
     let clause = all.iter().take_while(|word| !matches!(word, Word::Other("because" | "if" | "to" | "or" | "covers")));
     let says = |wanted: &[&str]| clause.clone().any(|word| matches!(word, Word::Other(word) if wanted.contains(word)));
@@ -135,7 +133,7 @@ pub(in crate::notation) fn parse_sentence(text: &str, side: Color, before: Optio
     {
         terms = terms | steps | Terms::QUIET;
     } else if words.take(&["takes", "retakes"]) {
-        let victim = name::man(&words.name().0, &ENGLISH);
+        let victim = name::piece(&words.name().0, &ENGLISH);
         (read.victim, read.to) = victim.map_or((None, Bitboard::FULL), |victim| (Some(victim.role), victim.squares));
         terms = terms | Terms::CAPTURES | victim.and_then(|victim| victim.wing).map_or(Terms::NONE, Terms::victim_of);
     } else if words.take(&["becomes", "makes"]) {
@@ -144,7 +142,7 @@ pub(in crate::notation) fn parse_sentence(text: &str, side: Color, before: Optio
     } else {
         let checks = words.take(&["gives"]) | words.take(&["check", "checks"]) | words.take(&["mate", "mates"]);
         let is_vague = words.take(&["covers", "interposes", "retires", "removes", "moves", "returns", "attacks"]);
-        match words.take(&["at", "to", "on"]).then(|| words.square(man)).flatten() {
+        match words.take(&["at", "to", "on"]).then(|| words.square(piece)).flatten() {
             Some(to) => read.to = to,
             None if checks || is_vague => {}
             None => return None,

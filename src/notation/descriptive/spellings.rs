@@ -58,7 +58,7 @@ impl Spellings {
             free(&kept.map(|((spelling, _), _)| *spelling).collect::<Vec<_>>())
         };
         let letters = Role::ALL.map(|role| {
-            let short = vocabulary.men.iter().filter(|(text, other)| *other == role && text.len() <= 2);
+            let short = vocabulary.pieces.iter().filter(|(text, other)| *other == role && text.len() <= 2);
             let signs: Vec<_> = short.map(|(text, _)| (*text, std::slice::from_ref(text))).collect();
             // A broad letter may fall into two.
             let halves = match role {
@@ -89,9 +89,9 @@ impl Spellings {
             endings.iter().map(|ending| (format!("{digit}{ending}"), 0)).collect()
         });
         let in_words = count("stles") > 0;
-        let in_rings = count("O-O") + count("0-0") > 0 || !in_words;
-        let castles = |rings: &[&'static str], words: &[&'static str]| {
-            free(&[if in_rings { rings } else { &[] }, if in_words { words } else { &[] }].concat())
+        let in_letters = count("O-O") + count("0-0") > 0 || !in_words;
+        let castles = |letters: &[&'static str], words: &[&'static str]| {
+            free(&[if in_letters { letters } else { &[] }, if in_words { words } else { &[] }].concat())
         };
         let (to, check) = match vocabulary.romance {
             true => (free(&["", "-"]), free(&["+"])),
@@ -186,7 +186,7 @@ impl Matcher<'_> {
     }
 
     /// Each of [`NAMES`] as a piece, then as the file of a pawn, and last a pawn with no file.
-    pub fn men<'a>(self, before: &Costs<'a>) -> Vec<Costs<'a>> {
+    pub fn pieces<'a>(self, before: &Costs<'a>) -> Vec<Costs<'a>> {
         let pawn = self.letter(before, Role::Pawn);
         let pawns = match self.meets_owner_first() {
             true => self.names(before, true).map(|file| self.letter(&file, Role::Pawn)),
@@ -225,7 +225,7 @@ impl Spellings {
                 one_of(&before.clone().or(&piece, 1), &[King, Queen]).or(&piece, 0)
             }
         };
-        let man = |before: &Costs<'a>| match matcher.meets_owner_first() {
+        let piece_or_pawn = |before: &Costs<'a>| match matcher.meets_owner_first() {
             true => {
                 let piece = name(before);
                 matcher.letter(&before.clone().or(&piece, 1), Role::Pawn).or(&piece, 0)
@@ -238,7 +238,7 @@ impl Spellings {
         let any_of = |before: &Costs<'a>, all: &[Choices]| {
             all.iter().fold(before.never(), |best, choices| best.or(&matcher.any(before, choices), 0))
         };
-        let mover = man(before);
+        let mover = piece_or_pawn(before);
         let to = matcher.any(&mover, &self.to);
         let quiet = match matcher.meets_owner_first() {
             true => any_of(&name(&to), &self.ranks),
@@ -254,7 +254,7 @@ impl Spellings {
                 let pawn = matcher.letter(&takes.clone().or(&piece, 1).or(&wing, 1), Role::Pawn);
                 pawn.or(&piece, 0).or(&matcher.letter(&takes, Queen), 0)
             }
-            false => man(&takes),
+            false => piece_or_pawn(&takes),
         };
         quiet.or(&victim, 0).or(&castling, 2)
     }

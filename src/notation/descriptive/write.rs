@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::name::{self, FILE_MEN};
+use super::name::{self, FILE_PIECES};
 use super::{ENGLISH, Vocabulary, parse_move};
 use crate::notation::constraints::{Action, Constraints, Terms};
 use crate::notation::lineage::Tracked;
@@ -51,10 +51,10 @@ impl Style {
         out.extend((!self.romance).then_some(rank));
     }
 
-    fn man(&self, out: &mut String, role: Role, square: Square, detail: Detail, mover: Color) {
+    fn piece(&self, out: &mut String, role: Role, square: Square, detail: Detail, mover: Color) {
         let mut parts = match detail {
             Detail::File(in_full) => file_name(square.file(), in_full),
-            Detail::Wing(wing) => [wing_man(wing)].into_iter().collect(),
+            Detail::Wing(wing) => [wing_piece(wing)].into_iter().collect(),
             Detail::None | Detail::Square(_) => ArrayVec::new(),
         };
         parts.push(role);
@@ -67,17 +67,18 @@ impl Style {
     }
 }
 
-fn wing_man(wing: CastlingSide) -> Role {
+fn wing_piece(wing: CastlingSide) -> Role {
     if wing.is_king_side() { Role::King } else { Role::Queen }
 }
 
 fn file_name(file: File, in_full: bool) -> ArrayVec<Role, 3> {
-    let man = FILE_MEN[file as usize];
-    let wing = (in_full && name::wing(man).is_none()).then(|| wing_man(CastlingSide::from_king_side(file >= File::E)));
-    wing.into_iter().chain([man]).collect()
+    let piece = FILE_PIECES[file as usize];
+    let wing =
+        (in_full && name::wing(piece).is_none()).then(|| wing_piece(CastlingSide::from_king_side(file >= File::E)));
+    wing.into_iter().chain([piece]).collect()
 }
 
-/// What is said to pick out a man or a target. The flag says that the file has its wing.
+/// What is said to pick out a piece or a target. The flag says that the file has its wing.
 #[derive(Clone, Copy)]
 enum Detail {
     None,
@@ -87,12 +88,12 @@ enum Detail {
 }
 
 impl Detail {
-    /// The ways to name the man on a square.
+    /// The ways to name the piece on a square.
     fn of_piece(at: &Tracked, square: Square) -> ArrayVec<Detail, 5> {
         let mut details: ArrayVec<_, 5> = [Detail::None].into_iter().collect();
         match at.position.role_at(square) {
             Some(Role::Pawn) => details.extend([Detail::File(false), Detail::File(true)]),
-            // A shuffled bishop's colour tells nothing of his wing.
+            // A shuffled bishop's colour tells nothing of its wing.
             Some(Role::Bishop) if at.position.variant() == Variant::Chess960 => {}
             _ => details.extend(at.undisputed_wing(square).map(Detail::Wing)),
         }
@@ -126,7 +127,7 @@ impl Detail {
 }
 
 /// Writes a legal move, and plays it. `language_is_plain` says that the text so far cannot be
-/// English; until then a king's `RxP` is spelt out, lest it be read as a rook's.
+/// English; until then a king's `RxP` is spelt out, so that it is not read as a rook's.
 pub(in crate::notation) fn write_move(
     out: &mut String,
     at: &mut Tracked,
@@ -178,7 +179,7 @@ pub(in crate::notation) fn write_move(
     }
 }
 
-/// The least that must be said of the man, and of his target or victim.
+/// The least that must be said of the piece, and of its target or victim.
 fn shortest(at: &Tracked, m: Move, role: Role) -> (Detail, Detail) {
     let (position, mover) = (&at.position, at.position.turn());
     let victim = position.victim(m);
@@ -188,13 +189,13 @@ fn shortest(at: &Tracked, m: Move, role: Role) -> (Detail, Detail) {
         Some(_) if position.is_en_passant(m) => Terms::EN_PASSANT,
         Some(_) => Terms::CAPTURES,
     };
-    let is_unique = |&(man, object): &(Detail, Detail)| {
+    let is_unique = |&(subject, object): &(Detail, Detail)| {
         let constraints = Constraints {
-            from: man.squares(m.from(), mover),
+            from: subject.squares(m.from(), mover),
             to: object.squares(target, mover),
             promotion: m.promotion(),
             victim: victim.map(|(_, role)| role),
-            terms: kind | man.terms(Terms::mover_of) | object.terms(Terms::victim_of),
+            terms: kind | subject.terms(Terms::mover_of) | object.terms(Terms::victim_of),
             ..Constraints::new(Action::Described(role))
         };
         let candidates = constraints.candidates(position);
@@ -208,19 +209,19 @@ fn shortest(at: &Tracked, m: Move, role: Role) -> (Detail, Detail) {
         Some(_) => Detail::of_piece(at, target),
         None => [Detail::Square(false), Detail::Square(true)].into_iter().collect(),
     };
-    let men = Detail::of_piece(at, m.from());
-    let forms = men.iter().flat_map(|&man| objects.iter().map(move |&object| (man, object)));
+    let subjects = Detail::of_piece(at, m.from());
+    let forms = subjects.iter().flat_map(|&subject| objects.iter().map(move |&object| (subject, object)));
     // Of two as short, the first: editors print `N-KB3` rather than `KN-B3`.
-    let best = forms.filter(is_unique).min_by_key(|(man, object)| man.length() + object.length());
+    let best = forms.filter(is_unique).min_by_key(|(subject, object)| subject.length() + object.length());
     best.unwrap_or((Detail::Square(true), Detail::Square(true)))
 }
 
-fn write_form(out: &mut String, at: &Tracked, m: Move, role: Role, (man, object): (Detail, Detail), style: Style) {
+fn write_form(out: &mut String, at: &Tracked, m: Move, role: Role, (subject, object): (Detail, Detail), style: Style) {
     let mover = at.position.turn();
-    style.man(out, role, m.from(), man, mover);
+    style.piece(out, role, m.from(), subject, mover);
     if let Some((square, victim)) = at.position.victim(m) {
         out.push('x');
-        style.man(out, victim, square, object, mover);
+        style.piece(out, victim, square, object, mover);
     } else {
         out.extend((!style.romance).then_some('-'));
         style.square(out, m.to(), matches!(object, Detail::Square(true)), mover);
@@ -237,7 +238,7 @@ pub(in crate::notation) fn spelled_like(at: &Tracked, m: Move, printed: &str, vo
         return at.position.san(m);
     }
     let spelling = |role: Role| {
-        let mut short = vocabulary.men.iter().filter(|(spelling, other)| *other == role && spelling.len() <= 2);
+        let mut short = vocabulary.pieces.iter().filter(|(spelling, other)| *other == role && spelling.len() <= 2);
         let usual = short.clone().next();
         short.find(|(spelling, _)| printed.contains(spelling)).or(usual).map_or("", |(spelling, _)| spelling)
     };

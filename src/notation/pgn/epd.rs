@@ -3,7 +3,7 @@
 use super::header::Header;
 use super::token::tidy_comment;
 use crate::game::Tags;
-use crate::notation::starts_with_moves;
+use crate::notation::{offset_in, starts_with_moves};
 
 /// Where the placement of the pieces starts, if the text starts with one: bare, quoted, or after a
 /// label or a number. One with a rank too few or too many counts, so that it is set aside and not skipped.
@@ -48,7 +48,7 @@ pub(super) fn read(text: &str, tags: &mut Tags) -> Option<Header> {
             break;
         }
         fields.push(field);
-        end = field.as_ptr() as usize - line.as_ptr() as usize + field.len();
+        end = offset_in(line, field) + field.len();
     }
     let rest = line[end..].trim_start_matches([' ', '\t', ';', ',', '"', '|']);
     let operand = |code: &str| {

@@ -130,7 +130,7 @@ fn first_fit(
     for strict in [true, false] {
         for (start, &spelling) in starts.iter().flat_map(|start| spellings.iter().map(move |one| (start, one))) {
             let dialect = Dialect::Shatranj(spelling, kings_file(start).filter(|_| strict));
-            let is_worth_trying = strict || spelling == Spelling::OpeningId && kings_file(start).is_some();
+            let is_worth_trying = strict || spelling == Spelling::Muslim && kings_file(start).is_some();
             for sides in [Sides::AsNumbered, Sides::First, Sides::Second].into_iter().filter(|_| is_worth_trying) {
                 match read_list(start, dialect, sides, text, at) {
                     Ok(Some(movetext)) => return Ok((*start, spelling, movetext)),
@@ -154,15 +154,15 @@ fn read_list(
     at: usize,
 ) -> Result<Option<Movetext>, ParseWarning> {
     let mut lexed = lexer::lex(text, at, dialect)?;
-    let script = &mut lexed.script;
+    let parsed = &mut lexed.parsed;
     let numbers: Vec<_> =
-        script.moves.iter().filter_map(|printed| Some((passes::number_of(printed, text)?, printed.offset))).collect();
+        parsed.moves.iter().filter_map(|printed| Some((passes::number_of(printed, text)?, printed.offset))).collect();
     if let Some(pair) = numbers.windows(2).find(|pair| pair[1].0.value < pair[0].0.value) {
         let message = "the move numbers start again; give each list its own tags, or end it with * on a new line";
         return Err(ParseWarning::new(Topic::StrayText, pair[1].1, message));
     }
-    let (count, mut missing) = (script.moves.len(), passes::unanswered(script, text));
-    let starts_dotted = script.moves.first().and_then(|first| passes::number_of(first, text)).is_some_and(|n| n.dotted);
+    let (count, mut missing) = (parsed.moves.len(), passes::unanswered(parsed, text));
+    let starts_dotted = parsed.moves.first().and_then(|first| passes::number_of(first, text)).is_some_and(|n| n.dotted);
     match sides {
         Sides::AsNumbered if starts_dotted && start.white_to_move() => missing.insert(0, 0),
         Sides::AsNumbered => {}
@@ -172,9 +172,9 @@ fn read_list(
         }
         _ => return Ok(None),
     }
-    passes::insert(script, &missing);
-    passes::complete_variations(script, text);
-    let printed = script.moves.clone();
+    passes::insert(parsed, &missing);
+    passes::complete_variations(parsed, text);
+    let printed = parsed.moves.clone();
     let first_pass = printed.iter().find(|printed| printed.text.is_empty()).map(|pass| pass.offset);
     let mut movetext = play(start, text, lexed, dialect, false, OldRules::default()).map_err(|mut fault| {
         let is_after_pass = fault.topic == Topic::IllegalMove && first_pass.is_some_and(|pass| pass <= fault.offset);

@@ -114,7 +114,7 @@ fn read_dialect(
     let attempt = |allowed| {
         let (lexed, relevant) = lexer::lex_with(text, at, dialect, allowed);
         let is_well_formed = lexed.is_ok();
-        let is_parsed = lexed.as_ref().is_ok_and(|lexed| lexed.script.unreadable.is_none());
+        let is_parsed = lexed.as_ref().is_ok_and(|lexed| lexed.parsed.unreadable.is_none());
         let outcome = lexed.and_then(|lexed| play(start, text, lexed, dialect, repair, old_rules));
         (outcome.map_err(|cause| Failure { cause, is_well_formed, is_parsed }), relevant)
     };
@@ -161,20 +161,20 @@ pub(super) fn play(
     repair: bool,
     old_rules: OldRules,
 ) -> Result<Movetext, ParseWarning> {
-    let lexer::Lexed { mut script, marker, first_number, numbers, mut warnings, stray_tags, open_comment } = lexed;
-    let mut misfit = numbering::first_misfit(&numbers, start, script.moves.len())
+    let lexer::Lexed { mut parsed, marker, first_number, numbers, mut warnings, stray_tags, open_comment } = lexed;
+    let mut misfit = numbering::first_misfit(&numbers, start, parsed.moves.len())
         // A one-sided list of shatranj moves has had its passes put in.
         .filter(|_| !matches!(dialect, Dialect::Shatranj(..)));
     if passes::is_pawn_odds(start)
-        && let again @ [second, ..] = &passes::odds_moves(start, &script, text)[..]
+        && let again @ [second, ..] = &passes::odds_moves(start, &parsed, text)[..]
     {
         let message = "White moves again, as the odds allow; Black's pass is put in";
-        warnings.push(ParseWarning::new(Topic::Spelling, script.moves[*second].offset, message));
-        passes::insert(&mut script, again);
+        warnings.push(ParseWarning::new(Topic::Spelling, parsed.moves[*second].offset, message));
+        passes::insert(&mut parsed, again);
         misfit = None;
     }
     if let Some((_, offset)) =
-        marker.filter(|(_, offset)| script.moves.last().is_some_and(|last| last.offset > *offset))
+        marker.filter(|(_, offset)| parsed.moves.last().is_some_and(|last| last.offset > *offset))
     {
         warnings.push(ParseWarning::new(Topic::Result, offset, "the moves go on after a result marker"));
     }
@@ -182,8 +182,8 @@ pub(super) fn play(
         warnings.push(misfit.warning);
         misfit.doubt
     });
-    let policy = Policy { old_rules, ..Policy::new(dialect, repair, &script.moves) };
-    let played = script.play(&policy.track(start), &policy, text, &mut warnings);
+    let policy = Policy { old_rules, ..Policy::new(dialect, repair, &parsed.moves) };
+    let played = parsed.play(&policy.track(start), &policy, text, &mut warnings);
     // A comment may quote the next moves and hold a brace. Only what follows shows that it swallowed them.
     if let Some((offset, plies)) = open_comment {
         let has_later_gap = doubt.as_ref().is_some_and(|(ply, _)| *ply > plies);

@@ -25,25 +25,25 @@ pub(super) fn number_of(printed: &Printed, text: &str) -> Option<Number> {
 }
 
 /// Puts a pass before each of some moves, given in order. Notes stay with the move before them.
-pub(super) fn insert(script: &mut ParsedLine, before: &[usize]) {
-    for (at, _) in &mut script.notes {
+pub(super) fn insert(parsed: &mut ParsedLine, before: &[usize]) {
+    for (at, _) in &mut parsed.notes {
         *at += before.partition_point(|index| index < at);
     }
-    let mut moves: Vec<Printed> = Vec::with_capacity(script.moves.len() + before.len());
-    for (index, &printed) in script.moves.iter().enumerate() {
+    let mut moves: Vec<Printed> = Vec::with_capacity(parsed.moves.len() + before.len());
+    for (index, &printed) in parsed.moves.iter().enumerate() {
         if before.binary_search(&index).is_ok() {
             let offset = moves.last().map_or(printed.offset, |last| last.offset + last.text.len());
             moves.push(Printed { text: "", offset, constraints: Constraints::new(Action::Pass) });
         }
         moves.push(printed);
     }
-    script.moves = moves;
+    parsed.moves = moves;
 }
 
 /// The moves whose numbers show that the other side's move before them is missing.
-pub(super) fn unanswered(script: &ParsedLine, text: &str) -> Vec<usize> {
+pub(super) fn unanswered(parsed: &ParsedLine, text: &str) -> Vec<usize> {
     let (mut found, mut last, mut is_second) = (Vec::new(), None, false);
-    for (index, printed) in script.moves.iter().enumerate() {
+    for (index, printed) in parsed.moves.iter().enumerate() {
         if let Some(Number { value, dotted }) = number_of(printed, text)
             && last.replace(value) != Some(value)
         {
@@ -56,8 +56,8 @@ pub(super) fn unanswered(script: &ParsedLine, text: &str) -> Vec<usize> {
 }
 
 /// Completes the variations of a list by their numbers. The recursion is bounded by `limits::NESTING`.
-pub(super) fn complete_variations(script: &mut ParsedLine, text: &str) {
-    for (_, note) in &mut script.notes {
+pub(super) fn complete_variations(parsed: &mut ParsedLine, text: &str) {
+    for (_, note) in &mut parsed.notes {
         if let ParsedNote::Variation(variation, _) = note {
             insert(variation, &unanswered(variation, text));
             complete_variations(variation, text);
@@ -73,11 +73,11 @@ pub(super) fn is_pawn_odds(start: &Position) -> bool {
 
 /// The moves that White makes out of turn at the start: the numbers say so, or only he can make them.
 #[cold]
-pub(super) fn odds_moves(start: &Position, script: &ParsedLine, text: &str) -> Vec<usize> {
-    let numbered = unanswered(script, text);
+pub(super) fn odds_moves(start: &Position, parsed: &ParsedLine, text: &str) -> Vec<usize> {
+    let numbered = unanswered(parsed, text);
     let (mut position, mut found) = (*start, Vec::new());
     // Pawn and three moves was the most that was given.
-    for (index, pair) in script.moves.windows(2).enumerate().take(2) {
+    for (index, pair) in parsed.moves.windows(2).enumerate().take(2) {
         let Some(&m) = pair[0].constraints.candidates(&position).first() else { break };
         let (reply, again) = (position.after(m), position.after(m).after(Move::NULL));
         let can_play = |position| !pair[1].constraints.candidates(position).is_empty();

@@ -105,7 +105,7 @@ pub(super) fn tag_pair(text: &[u8]) -> Option<TagPair> {
     plain_tag_pair(text).or_else(|| any_tag_pair(text))
 }
 
-/// A short cut for `[Name "value"]` with no escape, at the end of its line. Each tag is read
+/// A fast path for `[Name "value"]` with no escape, at the end of its line. Each tag is read
 /// twice, to cut games apart and to parse them, and this goes eight bytes at a time.
 #[inline(always)]
 pub(super) fn plain_tag_pair(text: &[u8]) -> Option<TagPair> {
@@ -248,7 +248,7 @@ pub(super) fn offset_of(section: &str, name: &str) -> usize {
 }
 
 #[test]
-fn the_short_cut_agrees_with_the_grammar() {
+fn the_fast_path_agrees_with_the_grammar() {
     let mut rng = fastrand::Rng::with_seed(13);
     let mut taken = 0;
     for _ in 0..20_000 {

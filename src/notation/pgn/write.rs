@@ -7,7 +7,7 @@ use crate::rules::{Move, Variant};
 
 /// Section 8.2.1: a line has fewer than 80 characters.
 const WIDTH: usize = 79;
-/// Fewer moves are not worth the short cut.
+/// Fewer moves are not worth the fast path.
 const MIN_RUN: usize = 4;
 
 /// Appends a game and the empty line after it.
@@ -85,14 +85,15 @@ fn write_tag(out: &mut String, name: &str, value: &str) {
 
 fn write_movetext(out: &mut String, game: &Game, notation: Notation, width: usize, wraps_prose: bool) {
     let is_list = notation == Notation::Murray && width == usize::MAX;
-    let mut page = Page { line_start: out.len(), word_start: out.len(), out, width, wraps_prose, glued: true, is_list };
-    page.line(&game.mainline, MoveWriter::new(&game.start, notation));
-    page.word(|out| out.push_str(game.result().as_str()));
-    page.out.push('\n');
+    let mut wrapper =
+        Wrapper { line_start: out.len(), word_start: out.len(), out, width, wraps_prose, glued: true, is_list };
+    wrapper.line(&game.mainline, MoveWriter::new(&game.start, notation));
+    wrapper.word(|out| out.push_str(game.result().as_str()));
+    wrapper.out.push('\n');
 }
 
 /// Text that wraps between words.
-struct Page<'a> {
+struct Wrapper<'a> {
     out: &'a mut String,
     width: usize,
     /// Whether a line may end inside a comment.
@@ -105,7 +106,7 @@ struct Page<'a> {
     is_list: bool,
 }
 
-impl Page<'_> {
+impl Wrapper<'_> {
     #[inline]
     fn word(&mut self, write: impl FnOnce(&mut String)) {
         if !std::mem::take(&mut self.glued) {
@@ -189,7 +190,7 @@ impl Page<'_> {
         }
     }
 
-    /// Writes moves with no note between them by the short cut, if it applies.
+    /// Writes moves with no note between them by the fast path, if it applies.
     fn run(&mut self, moves: &[Move], writer: &mut MoveWriter) -> bool {
         let start = self.out.len();
         let column = if self.width == usize::MAX { 0 } else { self.out[self.line_start..].chars().count() };
@@ -288,7 +289,7 @@ fn push_number(out: &mut String, number: u32) {
 }
 
 #[test]
-fn the_short_cut_agrees_with_the_plain_writer() {
+fn the_fast_path_agrees_with_the_plain_writer() {
     use crate::game::Note;
 
     let mut rng = fastrand::Rng::with_seed(18);
@@ -297,7 +298,7 @@ fn the_short_cut_agrees_with_the_plain_writer() {
             let note = rng.choice([Note::Nag(1), Note::Comment("Réti’s idea".to_owned())]).unwrap();
             game.mainline.annotate(rng.usize(..=game.mainline.moves.len()), note);
         }
-        // Figurines never take the short cut, and are as wide as letters.
+        // Figurines never take the fast path, and are as wide as letters.
         let [quick, plain] = [Notation::San, Notation::Figurine].map(|notation| game.to_pgn(notation));
         let letter =
             |c| "♘♗♖♕♔".chars().zip("NBRQK".chars()).find(|(sign, _)| *sign == c).map_or(c, |(_, letter)| letter);

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::verdict::{self, Report, Step};
+use super::report::{self, Report, Step};
 use super::{Resolved, plausibility};
 use crate::notation::constraints::Action;
 use crate::notation::descriptive::{Likeness, Vocabulary, spelled_like};
@@ -47,7 +47,7 @@ const FAR_BACK: usize = 16;
 const AMBIGUOUS: i32 = 12;
 /// What a move of the reference gains, and the most that a cell can say against it.
 const GUIDED: i32 = 16;
-const GUIDED_STRAIN: i32 = 62;
+const GUIDED_MISMATCH: i32 = 62;
 
 /// A way to go on: the cell that holds the next move, or `None` if the scanner lost it.
 #[derive(Clone, Copy)]
@@ -99,7 +99,7 @@ struct Reading {
 struct Candidate {
     cost: i32,
     /// How much less like its cell the move is than the likeliest text.
-    strain: i32,
+    mismatch: i32,
     parent: u32,
     m: Move,
     choice: Choice,
@@ -111,7 +111,7 @@ struct Width {
     /// How far behind the best a reading may be.
     margin: i32,
     /// How much less like its cell a move may be than the best legal one.
-    strain: i32,
+    mismatch: i32,
 }
 
 /// The best reading of one search.
@@ -164,7 +164,7 @@ pub(in crate::notation) fn search(
     may_widen: bool,
 ) -> Found {
     let widths = [(NARROW, 130, 50), (WIDE, MARGIN, 56), (WIDEST, MARGIN, 75)];
-    let widths = widths.map(|(readings, margin, strain)| Width { readings, margin, strain });
+    let widths = widths.map(|(readings, margin, mismatch)| Width { readings, margin, mismatch });
     let (steps, survivors) = (vec![Step::ROOT], vec![0]);
     let found = Found { start: *start, steps, survivors, merged: Vec::new(), cost: 0, cursor: 0, plies: 0 };
     let mut beam = Beam {
@@ -186,8 +186,8 @@ pub(in crate::notation) fn search(
         let is_over = history[ply].is_empty() || ply > found.plies && leader(ply) >= found.cost + GIVE_UP;
         let is_finished = || found.plies > 0 && ply > found.plies && layout.is_finished(found.cursor);
         let may_widen = || may_widen && effort < EFFORT * (ply + HEAD_START) && !is_finished();
-        let is_dear = |back: usize| excess(ply.saturating_sub(back)) > TROUBLE + 6 * back as i32;
-        if ply > wide_until && (1..=4).any(is_dear) && may_widen() {
+        let is_costly = |back: usize| excess(ply.saturating_sub(back)) > TROUBLE + 6 * back as i32;
+        if ply > wide_until && (1..=4).any(is_costly) && may_widen() {
             (level, trouble, wide_until) = (1, ply, ply + WIDE_PLIES);
             history.truncate(ply.saturating_sub(BACK) + 1);
         } else if level == 1
@@ -296,21 +296,21 @@ impl Beam<'_> {
                 if room <= 0 && !is_guided {
                     continue;
                 }
-                let strain = match likeness {
+                let mismatch = match likeness {
                     None => 0,
-                    Some(likeness) if is_guided => read_as(likeness, &exact, &reading.at, m).0.min(GUIDED_STRAIN),
+                    Some(likeness) if is_guided => read_as(likeness, &exact, &reading.at, m).0.min(GUIDED_MISMATCH),
                     Some(likeness) if likeness.floor(position, m) >= room && !exact.contains(&m) => continue,
                     Some(likeness) => read_as(likeness, &exact, &reading.at, m).0,
                 };
-                if (strain < room || is_guided) && position.is_legal(m) {
-                    let cost = base + unlikeliness + strain;
-                    (*limit, worst) = ((*limit).min(cost + width.margin), worst.min(strain + width.strain));
-                    let strain = if is_guided { 0 } else { strain };
-                    self.candidates.push(Candidate { cost, strain, parent, m, choice });
+                if (mismatch < room || is_guided) && position.is_legal(m) {
+                    let cost = base + unlikeliness + mismatch;
+                    (*limit, worst) = ((*limit).min(cost + width.margin), worst.min(mismatch + width.mismatch));
+                    let mismatch = if is_guided { 0 } else { mismatch };
+                    self.candidates.push(Candidate { cost, mismatch, parent, m, choice });
                 }
             }
-            self.candidates.extract_if(first.., |candidate| candidate.strain >= worst).for_each(drop);
-            let fitting = self.candidates[first..].iter().filter(|candidate| candidate.strain < 8).count();
+            self.candidates.extract_if(first.., |candidate| candidate.mismatch >= worst).for_each(drop);
+            let fitting = self.candidates[first..].iter().filter(|candidate| candidate.mismatch < 8).count();
             if likeness.is_some() && fitting > 1 {
                 self.candidates[first..].iter_mut().for_each(|candidate| candidate.cost += AMBIGUOUS);
             }
@@ -341,7 +341,7 @@ impl Found {
 
     /// Each move, with the position before it and its cell.
     pub fn moves(&self) -> impl Iterator<Item = (Tracked, Move, Option<usize>)> {
-        let steps = verdict::path(&self.steps, self.survivors[0]).into_iter().map(|step| self.steps[step]);
+        let steps = report::path(&self.steps, self.survivors[0]).into_iter().map(|step| self.steps[step]);
         steps.scan(self.start, |at, Step { m, source, .. }| Some((std::mem::replace(at, at.after(m)), m, source)))
     }
 
@@ -359,8 +359,8 @@ impl Found {
         vocabulary: &Vocabulary,
         warnings: &mut Vec<ParseWarning>,
     ) -> Resolved {
-        let path = verdict::path(&self.steps, self.survivors[0]);
-        let rivals = verdict::rivals(&self.steps, &path, self.survivors[1..].iter().copied(), &self.merged);
+        let path = report::path(&self.steps, self.survivors[0]);
+        let rivals = report::rivals(&self.steps, &path, self.survivors[1..].iter().copied(), &self.merged);
         let mut report = Report { rivals, marks: Vec::new(), warnings };
         let (mut moves, mut end, mut offset) = (Vec::new(), self.start.position, 0);
         for (index, (at, m, cell)) in self.moves().enumerate() {

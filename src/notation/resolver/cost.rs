@@ -2,18 +2,19 @@
 
 use std::ops::Add;
 
+use super::plausibility::worth;
 use crate::notation::Constraints;
 use crate::notation::constraints::Terms;
 use crate::notation::lineage::Fit;
 use crate::rules::{Bitboard, Move, Position, Role, Square};
 
-/// The scale is that of a misprint: mending one costs 50 to 110.
+/// The scale is that of a misprint: repairing one costs 50 to 110.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Cost {
     /// For what the text must have got wrong. Enough of it rules a rival out.
     pub faults: u32,
     /// For what is only less likely. It picks a reading, and leaves the others as doubts.
-    pub taste: u32,
+    pub unlikely: u32,
 }
 
 /// A rival with this many more faults than the chosen reading is no doubt.
@@ -21,7 +22,7 @@ const SETTLED: u32 = 25;
 
 pub(super) const AGAINST_DIAGRAM: Cost = faults(30);
 /// Writers mostly say enough to tell a move from its rivals.
-pub(super) const AMBIGUOUS: Cost = taste(3);
+pub(super) const AMBIGUOUS: Cost = unlikely(3);
 /// Text that fits a move of today's rules means that move, unless later ones show otherwise.
 pub(super) const OLD_RULE: Cost = faults(30);
 const UNMARKED_CHECK: Cost = faults(30);
@@ -30,24 +31,24 @@ const FALSE_MATE: Cost = faults(30);
 const UNMARKED_UNDERPROMOTION: Cost = faults(30);
 
 pub(super) const fn faults(faults: u32) -> Cost {
-    Cost { faults, taste: 0 }
+    Cost { faults, unlikely: 0 }
 }
 
-pub(super) const fn taste(taste: u32) -> Cost {
-    Cost { faults: 0, taste }
+pub(super) const fn unlikely(unlikely: u32) -> Cost {
+    Cost { faults: 0, unlikely }
 }
 
 impl Add for Cost {
     type Output = Cost;
 
     fn add(self, other: Cost) -> Cost {
-        Cost { faults: self.faults + other.faults, taste: self.taste + other.taste }
+        Cost { faults: self.faults + other.faults, unlikely: self.unlikely + other.unlikely }
     }
 }
 
 impl Cost {
     pub(super) fn total(self) -> u32 {
-        self.faults + self.taste
+        self.faults + self.unlikely
     }
 
     pub(super) fn rivals(self, chosen: Cost) -> bool {
@@ -65,7 +66,7 @@ pub(super) fn of_move(
 ) -> Cost {
     let wings = match fit {
         Fit::Good => Cost::default(),
-        Fit::ByPosition => taste(12),
+        Fit::ByPosition => unlikely(12),
         Fit::Unlikely => faults(30),
     };
     let check = match (text.marked_check, after.is_check()) {
@@ -76,28 +77,24 @@ pub(super) fn of_move(
     let others = [
         (FALSE_MATE, text.terms.has(Terms::MATE) && !after.is_checkmate()),
         (UNMARKED_UNDERPROMOTION, text.promotion.is_none() && m.promotion().is_some_and(|role| role != Role::Queen)),
-        (taste(8), before.is_en_passant(m) && !text.terms.has(Terms::EN_PASSANT)),
+        (unlikely(8), before.is_en_passant(m) && !text.terms.has(Terms::EN_PASSANT)),
     ];
     others.into_iter().filter(|&(_, applies)| applies).fold(wings + check, |sum, (cost, _)| sum + cost)
 }
 
-fn worth(role: Role) -> u32 {
-    [1, 3, 3, 5, 9, 0][role as usize - 1]
-}
-
-/// What the side to move wins by taking on a square, with the least man first.
+/// What the side to move wins by taking on a square, with the least valuable piece first.
 fn exchange(position: &Position, square: Square) -> u32 {
     let Some(victim) = position.role_at(square).filter(|&role| role != Role::King) else { return 0 };
     let taker = Role::ALL.into_iter().find_map(|role| position.origins(role, Bitboard::FULL, square).first());
     taker.map_or(0, |from| {
-        worth(victim).saturating_sub(exchange(&position.after(Move::new(from, square, None)), square))
+        worth(victim).unsigned_abs().saturating_sub(exchange(&position.after(Move::new(from, square, None)), square))
     })
 }
 
-/// Writers overlook the rival that only gives a man away.
+/// Writers overlook the rival that only gives a piece away.
 pub(super) fn of_blunder(m: Move, [before, after]: [&Position; 2]) -> Cost {
     if m.is_null() || m.castling_side().is_some() {
         return Cost::default();
     }
-    taste(exchange(after, m.to()).saturating_sub(before.victim(m).map_or(0, |(_, role)| worth(role))))
+    unlikely(exchange(after, m.to()).saturating_sub(before.victim(m).map_or(0, |(_, role)| worth(role).unsigned_abs())))
 }

@@ -7,12 +7,12 @@
 pub(super) mod beam;
 mod cost;
 mod plausibility;
+mod report;
 mod search;
-mod verdict;
 
 pub use plausibility::fit_move_weights;
+pub(super) use report::quotable;
 use search::Search;
-pub(super) use verdict::quotable;
 
 use super::constraints::Terms;
 use super::lineage::{Lineage, Tracked};
@@ -79,7 +79,7 @@ pub(super) fn resolve(
     warnings: &mut Vec<ParseWarning>,
 ) -> Result<Resolved, ParseWarning> {
     if !policy.is_exact() {
-        return Ok(verdict::cheapest(&Search::run(start, printed, policy)?, start, warnings));
+        return Ok(report::cheapest(&Search::run(start, printed, policy)?, start, warnings));
     }
     let mut position = start.position;
     let mut moves = Vec::with_capacity(printed.len());

@@ -1,7 +1,7 @@
-//! How likely a player is to make each move, by a glance at the board.
+//! How likely a player is to make each move, by simple features of the board.
 //!
 //! Damaged text leaves many legal readings, and the wrong ones soon leave pieces hanging. A move's
-//! appeal is the sum of one weight from each of a few tables, and its chance is the softmax of that.
+//! weight is the sum of one entry from each of a few tables, and its chance is the softmax of that.
 
 use std::sync::LazyLock;
 
@@ -11,12 +11,12 @@ use shakmaty::attacks;
 use crate::game::Game;
 use crate::rules::{Bitboard, CastlingSide, Color, Move, Position, Rank, Role, Square};
 
-/// The glance misses tactics, so no move costs more.
-const DEAREST_MOVE: i32 = 72;
-/// How far it is trusted against the text, in tenths.
+/// The features miss tactics, so no move costs more.
+const MAX_MOVE_COST: i32 = 72;
+/// How far they are trusted against the text, in tenths.
 const TRUST: i32 = 8;
 
-fn worth(role: Role) -> i32 {
+pub(super) fn worth(role: Role) -> i32 {
     [0, 1, 3, 3, 5, 9, 20][role as usize]
 }
 
@@ -79,8 +79,8 @@ fn pawn_targets(position: &Position, from: Square, attacks: Bitboard) -> Bitboar
     let us = position.turn();
     let step = |squares: Bitboard| squares.shift(us.fold_wb(8, -8)) & !position.occupied();
     let one = step(from.into());
-    let prey = position.by_color(!us) | position.en_passant().map_or(Bitboard::EMPTY, Bitboard::from);
-    one | step(one & us.relative_rank(Rank::Third)) | attacks & prey
+    let victims = position.by_color(!us) | position.en_passant().map_or(Bitboard::EMPTY, Bitboard::from);
+    one | step(one & us.relative_rank(Rank::Third)) | attacks & victims
 }
 
 /// The tables of weights, in the order of their file, with their sizes.
@@ -130,7 +130,7 @@ fn each_move(position: &Position, [last, own_last]: [Move; 2], mut visit: impl F
         };
         let index = role as usize - 1;
         let kind = 6 * stage + index;
-        let prey = (greater | !theirs.by[3] | ours.by[3] & !theirs.twice & pawns) & enemies;
+        let victims = (greater | !theirs.by[3] | ours.by[3] & !theirs.twice & pawns) & enemies;
         let danger = grade(theirs.threat(from, role, ours.by[3].contains(from)));
         let mobility = (attacked & free).count();
         for to in targets & !position.by_color(us) {
@@ -144,7 +144,7 @@ fn each_move(position: &Position, [last, own_last]: [Move; 2], mut visit: impl F
             let loss = theirs.threat(to, role, is_defended);
             let is_safe = usize::from(loss <= gain);
             let next = reach(to, role, us, position.occupied().without(from));
-            let effects = usize::from((next & prey & !kings).any())
+            let effects = usize::from((next & victims & !kings).any())
                 + 2 * usize::from(next.contains(their_king))
                 + 4 * usize::from((next & hanging.without(from)).any());
             let on_file = pawns.without(from).without(to) & to.file();
@@ -202,18 +202,18 @@ pub(super) fn moves(position: &Position, last: [Move; 2], found: &mut Vec<(Move,
         last,
         #[inline(always)]
         |m, features| {
-            let mut appeal = 0;
+            let mut weight = 0;
             for table in 0..TABLES.len() {
-                appeal += i16::from(weights[table][features[table] % TABLE_LENGTH]);
+                weight += i16::from(weights[table][features[table] % TABLE_LENGTH]);
             }
-            all += odds[(appeal + 128).clamp(0, 255) as usize];
-            found.push((m, appeal));
+            all += odds[(weight + 128).clamp(0, 255) as usize];
+            found.push((m, weight));
         },
     );
     let all = (10.0 * all.ln()).round() as i16;
     found[first..]
         .iter_mut()
-        .for_each(|(_, cost)| *cost = (((all - *cost).max(0) * TRUST as i16) / 10).min(DEAREST_MOVE as i16));
+        .for_each(|(_, cost)| *cost = (((all - *cost).max(0) * TRUST as i16) / 10).min(MAX_MOVE_COST as i16));
 }
 
 /// The tables of `data/move-weights.txt`: one pass of stochastic gradient descent over the moves of some games.
@@ -226,8 +226,8 @@ pub fn fit_move_weights(games: &[Game]) -> String {
         for (position, &played) in game.positions().zip(&game.mainline.moves) {
             moves.clear();
             each_move(&position, last, |m, features| {
-                let appeal: f32 = weights.iter().zip(features).map(|(table, &at)| table[at]).sum();
-                moves.push((m, *features, appeal.exp()));
+                let weight: f32 = weights.iter().zip(features).map(|(table, &at)| table[at]).sum();
+                moves.push((m, *features, weight.exp()));
             });
             let all: f32 = moves.iter().map(|(.., odds)| odds).sum();
             for &(m, features, odds) in &moves {

@@ -1,4 +1,4 @@
-//! Follows every reading of a line at once, and mends the text where all of them die.
+//! Follows every reading of a line at once, and repairs the text where all of them fail.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::cost::{self, Cost};
-use super::verdict::{self, Step};
+use super::report::{self, Step};
 use super::{Policy, ambiguous, narrowed};
 use crate::diagnostics::Topic;
 use crate::notation::constraints::Action;
@@ -76,7 +76,7 @@ impl<'a> Search<'a> {
             history.truncate(STEP_BACK);
             history.push_front(readings);
             if next.is_empty() && policy.repair {
-                next = search.mend(&history, index);
+                next = search.repair(&history, index);
             }
             if next.is_empty() {
                 return Err(search.failure(&history[0][0].at, index));
@@ -92,7 +92,7 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn moves(&self, reading: &Reading) -> Vec<Move> {
-        verdict::path(&self.steps, reading.step).into_iter().map(|step| self.steps[step].m).collect()
+        report::path(&self.steps, reading.step).into_iter().map(|step| self.steps[step].m).collect()
     }
 
     /// Plays one printed move in each reading.
@@ -170,7 +170,7 @@ impl<'a> Search<'a> {
     }
 
     /// The readings that get past move `failed` with one edit, there or earlier.
-    fn mend(&mut self, history: &VecDeque<Vec<Reading>>, failed: usize) -> Vec<Reading> {
+    fn repair(&mut self, history: &VecDeque<Vec<Reading>>, failed: usize) -> Vec<Reading> {
         let mut survivors = Vec::new();
         for (back, earlier) in history.iter().enumerate() {
             if back > 1 && self.effort > EFFORT * (failed + 20) {
@@ -181,7 +181,7 @@ impl<'a> Search<'a> {
             let width = if back == 0 { MAX_READINGS } else { STEP_BACK_READINGS };
             for reading in earlier.iter().take(width).filter(|reading| reading.carried.is_none()) {
                 // A misprint seldom makes a legal move, and still more seldom stays hidden for long.
-                let delay = cost::taste(if back == 0 { 0 } else { 16 + back as u32 / 2 });
+                let delay = cost::unlikely(if back == 0 { 0 } else { 16 + back as u32 / 2 });
                 self.extend_edited(&Reading { cost: reading.cost + delay, ..*reading }, index, &mut trial);
             }
             for later in index + 1..=failed {

@@ -5,7 +5,7 @@
 
 mod literal;
 mod murray;
-mod named;
+mod muslim;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -21,7 +21,7 @@ use super::constraints::Action;
 use super::{Constraints, Dialect, Notation, algebraic};
 use crate::rules::{Color, File, Move, Position, Role, Variant};
 use literal::Alphabet;
-pub(crate) use words::{old_name, role_named};
+pub(crate) use words::{english_name, old_name, role_named};
 
 type Parsed<'a, T> = IResult<&'a str, T, ()>;
 
@@ -30,7 +30,7 @@ type Parsed<'a, T> = IResult<&'a str, T, ()>;
 pub(super) enum Spelling {
     Murray,
     /// The descriptive names of the squares.
-    OpeningId,
+    Muslim,
     Literal(Alphabet),
 }
 
@@ -40,7 +40,7 @@ impl Spelling {
     pub(super) fn of(notation: Notation) -> Option<Spelling> {
         match notation {
             Notation::Murray => Some(Spelling::Murray),
-            Notation::Muslim => Some(Spelling::OpeningId),
+            Notation::Muslim => Some(Spelling::Muslim),
             Notation::Ah | Notation::AhArabic => Some(LITERALS[0]),
             Notation::Oxford | Notation::OxfordArabic => Some(LITERALS[1]),
             _ => None,
@@ -51,7 +51,7 @@ impl Spelling {
     pub(super) fn name(self) -> &'static str {
         match self {
             Spelling::Murray => "Murray's spelling",
-            Spelling::OpeningId => "the Muslim descriptive notation",
+            Spelling::Muslim => "the Muslim descriptive notation",
             Spelling::Literal(Alphabet::Ah) => "the literal notation of AH",
             Spelling::Literal(Alphabet::Oxford) => "the literal notation of the Oxford manuscript",
         }
@@ -74,8 +74,8 @@ impl Spelling {
         }
         let is_padding = |c: char| c.is_numeric() || c.is_whitespace() || ".…()-,\u{200e}\u{200f}".contains(c);
         let first = text.trim_start_matches(is_padding);
-        if named::starts_move(first) {
-            return &[Spelling::OpeningId];
+        if muslim::starts_move(first) {
+            return &[Spelling::Muslim];
         }
         if [Alphabet::Ah, Alphabet::Oxford].into_iter().any(|alphabet| literal::parse_move(first, alphabet).is_ok()) {
             return &LITERALS;
@@ -111,7 +111,7 @@ pub(super) fn parse_move(text: &str, spelling: Spelling, kings: Option<File>) ->
     let names_no_square = |printed: &Constraints| matches!(printed.action, Action::Castle(_) | Action::Pass);
     match spelling {
         Spelling::Murray => murray::parse_move(text),
-        Spelling::OpeningId => named::parse_move(text, kings),
+        Spelling::Muslim => muslim::parse_move(text, kings),
         Spelling::Literal(alphabet) => literal::parse_move(text, alphabet),
     }
     .or_else(|_| verify(|text| algebraic::parse_move(text, &algebraic::ENGLISH), names_no_square).parse(text))
@@ -135,7 +135,7 @@ pub(super) fn bracketed_number(text: &str) -> Parsed<'_, u32> {
 
 /// Whether moves are made of words, so that a misspelt one could pass for prose.
 pub(super) fn is_wordy(dialect: Dialect) -> bool {
-    matches!(dialect, Dialect::Shatranj(Spelling::OpeningId | Spelling::Literal(_), _))
+    matches!(dialect, Dialect::Shatranj(Spelling::Muslim | Spelling::Literal(_), _))
 }
 
 /// Arabic script's own comma, semicolon and digits, which stand between moves.
@@ -152,7 +152,7 @@ pub(super) fn write_move(out: &mut String, position: &mut Position, m: Move, not
     let captures = position.victim(m).is_some();
     out.push_str(&match spelling {
         Spelling::Murray => murray::spell(position, role, m),
-        Spelling::OpeningId => named::spell(role, m, captures, kings),
+        Spelling::Muslim => muslim::spell(role, m, captures, kings),
         Spelling::Literal(alphabet) => {
             literal::spell(role, m, captures, alphabet, matches!(notation, Notation::AhArabic | Notation::OxfordArabic))
         }

@@ -40,16 +40,16 @@ fn every_square_in_every_notation() {
         is_read(format!("R{square}"), Spelling::Murray, None);
         for (kings, by_wing) in [(File::E, row[2]), (File::D, row[3])] {
             let usual = if row[1].is_empty() { by_wing } else { row[1] };
-            let written = named::square_name(square, Some(kings));
+            let written = muslim::square_name(square, Some(kings));
             let ordinals = [("first", "1st"), ("second", "2nd"), ("third", "3rd"), ("fourth", "4th")];
             let plain =
                 ordinals.iter().fold(deunicode::deunicode(&written), |text, (word, short)| text.replace(word, short));
             assert_eq!(plain, usual);
             for name in [by_wing, usual, &written] {
-                is_read(format!("Rukh to {name}"), Spelling::OpeningId, Some(kings));
+                is_read(format!("Rukh to {name}"), Spelling::Muslim, Some(kings));
             }
         }
-        is_read(format!("Rukh to {}", named::square_name(square, None)), Spelling::OpeningId, None);
+        is_read(format!("Rukh to {}", muslim::square_name(square, None)), Spelling::Muslim, None);
         for (index, &name) in row[4..8].iter().enumerate() {
             let alphabet = [Alphabet::Ah, Alphabet::Oxford][index / 2];
             assert_eq!(literal::square_name(square, alphabet, index % 2 == 1), name);

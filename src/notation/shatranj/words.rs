@@ -24,6 +24,11 @@ pub(crate) fn old_name(role: Role) -> &'static str {
     MEN[role as usize - 1].0
 }
 
+/// In small letters.
+pub(crate) fn english_name(role: Role) -> &'static str {
+    ["pawn", "knight", "bishop", "rook", "queen", "king"][role as usize - 1]
+}
+
 pub(super) fn arabic_name(role: Role) -> &'static str {
     MEN[role as usize - 1].1
 }
@@ -36,8 +41,7 @@ fn role_of_old_name(folded: &str) -> Option<Role> {
 /// The man that a word names, in shatranj or in English.
 pub(crate) fn role_named(word: &str) -> Option<Role> {
     let folded = fold(word);
-    let english = ["pawn", "knight", "bishop", "rook", "queen", "king"].iter().position(|&name| name == folded);
-    english.map(|index| Role::ALL[index]).or_else(|| role_of_old_name(&folded))
+    Role::ALL.into_iter().find(|&role| english_name(role) == folded).or_else(|| role_of_old_name(&folded))
 }
 
 /// A macron apart from its letter, Arabic vowel signs, and the stroke that stretches a word.

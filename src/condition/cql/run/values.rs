@@ -109,7 +109,7 @@ impl<'a> Run<'a> {
     fn transaction(&mut self, filter: &Filter, ply: usize) -> Option<Value> {
         let notes = self.notes.len();
         let value = match filter.op {
-            // Each copy that matches has its say.
+            // Each copy that matches writes its notes.
             Op::Copies { .. } if filter.kind == Kind::Truth && filter.writes_notes => {
                 (filter.args.iter().filter(|copy| self.holds(copy, ply)).count() > 0).then_some(Value::True)
             }

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::cells::{Cell, Gap, Label, Line, classify};
 use super::lines::{ending, has_prose, is_like, is_side, prose_words, words};
-use crate::notation::book::page::span_in;
 use crate::notation::descriptive::Spellings;
+use crate::notation::text::span_in;
 use crate::rules::Color;
 
 /// Gives a row the number that two of its neighbours, or one and itself, agree on.

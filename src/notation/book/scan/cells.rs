@@ -5,10 +5,10 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 
 use super::lines::{ending, has_capitals, is_side, is_title, may_be_row, prose_words, words};
-use crate::notation::book::page::offset_in;
 use crate::notation::descriptive::Spellings;
 use crate::notation::descriptive::confusions::{Confusions, substitution};
 use crate::notation::descriptive::glyphs::{self, Costs, Glyph, Glyphs, NEVER, trailer};
+use crate::notation::text::offset_in;
 use crate::rules::Color;
 
 /// What is left of a move's number.
@@ -153,8 +153,8 @@ impl<'a> Stage<'a> {
             }
         }
         let start = Costs::new(glyphs, |at| starts[at].0).then_strays(|glyph| glyph.stray.into());
-        let wreck = start.clone().then_strays(|glyph| i32::from(glyph.stray).min(19));
-        let moves = spellings.any_move(&start).or(&wreck, 24).then_strays(trailer);
+        let illegible = start.clone().then_strays(|glyph| i32::from(glyph.stray).min(19));
+        let moves = spellings.any_move(&start).or(&illegible, 24).then_strays(trailer);
         let (starts, numbers) = starts.into_iter().unzip();
         Stage { numbers, starts, moves }
     }

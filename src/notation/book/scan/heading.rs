@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::lines::{self, is_like};
-use crate::notation::book::page::offset_in;
 use crate::notation::book::players::{self, Players};
+use crate::notation::text::offset_in;
 
 /// How many bytes above its first move a game's title may stand.
 const REACH: usize = 1200;

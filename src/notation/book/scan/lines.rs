@@ -1,6 +1,6 @@
 //! What the words of a scanned line say that it is: prose, a title, the end of a game, or perhaps a row.
 
-use crate::notation::book::page::offset_in;
+use crate::notation::text::offset_in;
 
 const MOVE_WORDS: [&str; 7] = ["takes", "castles", "passant", "mate", "queens", "square", "check"];
 const ENDINGS: [&str; 8] = ["resigns", "resigned", "drawn", "draw", "wins", "abandoned", "abandona", "abandonne"];

@@ -4,8 +4,8 @@
 //! the legal moves and the [`order`] of the cells together.
 
 mod blocks;
+mod builder;
 mod cells;
-mod edition;
 mod heading;
 mod lines;
 mod order;
@@ -17,7 +17,6 @@ mod tests;
 use std::ops::Range;
 
 use cells::{Cell, Gap};
-pub(super) use edition::Edition;
 pub(super) use lines::{has_prose, looks_like_move};
 use order::Order;
 use rayon::prelude::*;
@@ -34,7 +33,7 @@ use crate::rules::{Color, Move, Position, Variant};
 
 /// A reading must be worth about this many sound moves to be a game.
 const LEAST_WORTH: i32 = 250;
-/// And this much for each ply. Moves from some other position can be forced on the usual one, but dearly.
+/// And this much for each ply. Moves from some other position can be forced on the usual one, but at a high cost.
 const LEAST_WORTH_A_PLY: i32 = 22;
 /// How many cells of a game may come before its first move.
 const CELLS_BEFORE: usize = 60;
@@ -54,7 +53,7 @@ pub(super) struct Scan<'a> {
 }
 
 /// A game as the search read it.
-pub(super) struct Read {
+pub(super) struct ScannedGame {
     start: Position,
     resolved: Resolved,
     warnings: Vec<ParseWarning>,
@@ -66,7 +65,7 @@ pub(super) struct Read {
     /// Where words close it.
     ending: Option<usize>,
     /// A cell of the score that was not reached.
-    sequel: Option<usize>,
+    continuation: Option<usize>,
     /// The game of the reference that it is.
     known: Option<Game>,
 }
@@ -193,7 +192,7 @@ impl<'a> Scan<'a> {
     }
 
     /// The games that start at a group of openers.
-    fn read_group(&self, groups: &[Vec<usize>], group: usize) -> Vec<Read> {
+    fn read_group(&self, groups: &[Vec<usize>], group: usize) -> Vec<ScannedGame> {
         let (mut order, from) = self.order_for(groups, group);
         let (group, to) = (&groups[group], from + order.cells.len());
         let mut games = Vec::new();
@@ -210,7 +209,7 @@ impl<'a> Scan<'a> {
                 let guide = known.as_ref().map(reference::guide).unwrap_or_default();
                 let cells: Vec<_> = found.moves().map(|(.., cell)| cell).collect();
                 let mut warnings = Vec::new();
-                games.push(Read {
+                games.push(ScannedGame {
                     start: found.start(),
                     resolved: found.resolved(&order, &guide, self.spellings.vocabulary, &mut warnings),
                     warnings,
@@ -218,7 +217,7 @@ impl<'a> Scan<'a> {
                     cost: found.cost,
                     top: heading::start(self.text, self.range.start..order.cells[cells[0].unwrap_or(first)].span.start),
                     ending: order.ending(found.cursor),
-                    sequel: order.sequel(found.cursor).map(|cell| cell + from),
+                    continuation: order.continuation(found.cursor).map(|cell| cell + from),
                     known,
                 });
                 cells.into_iter().flatten().for_each(|cell| order.taken[cell] = true);
@@ -229,7 +228,7 @@ impl<'a> Scan<'a> {
     }
 
     /// The games, in the order of their first moves.
-    fn games(&self) -> Vec<Read> {
+    fn games(&self) -> Vec<ScannedGame> {
         let groups = self.openers();
         let read = |group: usize| self.read_group(&groups, group);
         let mut games: Vec<_> = (0..groups.len()).into_par_iter().flat_map_iter(read).collect();

@@ -50,12 +50,12 @@ pub(super) struct Order<'a> {
 }
 
 impl<'a> Order<'a> {
-    /// `home` is how many of the cells stand before the next game's first move.
-    pub(super) fn new(scan: &'a Scan, cells: &'a [Cell], home: usize) -> Order<'a> {
+    /// `next_game` is how many of the cells stand before the next game's first move.
+    pub(super) fn new(scan: &'a Scan, cells: &'a [Cell], next_game: usize) -> Order<'a> {
         Order {
             scan,
             cells,
-            placement: Placement::new(cells, home, scan.numbers_black),
+            placement: Placement::new(cells, next_game, scan.numbers_black),
             openers: Vec::new(),
             allows_gaps: false,
             taken: vec![false; cells.len()],
@@ -82,14 +82,14 @@ impl<'a> Order<'a> {
     }
 
     /// The cell of each move up to a cursor, the last first.
-    fn trail(&self, cursor: usize) -> impl Iterator<Item = Option<usize>> {
+    fn cells_read(&self, cursor: usize) -> impl Iterator<Item = Option<usize>> {
         let cursors = std::iter::successors(Some(cursor), |&cursor| Some(self.cursors[cursor].parent));
         cursors.take_while(|&cursor| cursor > 0).map(|cursor| self.cursors[cursor].place.cell)
     }
 
     fn used(&self, cursor: usize) -> Vec<bool> {
         let mut used = self.taken.clone();
-        self.trail(cursor).flatten().for_each(|cell| used[cell] = true);
+        self.cells_read(cursor).flatten().for_each(|cell| used[cell] = true);
         used
     }
 
@@ -99,7 +99,7 @@ impl<'a> Order<'a> {
     }
 
     /// A cell that looks like more of the score, after a reading has stopped.
-    pub(super) fn sequel(&self, cursor: usize) -> Option<usize> {
+    pub(super) fn continuation(&self, cursor: usize) -> Option<usize> {
         let (at, used) = (&self.cursors[cursor].place, self.used(cursor));
         let (last, is_closed) = (at.last.into_iter().flatten().max()?, self.ending(cursor).is_some());
         let is_next = |&index: &usize| {
@@ -112,7 +112,7 @@ impl<'a> Order<'a> {
                 && !is_noted
                 && (is_later && cell.doubt < 25 && !cell.label.is_apart || is_close && cell.doubt < 35)
         };
-        (last + 1..self.placement.home.max(last + 2).min(self.cells.len())).chain(0..last).find(is_next)
+        (last + 1..self.placement.next_game.max(last + 2).min(self.cells.len())).chain(0..last).find(is_next)
     }
 
     /// Lists the ways to go on from a cursor, and adds the cursors that they lead to.
@@ -124,7 +124,7 @@ impl<'a> Order<'a> {
             ply if ply < MAX_PLIES => self.placement.options(&place, &self.used(cursor)),
             _ => Vec::new(),
         };
-        let may_lose = self.allows_gaps || self.trail(cursor).take(4).filter(Option::is_none).count() < 3;
+        let may_lose = self.allows_gaps || self.cells_read(cursor).take(4).filter(Option::is_none).count() < 3;
         options.sort_by_key(|&(cell, cost)| (cost, cell));
         let first = self.choices.len();
         for (rank, (cell, cost)) in options.into_iter().enumerate() {
@@ -160,7 +160,7 @@ impl Layout for Order<'_> {
     }
 
     fn is_finished(&self, cursor: usize) -> bool {
-        self.sequel(cursor).is_none()
+        self.continuation(cursor).is_none()
     }
 
     fn likeness(&self, cell: usize) -> &Likeness {

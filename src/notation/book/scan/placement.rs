@@ -9,14 +9,14 @@ use crate::notation::descriptive::glyphs::NEVER;
 
 /// The cost of a cell that the scanner lost. It is above the reward for a cell, so that none is made up.
 const LOST: i32 = 95;
-/// No dearer place is offered.
-const DEAREST: i32 = 135;
+/// No costlier place is offered.
+const MAX_COST: i32 = 135;
 /// For leaving the row just below, where that has the next number.
-const DESERTED_ROW: i32 = 115;
+const SKIPPED_ROW: i32 = 115;
 /// For going on below the words that close a game.
 const PAST_ENDING: i32 = 120;
 /// For going on under the next game's title.
-const ABROAD: i32 = 110;
+const IN_NEXT_GAME: i32 = 110;
 /// For each move of a likely variation.
 const QUOTED: i32 = 8;
 /// For a move at the top of a column whose head names the other side.
@@ -68,7 +68,7 @@ impl Place {
 pub(super) struct Placement<'a> {
     cells: &'a [Cell],
     /// How many of them stand before the next game's first move.
-    pub home: usize,
+    pub next_game: usize,
     /// Whether Black's moves have numbers too.
     numbers_black: bool,
     /// For each move's number, the cost of each cell's label; below zero where it has none.
@@ -80,13 +80,13 @@ pub(super) struct Placement<'a> {
 }
 
 impl<'a> Placement<'a> {
-    pub(super) fn new(cells: &'a [Cell], home: usize, numbers_black: bool) -> Placement<'a> {
+    pub(super) fn new(cells: &'a [Cell], next_game: usize, numbers_black: bool) -> Placement<'a> {
         let count = |seen: &mut usize, cell: &Cell| {
             *seen += usize::from(cell.gap >= Gap::Prose);
             Some(*seen)
         };
         let prose = cells.iter().scan(0, count).collect();
-        Placement { cells, home, numbers_black, labels: Vec::new(), leaps: Vec::new(), prose }
+        Placement { cells, next_game, numbers_black, labels: Vec::new(), leaps: Vec::new(), prose }
     }
 
     /// Works out what the other methods need for the move after so many plies.
@@ -201,7 +201,7 @@ impl<'a> Placement<'a> {
                 _ => cell.weight() * 5 / 4,
             };
             cost += 30 * i32::from(cell.ending.is_some() && !is_other);
-            if cost > DEAREST {
+            if cost > MAX_COST {
                 break;
             }
         }
@@ -244,7 +244,7 @@ impl<'a> Placement<'a> {
             let near =
                 (last + 1..self.cells.len().min(last + 4)).take_while(|&index| self.cells[index].gap <= Gap::Blank);
             let mut rows = near.filter(|&index| is_free(index) && (0..=10).contains(&labels[index]));
-            return rows.find(|&index| self.cells[index].damage < 30).map(|row| (last + 1..row + 2, DESERTED_ROW));
+            return rows.find(|&index| self.cells[index].damage < 30).map(|row| (last + 1..row + 2, SKIPPED_ROW));
         }
         // A column seldom breaks off.
         let goes_on = is_free(below) && at.strides[at.ply % 2] == 1 && labels[below] < 0;
@@ -272,10 +272,12 @@ impl<'a> Placement<'a> {
         };
         let mut options: Vec<(Option<usize>, i32)> = Vec::with_capacity(16);
         for (index, way) in self.reachable(at, last, used) {
-            let desertion = expected.as_ref().filter(|(cells, _)| !cells.contains(&index)).map_or(0, |(_, cost)| *cost);
-            let cost =
-                way + desertion + past_ending(index) + ABROAD * i32::from(index >= self.home && last < self.home);
-            let Some(cost) = (cost < DEAREST).then(|| cost + self.misfit(index, at)).filter(|&cost| cost <= DEAREST)
+            let skipped = expected.as_ref().filter(|(cells, _)| !cells.contains(&index)).map_or(0, |(_, cost)| *cost);
+            let cost = way
+                + skipped
+                + past_ending(index)
+                + IN_NEXT_GAME * i32::from(index >= self.next_game && last < self.next_game);
+            let Some(cost) = (cost < MAX_COST).then(|| cost + self.misfit(index, at)).filter(|&cost| cost <= MAX_COST)
             else {
                 continue;
             };
@@ -284,9 +286,8 @@ impl<'a> Placement<'a> {
                 None => options.push((Some(index), cost)),
             }
         }
-        let desertion = expected.map_or(0, |(_, cost)| cost / 2);
-        options
-            .push((None, LOST + desertion + PAST_ENDING * i32::from(own_has_ended) + 50 * i32::from(other_has_ended)));
+        let skipped = expected.map_or(0, |(_, cost)| cost / 2);
+        options.push((None, LOST + skipped + PAST_ENDING * i32::from(own_has_ended) + 50 * i32::from(other_has_ended)));
         options
     }
 }

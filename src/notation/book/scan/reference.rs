@@ -20,7 +20,7 @@ pub(super) fn guide(game: &Game) -> Guide {
     Guide::new(&game.start, &game.mainline.moves)
 }
 
-/// The known games that are most like a line, the likest first.
+/// The known games that are most like a line, the most similar first.
 fn candidates(reference: &dyn Reference, start: &Position, moves: &[Move]) -> Vec<Game> {
     let positions: Vec<_> = start.along(moves).collect();
     // A wrong move spoils all later positions, but few later moves.

@@ -8,13 +8,13 @@ use crate::diagnostics::Topic;
 use crate::game::Note;
 use crate::notation::constraints::{Action, Constraints, Terms};
 use crate::notation::dialect::starts_with_moves;
-use crate::notation::{Dialect, ParseWarning, algebraic, descriptive, excerpt, shatranj};
+use crate::notation::{Dialect, ParseWarning, algebraic, descriptive, excerpt, offset_in, shatranj, single_spaced};
 use crate::rules::{Bitboard, Role};
 
 impl Lexer<'_> {
     /// Whether the last move of this line comes after the last number, so that marks may belong to it.
     fn follows_move(&self) -> bool {
-        self.lexed.script.moves.last().map(|last| last.offset) > self.lexed.numbers.last().map(|last| last.offset)
+        self.lexed.parsed.moves.last().map(|last| last.offset) > self.lexed.numbers.last().map(|last| last.offset)
     }
 
     /// `B c4`, `Nb d7` or `e x d5`, as text comes out of a PDF.
@@ -31,7 +31,7 @@ impl Lexer<'_> {
             joined.push_str(word);
             let (left, constraints) = self.dialect.parse_move(&joined).ok()?;
             let is_number = word.starts_with(|c: char| c.is_ascii_digit()) && left.starts_with('.');
-            let end = word.as_ptr() as usize - rest.as_ptr() as usize + word.len().checked_sub(left.len())?;
+            let end = offset_in(rest, word) + word.len().checked_sub(left.len())?;
             (left.len() < word.len() && !is_number && constraints.to.count() != 8).then_some((end, constraints))
         });
         let Some((length, constraints)) = found else { return Ok(false) };
@@ -39,8 +39,7 @@ impl Lexer<'_> {
             return Ok(false);
         }
         if !std::mem::replace(&mut self.has_spaced_move, true) {
-            let words: Vec<_> = rest[..length].split_whitespace().collect();
-            self.warn(Topic::Spelling, format!("{:?} is read as one move", words.join(" ")));
+            self.warn(Topic::Spelling, format!("{:?} is read as one move", single_spaced(&rest[..length])));
         }
         self.push_move(length, constraints).map(|()| true)
     }
@@ -49,7 +48,7 @@ impl Lexer<'_> {
     pub(super) fn late_mark(&mut self) -> bool {
         let (rest, follows_move) = (self.rest(), self.follows_move());
         let (Dialect::Algebraic(letters), Some(last), true) =
-            (self.dialect, self.lexed.script.moves.last_mut(), follows_move)
+            (self.dialect, self.lexed.parsed.moves.last_mut(), follows_move)
         else {
             return false;
         };
@@ -115,7 +114,7 @@ impl Lexer<'_> {
         separates
     }
 
-    /// Murray's `(12)`, and what separates the moves in Arabic script.
+    /// Murray's `(12)`, and what separates the moves in Arabic parsed.
     pub(super) fn list_punctuation(&mut self) -> bool {
         let Dialect::Shatranj(..) = self.dialect else { return false };
         if let Ok((after, number)) = shatranj::bracketed_number(self.rest()) {
@@ -128,7 +127,7 @@ impl Lexer<'_> {
 
     /// Keeps the place of a misprinted descriptive move, for the resolver to fix or refuse.
     pub(super) fn damaged_move(&mut self) -> Result<bool, ParseWarning> {
-        let (Dialect::Descriptive(vocabulary), None) = (self.dialect, self.lexed.script.unreadable) else {
+        let (Dialect::Descriptive(vocabulary), None) = (self.dialect, self.lexed.parsed.unreadable) else {
             return Ok(false);
         };
         let Some(text) = descriptive::damaged_move(self.rest(), vocabulary) else { return Ok(false) };
@@ -140,7 +139,7 @@ impl Lexer<'_> {
     #[cold]
     pub(super) fn stray_text(&mut self) {
         let rest = self.rest();
-        let readable = self.lexed.script.unreadable.is_none();
+        let readable = self.lexed.parsed.unreadable.is_none();
         let is_boundary = |c: char| c.is_whitespace() || matches!(c, '(' | ')' | '{' | ';');
         let word =
             || &rest[..rest.char_indices().skip(1).find(|&(_, c)| is_boundary(c)).map_or(rest.len(), |(at, _)| at)];
@@ -172,7 +171,7 @@ impl Lexer<'_> {
         } else {
             let word = word();
             if readable {
-                self.lexed.script.unreadable = Some((&word[..word.floor_char_boundary(40)], self.at));
+                self.lexed.parsed.unreadable = Some((&word[..word.floor_char_boundary(40)], self.at));
             }
             self.at += word.len();
         }

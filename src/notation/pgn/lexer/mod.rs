@@ -19,7 +19,7 @@ impl Leniencies {
     /// The semicolon of `1. e4 e5; 2. Nf3` separates moves, and starts no comment.
     pub(super) const SEMICOLONS: Leniencies = Leniencies(1);
     /// The braces of `{a {b} c}` nest.
-    pub(super) const NESTED_BRACES: Leniencies = Leniencies(2);
+    const NESTED_BRACES: Leniencies = Leniencies(2);
     /// The letter of `N f6` is an annotation symbol, and no piece.
     pub(super) const LETTER_SYMBOLS: Leniencies = Leniencies(4);
     pub(super) const ALL: Leniencies = Leniencies(7);
@@ -31,7 +31,7 @@ impl Leniencies {
 
 #[derive(Default)]
 pub(super) struct Lexed<'a> {
-    pub script: ParsedLine<'a>,
+    pub parsed: ParsedLine<'a>,
     /// The last result marker of the mainline, and its offset.
     pub marker: Option<(Outcome, usize)>,
     pub first_number: Option<u32>,
@@ -50,7 +50,7 @@ struct Lexer<'a> {
     allowed: Leniencies,
     /// Those that would change the reading of the text so far.
     relevant: Leniencies,
-    /// `lexed.script` is the innermost open line.
+    /// `lexed.parsed` is the innermost open line.
     lexed: Lexed<'a>,
     /// The lines around it, each with the offset of the bracket that left it and the ply that
     /// the variation starts at.
@@ -74,8 +74,8 @@ pub(super) fn lex_with(
     dialect: Dialect,
     allowed: Leniencies,
 ) -> (Result<Lexed<'_>, ParseWarning>, Leniencies) {
-    let script = ParsedLine { moves: Vec::with_capacity(((text.len() - at) / 4).min(512)), ..ParsedLine::default() };
-    let (lexed, relevant) = (Lexed { script, ..Lexed::default() }, Leniencies::default());
+    let parsed = ParsedLine { moves: Vec::with_capacity(((text.len() - at) / 4).min(512)), ..ParsedLine::default() };
+    let (lexed, relevant) = (Lexed { parsed, ..Lexed::default() }, Leniencies::default());
     let mut lexer =
         Lexer { text, at, dialect, allowed, relevant, lexed, outer: Vec::new(), items: 0, has_spaced_move: false };
     let outcome = lexer.run().and_then(|()| match lexer.outer.first() {
@@ -107,7 +107,7 @@ impl<'a> Lexer<'a> {
                 return Err(ParseWarning::new(Topic::Limit, self.at, message));
             }
             // The game has failed. The usual dialect goes on, to see whether a later fault of structure is the cause.
-            if self.lexed.script.unreadable.is_some()
+            if self.lexed.parsed.unreadable.is_some()
                 && self.outer.is_empty()
                 && self.dialect.name() != Dialect::USUAL.name()
             {
@@ -138,8 +138,8 @@ impl<'a> Lexer<'a> {
 
     fn note(&mut self, note: Note) {
         self.items += 1;
-        let script = &mut self.lexed.script;
-        script.notes.push((script.moves.len(), ParsedNote::Plain(note)));
+        let parsed = &mut self.lexed.parsed;
+        parsed.notes.push((parsed.moves.len(), ParsedNote::Plain(note)));
     }
 
     fn warn(&mut self, topic: Topic, message: String) {
@@ -162,13 +162,12 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     fn push_move(&mut self, length: usize, constraints: Constraints) -> Result<(), ParseWarning> {
-        let (text, script) = (&self.rest()[..length], &mut self.lexed.script);
-        if script.moves.len() >= limits::PLIES {
-            let message = format!("a line has more than the limit of {} plies", limits::PLIES);
-            return Err(ParseWarning::new(Topic::Limit, self.at, message));
+        let (text, parsed) = (&self.rest()[..length], &mut self.lexed.parsed);
+        if parsed.moves.len() >= limits::PLIES {
+            return Err(ParseWarning::too_many_plies(self.at));
         }
-        if script.unreadable.is_none() {
-            script.moves.push(Printed { text, offset: self.at, constraints });
+        if parsed.unreadable.is_none() {
+            parsed.moves.push(Printed { text, offset: self.at, constraints });
         }
         self.items += 1;
         self.at += length;
@@ -195,12 +194,12 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn move_number(&mut self, number: u32, is_blacks: bool) {
-        let (plies, in_mainline) = (self.lexed.script.moves.len(), self.outer.is_empty());
+        let (plies, in_mainline) = (self.lexed.parsed.moves.len(), self.outer.is_empty());
         if self.lexed.numbers.is_empty() && in_mainline && plies == 0 {
             self.lexed.first_number = Some(number);
         }
         let ply = self.outer.last().map_or(0, |(.., first_ply)| *first_ply) + plies;
-        if self.lexed.script.unreadable.is_none() && self.lexed.numbers.len() < limits::MOVES_AND_NOTES {
+        if self.lexed.parsed.unreadable.is_none() && self.lexed.numbers.len() < limits::MOVES_AND_NOTES {
             self.lexed.numbers.push(Numbered { number, is_blacks, ply, in_mainline, offset: self.at });
         }
     }
@@ -213,7 +212,7 @@ impl<'a> Lexer<'a> {
             if let Some(close) = nested_close(rest).filter(|_| self.may(Leniencies::NESTED_BRACES)) {
                 end = close;
             } else if self.outer.is_empty() && continues_game(&rest[1..=inner], self.last_number()) {
-                self.lexed.open_comment = Some((self.at, self.lexed.script.moves.len()));
+                self.lexed.open_comment = Some((self.at, self.lexed.parsed.moves.len()));
             }
         }
         let body = &rest[1..end];
@@ -274,8 +273,8 @@ impl<'a> Lexer<'a> {
             return Err(ParseWarning::new(Topic::Limit, self.at, message));
         }
         let first_ply =
-            (self.outer.last().map_or(0, |(.., ply)| *ply) + self.lexed.script.moves.len()).saturating_sub(1);
-        self.outer.push((std::mem::take(&mut self.lexed.script), self.at, first_ply));
+            (self.outer.last().map_or(0, |(.., ply)| *ply) + self.lexed.parsed.moves.len()).saturating_sub(1);
+        self.outer.push((std::mem::take(&mut self.lexed.parsed), self.at, first_ply));
         self.at += 1;
         Ok(())
     }
@@ -283,13 +282,13 @@ impl<'a> Lexer<'a> {
     fn close_variation(&mut self) {
         self.at += 1;
         if let Some((parent, start, _)) = self.outer.pop() {
-            let mut variation = std::mem::replace(&mut self.lexed.script, parent);
+            let mut variation = std::mem::replace(&mut self.lexed.parsed, parent);
             // Spare capacity would be most of the memory of a game of short variations.
             variation.moves.shrink_to_fit();
             variation.notes.shrink_to_fit();
             self.items += 1;
-            let script = &mut self.lexed.script;
-            script.notes.push((script.moves.len(), ParsedNote::Variation(variation, start..self.at)));
+            let parsed = &mut self.lexed.parsed;
+            parsed.notes.push((parsed.moves.len(), ParsedNote::Variation(variation, start..self.at)));
         }
     }
 }

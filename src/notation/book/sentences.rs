@@ -1,9 +1,10 @@
 //! Scores whose moves are sentences, each after `W.` or `B.`, with the number on a line above.
 
-use super::page::{footnote_key, offset_in, span_in};
+use super::page::footnote_key;
 use super::passage::{Passage, Setting};
 use super::tokens::{Cell, Group};
 use crate::notation::descriptive::parse_sentence;
+use crate::notation::text::{offset_in, span_in};
 use crate::rules::Color;
 
 /// The number before a line's move, if it has one; the side; and the sentence.

@@ -4,24 +4,18 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::{Read, Scan, heading, lines, reference};
+use super::{Scan, ScannedGame, heading, lines, reference};
 use crate::diagnostics::Topic;
 use crate::game::{Game, Line, Note, Outcome, Tags};
+use crate::notation::book::builder::GameBuilder;
 use crate::notation::book::notes::{self, Annotator};
-use crate::notation::book::page::{Page, footnote_key, span_in};
-use crate::notation::book::passage::Passage;
+use crate::notation::book::page::footnote_key;
 use crate::notation::book::{self, ending};
-use crate::notation::resolver::Policy;
+use crate::notation::text::span_in;
 use crate::notation::{ParseWarning, Reading};
 
 /// How many bytes after its last move a game's notes may run.
 const NOTES_REACH: usize = 8000;
-
-pub(in crate::notation::book) struct Edition<'a> {
-    pub page: &'a Page,
-    pub passages: &'a [Passage<'a>],
-    pub policy: Policy<'a>,
-}
 
 /// The whole lines that a span touches.
 fn whole_lines(text: &str, span: Range<usize>) -> Range<usize> {
@@ -37,8 +31,8 @@ fn key_and_glyph(cell: &str) -> (Option<&str>, Option<u8>) {
 }
 
 /// Lets the known game go on where the score could be read no further.
-fn finish_from_reference(read: &mut Read, offset: usize) {
-    let Some(known) = read.known.as_ref().filter(|_| read.sequel.is_some()) else { return };
+fn finish_from_reference(read: &mut ScannedGame, offset: usize) {
+    let Some(known) = read.known.as_ref().filter(|_| read.continuation.is_some()) else { return };
     let resolved = &mut read.resolved;
     let Some(ply) = known.positions().position(|position| position.key() == resolved.end.key()) else { return };
     for &m in &known.mainline.moves[ply..] {
@@ -51,20 +45,20 @@ fn finish_from_reference(read: &mut Read, offset: usize) {
     if taken > 0 {
         let message = format!("the last {taken} plies cannot be read, and are taken from the reference");
         read.warnings.push(ParseWarning::new(Topic::Repair, offset, message));
-        read.sequel = None;
+        read.continuation = None;
     }
 }
 
-impl Edition<'_> {
+impl GameBuilder<'_> {
     /// The games of a scan, each with its text.
-    pub(in crate::notation::book) fn games(&self, scan: &Scan) -> Vec<(Range<usize>, Reading)> {
+    pub(in crate::notation::book) fn scanned_games(&self, scan: &Scan) -> Vec<(Range<usize>, Reading)> {
         let reads = scan.games();
         let limits: Vec<_> = reads.iter().skip(1).map(|read| read.top).chain([scan.range.end]).collect();
-        reads.into_iter().zip(limits).map(|(read, limit)| self.game(scan, read, limit)).collect()
+        reads.into_iter().zip(limits).map(|(read, limit)| self.scanned_game(scan, read, limit)).collect()
     }
 
     /// `limit` is where the next game starts.
-    fn game(&self, scan: &Scan, mut read: Read, limit: usize) -> (Range<usize>, Reading) {
+    fn scanned_game(&self, scan: &Scan, mut read: ScannedGame, limit: usize) -> (Range<usize>, Reading) {
         let text = scan.text;
         let cells = std::mem::take(&mut read.cells);
         let printed = || cells.iter().enumerate().filter_map(|(index, cell)| Some((index + 1, &scan.cells[(*cell)?])));
@@ -78,7 +72,7 @@ impl Edition<'_> {
         let end = title.map_or(bottom + after.len(), |title| span_in(text, title).start);
         finish_from_reference(&mut read, bottom);
 
-        let Read { start, resolved, mut warnings, ending, sequel, known, .. } = read;
+        let ScannedGame { start, resolved, mut warnings, ending, continuation, known, .. } = read;
         // A column may have strayed above the game's title.
         let late_title = || {
             rows.windows(2).take(rows.len() / 3).find_map(|pair| {
@@ -99,9 +93,9 @@ impl Edition<'_> {
         let said = ending.and_then(|at| ending::outcome(&lines::restored(&text[at..]), last.turn(), names));
         let recorded = known.as_ref().map(|known| known.tags.result());
         let mate = last.is_checkmate().then(|| Outcome::from_winner(Some(!last.turn())));
-        let sequel = sequel.filter(|_| mate.is_none()).map(|cell| &scan.cells[cell]);
-        let outcome =
-            mate.or(recorded.filter(|&outcome| outcome != Outcome::Unknown).or(said).filter(|_| sequel.is_none()));
+        let continuation = continuation.filter(|_| mate.is_none()).map(|cell| &scan.cells[cell]);
+        let outcome = mate
+            .or(recorded.filter(|&outcome| outcome != Outcome::Unknown).or(said).filter(|_| continuation.is_none()));
         tags.set("Result", outcome.unwrap_or_default().as_str());
         book::heading::set_occasion(heading, &mut tags);
         book::heading::set_number(heading, &mut tags);
@@ -116,7 +110,7 @@ impl Edition<'_> {
             line.notes.extend(nag.map(|nag| (at, Note::Nag(nag))));
         }
         resolved.marks.into_iter().for_each(|(at, mark)| line.annotate(at, Note::Comment(mark)));
-        if let Some(cell) = sequel {
+        if let Some(cell) = continuation {
             let (mark, warning) = book::ending::stops_short(&text[cell.span.clone()], cell.span.start.clamp(top, end));
             line.annotate(plies, Note::Comment(mark));
             warnings.push(warning);
@@ -125,7 +119,7 @@ impl Edition<'_> {
             warnings.push(ParseWarning::new(Topic::Doubt, bottom, "no words close the score, so it may go on"));
         }
 
-        let mut annotator = Annotator::new(self.page, self.passages, self.policy, &start, 0, line);
+        let mut annotator = Annotator::new(*self, &start, 0, line);
         annotator
             .comment(0, notes::comment([heading].into_iter().flat_map(str::lines).filter(|line| lines::is_text(line))));
         let mut reached = 0;
@@ -140,8 +134,8 @@ impl Edition<'_> {
         warnings.sort_by_key(|warning| warning.offset);
         let mut game = Game { tags, start, mainline };
         // A score that stops short may be of any length.
-        if sequel.is_none() {
-            book::edition::tag_opening(&mut game, ending.is_some_and(|at| ending::is_resignation(&text[at..])));
+        if continuation.is_none() {
+            book::builder::tag_opening(&mut game, ending.is_some_and(|at| ending::is_resignation(&text[at..])));
         }
         (top.min(rows.first().map_or(top, |(row, _)| row.start))..end, Reading { game: Ok(game), warnings })
     }

@@ -7,7 +7,7 @@ use super::{Resolved, wrong_mark_on};
 use crate::diagnostics::Topic;
 use crate::notation::lineage::Tracked;
 use crate::notation::parsed_line::Printed;
-use crate::notation::{ParseWarning, move_label};
+use crate::notation::{ParseWarning, move_label, single_spaced};
 use crate::rules::{Move, Position};
 
 /// A move of some reading. The first step is the root, and no move.
@@ -112,7 +112,7 @@ pub(super) fn rivals(
             moves.push(steps[step].m);
             step = steps[step].parent;
         }
-        // Two edits may give one move, and part only later.
+        // Two edits may give one move, and differ only later.
         if let Some(shared) = plies_to(step) {
             let mut later = (shared..path.len()).zip(moves.into_iter().rev());
             found.extend(later.find(|&(index, m)| steps[path[index]].m != m));
@@ -123,6 +123,5 @@ pub(super) fn rivals(
 
 /// Printed text as it can stand between quotes in a command.
 pub(in crate::notation) fn quotable(text: &str) -> String {
-    let words: Vec<_> = text.split_whitespace().collect();
-    words.join(" ").replace(['"', '\\'], "'").replace(['[', '{'], "(").replace([']', '}'], ")")
+    single_spaced(text).replace(['"', '\\'], "'").replace(['[', '{'], "(").replace([']', '}'], ")")
 }

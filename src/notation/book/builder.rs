@@ -1,7 +1,7 @@
 //! Makes a game of a score that has been played: its tags, its notes and its result.
 
 use super::notes::{self, Annotator};
-use super::page::{Page, offset_in, paragraphs, span_in};
+use super::page::{Page, paragraphs};
 use super::passage::{Passage, Setting};
 use super::scan::{has_prose, looks_like_move};
 use super::score::{Played, Score};
@@ -10,12 +10,15 @@ use super::{ending, heading, tokens};
 use crate::diagnostics::Topic;
 use crate::game::{ABSENT_ROOK, Game, Outcome, RULES_TAG, Tags};
 use crate::notation::resolver::Policy;
+use crate::notation::text::{offset_in, span_in};
 use crate::notation::{ParseWarning, old_rules};
 
 /// How many paragraphs after a game are still about it.
 const CLOSING_PARAGRAPHS: usize = 2;
 
-pub(super) struct Edition<'a> {
+/// What making a game needs of the whole book.
+#[derive(Clone, Copy)]
+pub(super) struct GameBuilder<'a> {
     pub page: &'a Page,
     pub passages: &'a [Passage<'a>],
     pub policy: Policy<'a>,
@@ -31,7 +34,7 @@ pub(super) fn tag_opening(game: &mut Game, is_resigned: bool) {
     }
 }
 
-impl Edition<'_> {
+impl GameBuilder<'_> {
     /// The game, and where its text ends.
     pub(super) fn game(
         &self,
@@ -44,7 +47,7 @@ impl Edition<'_> {
         let Played { start, resolved, .. } = played;
         let (end, plies) = (resolved.end, score.cells.len());
         let line = notes::line_of(&score.cells, resolved);
-        let mut annotator = Annotator::new(self.page, self.passages, self.policy, &start, score.ply, line);
+        let mut annotator = Annotator::new(*self, &start, score.ply, line);
         annotator.comment(0, notes::comment([heading]));
         for &(link, end) in &score.links[1..] {
             warnings.extend(link.misnumbering(self.passages));
@@ -54,7 +57,7 @@ impl Edition<'_> {
         }
 
         let mut remarks: Vec<_> = score.cells.iter().map(|cell| cell.remark).collect();
-        // Side by side, "Resigns" may have a row to itself, and so log a move of the left column.
+        // Side by side, "Resigns" may have a row to itself, and so follow a move of the left column.
         let last_offset = score.cells[plies - 1].printed.offset;
         let is_ending = |cell: &Cell| cell.printed.offset > last_offset && ending::is_final(cell.remark);
         if let Some(index) = score.cells.iter().position(is_ending).filter(|_| remarks[plies - 1].is_empty()) {
@@ -84,7 +87,7 @@ impl Edition<'_> {
             warnings.push(warning);
         }
         let mainline = annotator.finish(warnings);
-        warnings.sort_by_key(|remark| remark.offset);
+        warnings.sort_by_key(|warning| warning.offset);
 
         let after = || paragraphs(&self.page.text[closing.clone()]);
         let first = after().next().unwrap_or_default();
