@@ -230,17 +230,18 @@ impl Wrapper<'_> {
             return self.in_braces(text);
         }
         // In braces it would close early, or look like a comment that has swallowed moves or games. Many programs drop
-        // a `;` comment, so only the words with a brace go into one.
+        // a `;` comment, so only the words with a brace go into one. The parts in braces keep the white space beside
+        // such a word, which tells our reader to join them again.
         let mut rest = text;
         while let Some(brace) = rest.find(['{', '}']) {
             let start = rest[..brace].trim_end_matches(|c: char| !c.is_whitespace()).len();
             let end = rest[brace..].find(char::is_whitespace).map_or(rest.len(), |length| brace + length);
             if start > 0 {
-                self.in_braces(rest[..start].trim_end());
+                self.in_braces(&rest[..start]);
             }
             self.word(|out| out.extend(["; ", &rest[start..end]]));
             self.line_break();
-            rest = rest[end..].trim_start();
+            rest = &rest[end..];
         }
         if !rest.is_empty() {
             self.in_braces(rest);
@@ -253,6 +254,7 @@ impl Wrapper<'_> {
             self.word(|out| out.push_str(text));
         } else {
             self.prose(text);
+            self.out.extend((self.wraps_prose && text.ends_with(' ')).then_some(' '));
         }
         self.close('}');
     }

@@ -59,6 +59,8 @@ struct Lexer<'a> {
     items: usize,
     /// Whether a move has had a space in it.
     has_spaced_move: bool,
+    /// Where the last comment in braces ended.
+    comment_end: usize,
 }
 
 /// Parses an old list of moves, to which the standard does not apply.
@@ -76,8 +78,18 @@ pub(super) fn lex_with(
 ) -> (Result<Lexed<'_>, ParseWarning>, Leniencies) {
     let parsed = ParsedLine { moves: Vec::with_capacity(((text.len() - at) / 4).min(512)), ..ParsedLine::default() };
     let (lexed, relevant) = (Lexed { parsed, ..Lexed::default() }, Leniencies::default());
-    let mut lexer =
-        Lexer { text, at, dialect, allowed, relevant, lexed, outer: Vec::new(), items: 0, has_spaced_move: false };
+    let mut lexer = Lexer {
+        text,
+        at,
+        dialect,
+        allowed,
+        relevant,
+        lexed,
+        outer: Vec::new(),
+        items: 0,
+        has_spaced_move: false,
+        comment_end: 0,
+    };
     let outcome = lexer.run().and_then(|()| match lexer.outer.first() {
         Some(&(_, offset, _)) => Err(unclosed("variation", text, offset)),
         None => Ok(lexer.lexed),
@@ -218,7 +230,34 @@ impl<'a> Lexer<'a> {
         let body = &rest[1..end];
         self.note(Note::Comment(tidy_comment(body)));
         self.at += end + 1;
+        self.comment_end = self.at;
         Ok(())
+    }
+
+    /// A `;` comment. The writer uses one for a word with a brace, between `{the words before }` and `{ those after}`,
+    /// and these three become one comment again.
+    fn line_comment(&mut self, line: &str) {
+        let (before, mut text) = (self.text[..self.at].trim_end(), line[1..].trim().to_owned());
+        self.at += line.len();
+        if text.contains(['{', '}']) && !text.contains(char::is_whitespace) {
+            let inside = before.strip_suffix('}').filter(|_| before.len() == self.comment_end).unwrap_or_default();
+            let space = &inside[inside.trim_end().len()..];
+            if !space.is_empty()
+                && let Some((_, ParsedNote::Plain(Note::Comment(first)))) = self.lexed.parsed.notes.pop()
+            {
+                text = first + &space.replace("\r\n", "\n") + &text;
+            }
+            if let Some((last, rest)) = self.rest().trim_start().strip_prefix('{').and_then(|rest| rest.split_once('}'))
+                && last.starts_with(char::is_whitespace)
+                && !last.contains('{')
+            {
+                // The dot keeps the leading space from being trimmed.
+                text.push_str(&tidy_comment(&format!(".{last}"))[1..]);
+                self.skip_to(rest);
+                self.comment_end = self.at;
+            }
+        }
+        self.note(Note::Comment(text));
     }
 
     fn rarer_token(&mut self, first: u8) -> Result<(), ParseWarning> {
@@ -237,8 +276,7 @@ impl<'a> Lexer<'a> {
         } else if first == b';' && self.separates_moves() {
             self.at += 1;
         } else if first == b';' {
-            self.note(Note::Comment(line()[1..].trim().to_owned()));
-            self.at += line().len();
+            self.line_comment(line());
         } else if first == b'%' && self.text[..self.at].chars().next_back().is_none_or(|c| c == '\n' || c == '\r') {
             self.at += line().len();
         } else if first == b')' && !self.outer.is_empty() {

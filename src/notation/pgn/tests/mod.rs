@@ -282,14 +282,17 @@ fn games_are_never_merged() {
 
 #[test]
 fn comments_with_braces_are_written_so_that_they_read_back() {
-    for text in ["1. e4 ; see [Event \"A\"] { and more\ne5 *", "1. e4 ; a { b\ne5 ; c } d\n*"] {
-        let game = read_one(text);
-        let words = |game: &Game| -> Vec<Vec<String>> {
-            let at = |node: crate::game::Node| node.notes.comments().map(|comment| comment.prose()).collect::<Vec<_>>();
-            game.walk().map(|node| at(node).join(" ").split(' ').map(str::to_owned).collect()).collect()
-        };
-        assert_eq!(words(&read_one(&pgn(&game))), words(&game));
+    let comments =
+        ["see [Event \"A\"] { and more", "a { b", "c } d", "}", "a} {b} c", "one\n{two}\n\n three }", "x :-}"];
+    for (first, second) in comments.into_iter().flat_map(|first| [(first, "plain"), (first, "}"), ("plain", first)]) {
+        let mut game = read_one("[Event \"?\"]\n1. e4 e5 *");
+        game.mainline.notes = [first, second].map(|text| (1, crate::game::Note::Comment(text.to_owned()))).into();
+        for text in [pgn(&game), pgn(&game).replace('\n', "\r\n"), game.to_editable_pgn()] {
+            assert_eq!(read_one(&text).mainline, game.mainline, "{text}");
+        }
     }
+    // A program that drops `;` comments loses one word.
+    assert!(pgn(&read_one("1. e4 ; a b} c\n*")).ends_with("1. e4 {a } ; b}\n{ c} *\n\n"));
 }
 
 #[test]
