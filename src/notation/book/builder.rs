@@ -25,10 +25,10 @@ pub(super) struct GameBuilder<'a> {
 }
 
 /// Tags a line that no one is said to have played, and that no mate or resignation ends.
-pub(super) fn tag_opening(game: &mut Game, is_resigned: bool) {
+pub(super) fn tag_opening(game: &mut Game, is_played: bool) {
     /// Analysis seldom runs longer.
     const MAX_PLIES: usize = 50;
-    let is_played = game.tags.title().is_some() || is_resigned || game.ending().is_some();
+    let is_played = is_played || game.tags.title().is_some() || game.ending().is_some();
     if game.start.is_start() && !is_played && game.mainline.moves.len() <= MAX_PLIES {
         game.tags.set("Kind", "opening");
     }
@@ -116,7 +116,7 @@ impl GameBuilder<'_> {
     }
 
     /// Text after the last move that looks like more of the score: the rest of its row, a row just
-    /// below, or one further down that has the next number.
+    /// below, one further down that has the next number, or a column that has no numbers.
     fn unread<'t>(&'t self, score: &Score, last_remark: &'t str, from: usize) -> Option<&'t str> {
         const REACH: usize = 4000;
         let text = &self.page.text;
@@ -136,14 +136,19 @@ impl GameBuilder<'_> {
         let lines = after.lines().map(str::trim).filter(|line| !line.is_empty());
         let mut lines =
             lines.take_while(|line| offset_in(text, line) < limit && !heading::starts_game(line)).enumerate();
-        let first_table = tables.next().map_or(text.len(), |table| table.span.start);
+        let below = tables.next();
+        let first_table = below.map_or(text.len(), |table| table.span.start);
+        let bare_column = below.filter(|table| table.is_bare_column(text)).map_or(0..0, |table| table.span.clone());
         let is_more = |&(index, line): &(usize, &str)| {
             let is_row = line.split_whitespace().map(str::len).sum::<usize>() < 40
                 && !line.contains([',', ';'])
                 && !has_prose(line)
                 && looks_like_move(line);
             let is_next = tokens::number(line).is_some_and(|(number, _)| (next..=next + 1).contains(&number));
-            is_row && (is_next || index == 0 && offset_in(text, line) < first_table)
+            is_row
+                && (is_next
+                    || bare_column.contains(&offset_in(text, line))
+                    || index == 0 && offset_in(text, line) < first_table)
         };
         lines.find(is_more).map(|(_, line)| line)
     }

@@ -9,8 +9,8 @@ use super::page::{Page, paragraphs};
 use super::passage::{Passage, Setting};
 use super::players::Players;
 use super::score::{Played, Score};
-use super::tokens::{self, Cell};
-use super::{Book, diagram, heading};
+use super::tokens::Cell;
+use super::{Book, diagram, ending, heading};
 use crate::diagnostics::Topic;
 use crate::game::Tags;
 use crate::notation::resolver::Policy;
@@ -56,16 +56,10 @@ fn is_mentioned(opener: &Passage, context: &Context) -> bool {
     !context.is_named && opener.setting > Setting::Paragraph && opener.plies <= 2
 }
 
-/// Whether a table has one move to a line and no numbers, under a head that names only White.
-fn is_whites_column(text: &str, heading: &str, table: &Passage) -> bool {
+/// Whether a heading ends in the head of White's column, and has none for Black's.
+fn heads_only_white(heading: &str) -> bool {
     let is_head = |line: &str| line.trim().trim_end_matches(['.', ':']).eq_ignore_ascii_case("white");
-    let lines = || text[table.span.clone()].lines().map(str::trim).filter(|line| !line.is_empty());
-    table.setting == Setting::Table
-        && heading.trim_end().lines().next_back().is_some_and(is_head)
-        && !heading.to_lowercase().contains("black")
-        && table.cells.len() > 2
-        && lines().count() == table.cells.len()
-        && lines().skip(1).all(|line| tokens::number(line).is_none())
+    heading.trim_end().lines().next_back().is_some_and(is_head) && !heading.to_lowercase().contains("black")
 }
 
 pub(super) struct Assembler<'a> {
@@ -122,7 +116,7 @@ impl<'a> Assembler<'a> {
         let is_displaced = first > 0 && self.chainer.is_second_half(first - 1);
         let top = self.passages[first - usize::from(is_displaced)].span.start.max(self.done);
         let heading = heading::at_end_of(&text[self.done..top]);
-        if is_whites_column(text, heading, opener) {
+        if opener.is_bare_column(text) && heads_only_white(heading) {
             self.done = opener.span.end;
             let message = "a column of White's moves is skipped: Black's are not found";
             return self.book.warnings.push(ParseWarning::new(Topic::Fragment, opener.span.start, message));
@@ -284,7 +278,11 @@ impl<'a> Assembler<'a> {
                 message,
             ));
             self.release(&best.score.links);
+            let (mark, _) = ending::stops_short(best.score.cells[best.reached()].printed.text, 0);
             best = self.attempt(&links, context);
+            if let Ok(Played { resolved, .. }) = &mut best.played {
+                resolved.marks.push((resolved.moves.len(), mark));
+            }
         }
         best.score.links.iter().for_each(|(link, _)| self.chainer.taken[link.index] = true);
         best

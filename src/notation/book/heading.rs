@@ -167,6 +167,8 @@ pub(super) fn set_occasion(text: &str, tags: &mut Tags) {
         } else if is_event(after) && !name.ends_with(',') {
             set("Event", &format!("{name} {}", bare(after)));
         } else if !is_month
+            // "At Q Kt 2" is a square.
+            && words.iter().any(|word| word.len() > 2)
             && (before == "at"
                 || name.ends_with(',') && date(after).is_some() && !matches!(before, "and" | "by" | "v." | "vs."))
         {

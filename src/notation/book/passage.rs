@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tokens::{Cell, Group};
+use super::tokens::{self, Cell, Group};
 use crate::notation::constraints::Terms;
 
 /// How a passage is set, the likeliest to be the score first.
@@ -92,6 +92,15 @@ impl<'a> Passage<'a> {
 
     pub(super) fn ends_in_mate(&self) -> bool {
         self.cells.last().is_some_and(|last| last.printed.constraints.terms.has(Terms::MATE))
+    }
+
+    /// Whether it is a table with one move to a line, and no numbers below the first.
+    pub(super) fn is_bare_column(&self, text: &str) -> bool {
+        let lines = || text[self.span.clone()].lines().map(str::trim).filter(|line| !line.is_empty());
+        self.setting == Setting::Table
+            && self.cells.len() > 2
+            && lines().count() == self.cells.len()
+            && lines().skip(1).all(|line| tokens::number(line).is_none())
     }
 
     /// Whether any move in it is undamaged.

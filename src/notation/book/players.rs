@@ -31,6 +31,11 @@ pub(super) fn is_title(word: &str) -> bool {
     is_one_of(word, TITLES)
 }
 
+/// Whether a word is a particle of a surname, such as `von`.
+pub(super) fn is_particle(word: &str) -> bool {
+    is_one_of(word, PARTICLES)
+}
+
 /// A name without its title and its punctuation.
 pub(super) fn tidy(name: &str) -> Option<String> {
     let mut words: Vec<_> = name

@@ -87,6 +87,11 @@ fn is_better(reading: &Reading) -> bool {
     !has_failed(reading) && reading.game.as_ref().is_ok_and(is_whole)
 }
 
+fn shares_column(reading: &Reading) -> bool {
+    let is_mark = |(_, note): &(_, Note)| matches!(note, Note::Comment(mark) if mark.starts_with("[%doubt column="));
+    reading.game.as_ref().is_ok_and(|game| game.mainline.notes.iter().any(is_mark))
+}
+
 fn plies(reading: &Reading) -> usize {
     reading.game.as_ref().map_or(0, |game| game.mainline.moves.len())
 }
@@ -141,9 +146,10 @@ pub(super) fn run(
             return !is_replaced;
         };
         let Some(&rival) = rivals.iter().find(|&&index| starts_in(game, &found[index].0, builder)) else { return true };
-        let is_longer = plies(reading) > plies(&found[rival].1);
-        is_beaten[rival] |= is_longer;
-        is_longer
+        // In a proofread book, a game that stops short is better than one that is made up from a lone column.
+        let is_kept = plies(reading) > plies(&found[rival].1) || !is_scan && shares_column(&found[rival].1);
+        is_beaten[rival] |= is_kept;
+        is_kept
     });
     book.warnings
         .retain(|warning| overlapping(&(warning.offset..warning.offset + 1)).iter().all(|&index| is_beaten[index]));

@@ -330,3 +330,13 @@ fn a_playable_move_is_not_changed_to_make_up_for_an_unreadable_row() {
     assert_eq!(games.iter().map(san).collect::<Vec<_>>(), [""; 0]);
     assert!(diagnostics[0].set_aside && diagnostics[0].message.ends_with("moves may be missing"), "{diagnostics:?}");
 }
+
+#[test]
+fn a_line_that_leaves_out_the_next_table_is_marked() {
+    let prose = "This is a quiet move, and the best one that he has in the position.";
+    let (games, diagnostics) =
+        read_all(format!("A line.\n\n1. P-K4  P-K4\n2. Kt-KB3  Kt-QB3\n\n{prose}\n\n3. QxR  RxQ\n"));
+    assert!(diagnostics.iter().any(|found| found.message.contains("do not follow")), "{diagnostics:?}");
+    let mark = games[0].mainline().notes_at(4).command("doubt");
+    assert_eq!(mark.and_then(|mark| mark.field("unread")), Some("QxR"));
+}

@@ -23,6 +23,8 @@ const REWARD: i32 = 75;
 const USUAL: i32 = 22;
 /// A reading that costs this much more than the chosen one is no doubt.
 const SETTLED: i32 = 30;
+/// The most that one misread character costs.
+const ONE_CHARACTER: i32 = 82;
 /// The search ends when every reading is this far behind one that has stopped.
 const GIVE_UP: i32 = 260;
 /// The search steps back and widens when a few plies cost this much more than usual.
@@ -142,6 +144,27 @@ fn read_as(likeness: &Likeness, exact: &[Move], at: &Tracked, m: Move) -> (i32, 
     }
     let cost = likeness.cost(at, m);
     (cost + if exact.is_empty() { 0 } else { likeness.least.max(30) }, likeness.is_repair(cost))
+}
+
+/// Where the last move of a line contradicts an undamaged cell, the fault may be in the same piece's move before.
+/// This gives that move's index, and another that is one character from its text and lets the cell be played as printed.
+fn earlier_misprint(line: &[(Tracked, Move, Option<usize>)], layout: &impl Layout) -> Option<(usize, Move)> {
+    let (&(at, last, cell), before) = line.split_last()?;
+    let printed = layout.likeness(cell?);
+    if printed.is_repair(0) || printed.cost(&at, last) < SETTLED {
+        return None;
+    }
+    let index = before.iter().rposition(|(_, m, _)| m.to() == last.from())?;
+    let (at, played, cell) = before[index];
+    let likeness = layout.likeness(cell?);
+    let fits = |&other: &Move| {
+        let play = |at: Tracked, &(_, m, _): &(_, Move, _)| at.position.is_legal(m).then(|| at.after(m));
+        before[index + 1..].iter().try_fold(at.after(other), play).is_some_and(|end| {
+            end.position.legal_moves().into_iter().any(|m| m.from() == other.to() && printed.cost(&end, m) == 0)
+        })
+    };
+    let others = at.position.legal_moves().into_iter().filter(|&m| m != played && m.from() == played.from());
+    others.filter(|&m| likeness.cost(&at, m) <= ONE_CHARACTER).find(fits).map(|other| (index, other))
 }
 
 struct Beam<'a> {
@@ -360,10 +383,13 @@ impl Found {
         warnings: &mut Vec<ParseWarning>,
     ) -> Resolved {
         let path = report::path(&self.steps, self.survivors[0]);
-        let rivals = report::rivals(&self.steps, &path, self.survivors[1..].iter().copied(), &self.merged);
+        let mut rivals = report::rivals(&self.steps, &path, self.survivors[1..].iter().copied(), &self.merged);
+        let line: Vec<_> = self.moves().collect();
+        let unguided = (0..line.len()).filter(|&index| !guide.has(&line[index].0.position, line[index].1));
+        rivals.extend(unguided.flat_map(|index| earlier_misprint(&line[..=index], layout)));
         let mut report = Report { rivals, marks: Vec::new(), warnings };
         let (mut moves, mut end, mut offset) = (Vec::new(), self.start.position, 0);
-        for (index, (at, m, cell)) in self.moves().enumerate() {
+        for (index, (at, m, cell)) in line.into_iter().enumerate() {
             let text;
             (text, offset) = cell.map_or(("", offset), |cell| layout.printed(cell));
             end = at.position.after(m);

@@ -1,5 +1,5 @@
 use super::literal::Alphabet;
-use super::{literal, named};
+use super::{literal, muslim};
 use crate::notation::pgn::tests::{pgn, read_all, read_one, san};
 use crate::notation::pgn::{arrays, read_game, write_moves};
 use crate::notation::{MoveWriter, Notation, ReadOptions, Spelling, read_opening};

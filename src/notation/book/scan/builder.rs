@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::{Scan, ScannedGame, heading, lines, reference};
+use super::{Scan, ScannedGame, lines, names, reference};
 use crate::diagnostics::Topic;
 use crate::game::{Game, Line, Note, Outcome, Tags};
 use crate::notation::book::builder::GameBuilder;
@@ -54,7 +54,12 @@ impl GameBuilder<'_> {
     pub(in crate::notation::book) fn scanned_games(&self, scan: &Scan) -> Vec<(Range<usize>, Reading)> {
         let reads = scan.games();
         let limits: Vec<_> = reads.iter().skip(1).map(|read| read.top).chain([scan.range.end]).collect();
-        reads.into_iter().zip(limits).map(|(read, limit)| self.scanned_game(scan, read, limit)).collect()
+        let mut games: Vec<_> =
+            reads.into_iter().zip(limits).map(|(read, limit)| self.scanned_game(scan, read, limit)).collect();
+        let tags = games.iter_mut().filter_map(|(_, reading)| reading.game.as_mut().ok()).map(|game| &mut game.tags);
+        let mut from_scan: Vec<_> = tags.filter(|tags| tags.get("Reference").is_none()).collect();
+        names::remove_misread(&scan.text[scan.range.clone()], &mut from_scan);
+        games
     }
 
     /// `limit` is where the next game starts.
@@ -83,10 +88,13 @@ impl GameBuilder<'_> {
         };
         let has_title = text[top..first_move].lines().any(|line| lines::is_title(line.trim()));
         let heading = if has_title { None } else { late_title() }.unwrap_or(top..first_move);
+        let first_moves =
+            [1, 0].map(|parity| printed().find(|(at, _)| at % 2 == parity).map_or(bottom, |(_, cell)| cell.span.start));
+        let players = names::printed(text, heading.clone(), first_moves);
         let (first_move, heading) = (heading.end, &text[heading]);
         let mut tags = Tags::default();
-        for (tag, name) in ["White", "Black"].into_iter().zip(heading::players(heading, &text[first_move..bottom])) {
-            name.iter().for_each(|name| tags.set(tag, name));
+        for (tag, name) in ["White", "Black"].into_iter().zip(&players) {
+            name.iter().filter_map(|name| names::legible(name)).for_each(|name| tags.set(tag, &name));
         }
         let (last, plies) = (resolved.end, resolved.moves.len());
         let names = ["White", "Black"].map(|tag| tags.get(tag));
@@ -135,7 +143,8 @@ impl GameBuilder<'_> {
         let mut game = Game { tags, start, mainline };
         // A score that stops short may be of any length.
         if continuation.is_none() {
-            book::builder::tag_opening(&mut game, ending.is_some_and(|at| ending::is_resignation(&text[at..])));
+            let is_resigned = ending.is_some_and(|at| ending::is_resignation(&text[at..]));
+            book::builder::tag_opening(&mut game, is_resigned || players.iter().any(Option::is_some));
         }
         (top.min(rows.first().map_or(top, |(row, _)| row.start))..end, Reading { game: Ok(game), warnings })
     }

@@ -52,7 +52,7 @@ pub(super) fn is_title(line: &str) -> bool {
     let mut words = line.split_whitespace();
     let is_game = words.next().is_some_and(|first| first.starts_with(char::is_uppercase) && is_like(first, "game"))
         && words.next().is_some_and(|second| second.starts_with(|c: char| !c.is_lowercase()));
-    is_game || line.len() < 56 && super::heading::versus(line).is_some()
+    is_game || line.len() < 56 && super::names::versus(line).is_some()
 }
 
 /// Whether a line is worth cutting into cells.

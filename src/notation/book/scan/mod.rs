@@ -6,8 +6,10 @@
 mod blocks;
 mod builder;
 mod cells;
+mod doubts;
 mod heading;
 mod lines;
+mod names;
 mod order;
 mod placement;
 mod reference;
@@ -29,7 +31,7 @@ use crate::notation::lineage::{Lineage, Tracked};
 use crate::notation::resolver::Resolved;
 use crate::notation::resolver::beam::{self, Found, Guide};
 use crate::notation::{ParseWarning, Reference};
-use crate::rules::{Color, Move, Position, Variant};
+use crate::rules::{Move, Position, Variant};
 
 /// A reading must be worth about this many sound moves to be a game.
 const LEAST_WORTH: i32 = 250;
@@ -72,17 +74,6 @@ pub(super) struct ScannedGame {
 
 fn tracked(position: Position) -> Tracked {
     Tracked { position, lineage: Lineage::of(&position) }
-}
-
-/// Whether a reading deals the bare cells of a column that is headed "White" to both players in turn.
-fn splits_whites_column(cells: &[Cell], found: &Found) -> bool {
-    let used: Vec<_> = found.moves().map(|(.., cell)| cell).collect();
-    let of_side = |side: usize| used.iter().skip(side).step_by(2).flatten().copied();
-    let (Some(first), Some(last)) = (of_side(0).min(), used.iter().flatten().copied().max()) else { return false };
-    let is_bare = |cell: &Cell| cell.place == 0 && cell.label.is_empty() && cell.gap <= Gap::Blank;
-    // Black's column may follow with no head of its own.
-    let takes_turns = of_side(1).min().is_some_and(|black| black > first && Some(black) < of_side(0).max());
-    cells[first].head == Some(Color::White) && takes_turns && cells[first + 1..=last].iter().all(is_bare)
 }
 
 /// Learns how a book spells its moves.
@@ -205,13 +196,17 @@ impl<'a> Scan<'a> {
             let mut found = self.search(&mut order, &self.text[top..offset]);
             let known = self.reference.and_then(|reference| self.consult(reference, &mut order, &mut found));
             let is_worthy = -found.cost >= LEAST_WORTH.max(LEAST_WORTH_A_PLY * found.plies as i32);
-            if is_worthy && (known.is_some() || !splits_whites_column(order.cells, &found)) {
+            let cells: Vec<_> = found.moves().map(|(.., cell)| cell).collect();
+            if is_worthy && (known.is_some() || !doubts::is_one_sides_column(order.cells, &cells)) {
                 let guide = known.as_ref().map(reference::guide).unwrap_or_default();
-                let cells: Vec<_> = found.moves().map(|(.., cell)| cell).collect();
                 let mut warnings = Vec::new();
+                let mut resolved = found.resolved(&order, &guide, self.spellings.vocabulary, &mut warnings);
+                if known.is_none() {
+                    doubts::mark_misplaced(&mut order, &cells, &mut resolved, &mut warnings);
+                }
                 games.push(ScannedGame {
                     start: found.start(),
-                    resolved: found.resolved(&order, &guide, self.spellings.vocabulary, &mut warnings),
+                    resolved,
                     warnings,
                     cells: cells.iter().map(|cell| cell.map(|cell| cell + from)).collect(),
                     cost: found.cost,

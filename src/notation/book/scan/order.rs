@@ -115,6 +115,18 @@ impl<'a> Order<'a> {
         (last + 1..self.placement.next_game.max(last + 2).min(self.cells.len())).chain(0..last).find(is_next)
     }
 
+    /// What the place of each move of a reading costs, given the cell of each.
+    pub(super) fn costs_along(&mut self, cells: &[Option<usize>]) -> Vec<i32> {
+        let mut cursor = 0;
+        let cost = |cell: &Option<usize>| {
+            self.prepare(cursor);
+            let choice = self.choices(cursor).iter().find(|choice| choice.cell == *cell)?;
+            cursor = choice.next;
+            Some(choice.cost)
+        };
+        cells.iter().map_while(cost).collect()
+    }
+
     /// Lists the ways to go on from a cursor, and adds the cursors that they lead to.
     fn expand(&mut self, cursor: usize) {
         let Cursor { place, set, .. } = self.cursors[cursor];

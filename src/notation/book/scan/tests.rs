@@ -2,8 +2,9 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use crate::game::{Game, Outcome};
-use crate::notation::pgn::tests::{pgn, read_all, san};
+use super::names;
+use crate::game::{Game, Outcome, Tags};
+use crate::notation::pgn::tests::{pgn, read_all, read_one, san};
 use crate::notation::{MoveWriter, Notation, ReadOptions, Reference, book};
 use crate::rules::Position;
 
@@ -130,6 +131,82 @@ fn nor_is_one_that_has_lost_its_numbers() {
         assert_eq!(games.iter().map(san).collect::<Vec<_>>(), [""; 0], "{column}");
         assert!(!diagnostics.is_empty(), "{column}");
     }
+}
+
+const QUIET: &str = "e4 e5 Nf3 Nc6 Bc4 Bc5 c3 Nf6 d3 d6 O-O a6 h3 Ba7 Re1 h6 Nbd2 O-O a4 Re8 Bb3 Be6 Nf1 Qd7";
+
+fn column(cells: &[String], side: usize) -> String {
+    cells.iter().skip(side).step_by(2).map(|cell| format!("{cell}\n")).collect()
+}
+
+#[test]
+fn a_column_with_no_head_is_no_game_either() {
+    for head in ["", "BLACK\n", "WHITE BLACK\n"] {
+        let (games, diagnostics) =
+            read_all(format!("Game 1.\n\n{head}1. {}\nBlack resigns.\n", column(&cells(QUIET), 0)));
+        assert_eq!(games.iter().map(san).collect::<Vec<_>>(), [""; 0], "{head}");
+        assert!(!diagnostics.is_empty());
+    }
+}
+
+#[test]
+fn a_column_below_the_rows_ends_no_game_unmarked() {
+    let cells = cells(QUIET);
+    let (start, [white, black]) = (rows(&cells[..12]), [0, 1].map(|side| column(&cells[12..], side)));
+    for between in ["WHITE", "This is a quiet move, and the best one that he has in the position.\n"] {
+        let game = read_one(&format!("Game 1.\n\n{start}\n{between}\n{white}\nBlack resigns.\n"));
+        assert!(san(&game).ends_with("O-O a6") && marks(&game).contains("[%doubt unread="), "{}", marks(&game));
+    }
+    let game = read_one(&format!("Game 1.\n\n{start}\nWHITE\n{white}\nBLACK\n{black}\nBlack resigns.\n"));
+    assert_eq!(san(&game), QUIET);
+}
+
+#[test]
+fn a_repair_casts_doubt_on_the_move_that_brought_the_piece() {
+    let mut cells = cells(
+        "e4 e5 Nf3 Nc6 Bc4 Bc5 d3 d6 h3 h6 Nh4 a6 a3 Ba7 Nc3 Nf6 O-O O-O Kh1 Kh8 Be3 Bxe3 fxe3 Qe7 a4 Rb8 b3 Rd8 Nf5",
+    );
+    (cells[10], cells[7]) = ("Kt—R2".to_owned(), "^P—Q3".to_owned());
+    let game = read_one(&format!("A game.\n\n{}Resigns.\n", rows(&cells).replace("P—R4", "^P—R4")));
+    let is_marked = san(&game).contains("Nh4") || marks(&game).contains("Nh2 {[%doubt also=\"Nh4\"]}");
+    assert!(is_marked, "{}", marks(&game));
+}
+
+#[test]
+fn names_are_found_over_their_columns() {
+    let (white, black) = ("1 P—K4\n2 P—Q4\n", "P—K3\nP—Q4\n");
+    for (page, expected) in [
+        (format!("WTiite\nA. Quillon.\n{white}Bktck\nT, Marrowby.\n{black}"), ["A. Quillon", "T. Marrowby"]),
+        (format!("Black\nT. Marrowby.\n{black}White\nA. Quillon.\n{white}"), ["A. Quillon", "T. Marrowby"]),
+        (format!("White\nBlack\nA. Quillon.\nDr. Marrowby.\n{white}{black}"), ["A. Quillon", "Marrowby"]),
+        (
+            format!("White Black.\nA. QUILLON T. von Marrowby. 6 P—Q4\n{white}{black}"),
+            ["A. Quillon", "T. von Marrowby"],
+        ),
+        (format!("White\nQuillon.\n{white}Black\nT. Marr&wby.\n{black}"), ["Quillon", "?"]),
+        (format!("White\nBlack\nT. Marrowby.\n{white}{black}"), ["?", "?"]),
+        (format!("WHITE. (Mr. Q.) BLACK. (Qslx. M.)\n{white}{black}"), ["?", "?"]),
+    ] {
+        let first_moves = [white, black].map(|column| page.find(column).unwrap());
+        let found = names::printed(&page, 0..first_moves[0], first_moves);
+        assert_eq!(
+            found.map(|name| names::legible(&name?)),
+            expected.map(|name| (name != "?").then(|| name.to_owned())),
+            "{page}"
+        );
+    }
+}
+
+#[test]
+fn a_misread_name_is_unknown_and_a_rare_one_is_kept() {
+    let mut games = ["A. Quillon", "A. Qnillou", "T. Marrowby"].map(|name| {
+        let mut tags = Tags::default();
+        tags.set("White", name);
+        tags
+    });
+    let text = "Mr. Quillon.\n".repeat(5) + "A. Qnillou.\nT. Marrowby.\n";
+    names::remove_misread(&text, &mut games.each_mut());
+    assert_eq!(games.each_ref().map(|tags| tags.get("White")), [Some("A. Quillon"), None, Some("T. Marrowby")]);
 }
 
 #[derive(Debug)]
