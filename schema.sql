@@ -9,9 +9,9 @@ CREATE TABLE counters (
     last_change INTEGER NOT NULL    -- a random number that names the newest record in the undo file
 );
 
--- A name is looked up by its checksum, so its text is stored once and can be wiped.
-CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT NOT NULL, checksum INTEGER NOT NULL);
-CREATE INDEX players_by_checksum ON players (checksum);
+-- A name is looked up by a hash, so its text is stored once and can be wiped. A player's ignores case and accents.
+CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT NOT NULL, checksum INTEGER NOT NULL, folded_hash INTEGER NOT NULL);
+CREATE INDEX players_by_hash ON players (folded_hash);
 -- An event's site is that of its first game, unless that is a link.
 CREATE TABLE events (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL, checksum INTEGER NOT NULL, site TEXT NOT NULL, site_checksum INTEGER NOT NULL
@@ -100,7 +100,7 @@ CREATE TABLE rejects (
 );
 CREATE INDEX rejects_by_source ON rejects (source, fingerprint);
 
--- The next four tables can be rebuilt from the games. A segment indexes a range of ids.
+-- The next five tables can be rebuilt from the games. A segment indexes a range of ids.
 CREATE TABLE segments (
     id INTEGER PRIMARY KEY,
     first_game INTEGER NOT NULL,
@@ -119,6 +119,12 @@ CREATE TABLE index_blocks (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
 
 -- A key that many games reach. The id is its block's plus its place in that block.
 CREATE TABLE common_positions (id INTEGER PRIMARY KEY, totals BLOB NOT NULL, games BLOB NOT NULL);
+
+-- The totals of a much played position in the games from `first_game` up to `end_game`.
+CREATE TABLE merged_totals (
+    position INTEGER NOT NULL, first_game INTEGER NOT NULL, end_game INTEGER NOT NULL, data BLOB NOT NULL,
+    PRIMARY KEY (position, first_game)
+) WITHOUT ROWID;
 
 -- What engines have said, so that no position is searched twice.
 CREATE TABLE evaluations (

@@ -1,7 +1,8 @@
 //! Parallel work whose results arrive in the order of its input.
 
 use std::cell::Cell;
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 
 use crate::{Error, Result};
@@ -58,7 +59,7 @@ impl Pool {
         if IS_WORKER.get() {
             return Pool::dedicated();
         }
-        let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pools = lock(&POOLS);
         match pools.iter().find(|pool| pool.0.current_num_threads() == rayon::current_num_threads()) {
             Some(pool) => Ok(pool.clone()),
             None => Pool::dedicated().inspect(|pool| pools.push(pool.clone())),
@@ -101,43 +102,79 @@ impl Pool {
         work: impl Fn(T) -> U + Sync,
         mut consume: impl FnMut(U, &mut Lead) -> Result<()>,
     ) -> Result<R> {
-        let (queue, results) = mpsc::channel::<(mpsc::Receiver<U>, usize)>();
+        // The items stay here, so that the threads and channels are compiled once and not for each job.
+        let slots = Mutex::new(VecDeque::new());
+        let (mut produce, mut produced) = (Some((produce, weight)), None);
+        let (slots, work, outcome) = (&slots, &work, &mut produced);
+        self.run(
+            depth,
+            &mut move |submit| {
+                *outcome = produce.take().map(|(produce, weight)| {
+                    produce(&mut |item| {
+                        let slot = Arc::new(Mutex::new(None));
+                        lock(slots).push_back(Arc::clone(&slot));
+                        submit(weight(&item), Box::new(move || *lock(&slot) = Some(work(item))))
+                    })
+                });
+            },
+            &mut |lead| {
+                let result = lock(slots).pop_front().and_then(|slot| lock(&slot).take());
+                result.map_or(Ok(()), |result| consume(result, lead))
+            },
+        )?;
+        produced.unwrap_or(Err(Error::Cancelled))
+    }
+
+    /// Calls `consume` once for each task that `produce` submits, in order, when that task is done.
+    fn run<'a>(
+        &self,
+        depth: usize,
+        produce: &mut (dyn FnMut(&mut Submit<'_, 'a>) + Send),
+        consume: &mut dyn FnMut(&mut Lead) -> Result<()>,
+    ) -> Result<()> {
+        let (queue, results) = mpsc::channel::<(mpsc::Receiver<()>, usize)>();
         let (permits, granted) = mpsc::channel();
         thread::scope(|threads| {
             let mut lead = Lead { permits, lent: 0, repays: false };
             lead.grant(depth + 1);
-            let (pool, work) = (&self.0, &work);
             let producer = threads.spawn(move || {
                 // A place for each item that waits for a worker, so a loan is used only as fast as work is done.
                 let (wait, waiting) = mpsc::sync_channel(depth + 1);
                 let waiting = &Mutex::new(waiting);
-                pool.in_place_scope_fifo(move |tasks| {
-                    produce(&mut |item| {
+                self.0.in_place_scope_fifo(move |tasks| {
+                    produce(&mut |weight, task| {
                         let take = |count| (0..count).try_for_each(|_| granted.recv()).map_err(|_| Error::Cancelled);
                         // An item may need more permits than there are. The next one then waits for the rest.
-                        let permits = weight(&item).max(1);
+                        let permits = weight.max(1);
                         let first = permits.min(depth + 1);
                         take(first)?;
                         let (done, result) = mpsc::sync_channel(1);
                         queue.send((result, permits)).map_err(|_| Error::Cancelled)?;
                         wait.send(()).map_err(|_| Error::Cancelled)?;
                         tasks.spawn_fifo(move |_| {
-                            _ = waiting.lock().map(|waiting| waiting.recv());
-                            _ = done.send(work(item));
+                            _ = lock(waiting).recv();
+                            task();
+                            _ = done.send(());
                         });
                         take(permits - first)
-                    })
-                })
+                    });
+                });
             });
-            // A missing result means that `work` panicked, which joining the producer passes on.
-            let mut results = results.into_iter().map_while(|(result, permits)| Some((result.recv().ok()?, permits)));
-            let consumed =
-                results.try_for_each(|(result, permits)| consume(result, &mut lead).map(|()| lead.renew(permits)));
+            // A task that never says that it is done has panicked, which joining the producer passes on.
+            let mut results = results.into_iter().map_while(|(done, permits)| done.recv().ok().map(|()| permits));
+            let consumed = results.try_for_each(|permits| consume(&mut lead).map(|()| lead.renew(permits)));
             drop((results, lead));
-            let produced = producer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            consumed.and(produced)
+            producer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            consumed
         })
     }
+}
+
+/// Takes an item's weight and the work on it.
+type Submit<'s, 'a> = dyn FnMut(usize, Box<dyn FnOnce() + Send + 'a>) -> Result<()> + 's;
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// [`Pool::ordered`] on the shared pool.

@@ -37,10 +37,6 @@ impl Symmetry {
     }
 }
 
-pub(crate) fn position_key(position: &Position) -> Key {
-    position.key()
-}
-
 fn material_key(position: &Position) -> Key {
     position.material().key(position.variant())
 }
@@ -121,7 +117,7 @@ impl BoardTest {
         }
         keys.sort_unstable();
         keys.dedup();
-        let key_of = if self.is_position() { position_key } else { material_key };
+        let key_of = if self.is_position() { Position::key } else { material_key };
         Some(IndexKeys { keys: keys.into_iter().map(Key).collect(), key_of })
     }
 

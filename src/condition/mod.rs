@@ -19,7 +19,7 @@ mod values;
 
 use serde::Serialize;
 
-pub(crate) use board::{BoardTest, IndexKeys, Symmetry, position_key};
+pub(crate) use board::{BoardTest, IndexKeys, Symmetry};
 pub use filter::Filter;
 pub(crate) use ids::IdList;
 pub(crate) use link_keys::{link_key, link_keys};

@@ -24,7 +24,7 @@ use crate::curate::names::Aliases;
 use crate::diagnostics::Observer;
 use crate::formats::read::{self, Batch, Driver, Entry, Faults, Input, Source, Step};
 use crate::game::Game;
-use crate::notation::ReadOptions;
+use crate::notation::{ReadOptions, pgn};
 use crate::pipeline::Pool;
 use crate::query::Sources;
 use crate::store::{DEFAULT_MEMORY, Database, Prepared, Writer};
@@ -34,8 +34,8 @@ use crate::{Error, Result, pipeline};
 const MIN_MEMORY: usize = 64 << 20;
 /// What a batch takes between the reader and the writer, with some to spare.
 const BATCH_MEMORY: usize = 1 << 20;
-/// About as many batches as are read during a commit to a busy disk.
-const MAX_RESERVE: usize = 192;
+/// The batches of a whole segment, which may be read during a commit to a busy disk.
+const MAX_RESERVE: usize = 340;
 
 /// How to import.
 #[derive(Clone, Debug)]
@@ -149,7 +149,7 @@ impl Database {
         writer.record_change("import", &describe(&sources), None)?;
         let (mut sink, mut faults) = (Sink::new(writer, options, observer)?, Faults::new(sources.len()));
         let (aliases, fixes) = (Aliases::new(database.alias_list()?), Fixes::of(database)?);
-        let room = options.memory / if options.skip_duplicates { 15 } else { 5 } / BATCH_MEMORY;
+        let room = options.memory / if options.skip_duplicates { 15 } else { 3 } / BATCH_MEMORY;
         let depth = (2 * pipeline::default_depth()).min(room);
         let reserve = (room - depth).min(MAX_RESERVE);
         let mut driver = Driver::on(Pool::shared()?, &sources, &options.read, observer);
@@ -224,6 +224,8 @@ fn parse(batch: Batch, options: &ImportOptions, aliases: &Aliases, fixes: &Fixes
         preparer.add_with_log(&game, details.log);
         if options.skip_duplicates {
             games.push(game);
+        } else {
+            pgn::recycle(game);
         }
     })?;
     Ok(Parsed { prepared: preparer.finish(), games, fingerprints, fixed_rejects, others })

@@ -29,6 +29,11 @@ impl<'a> Family<'a> {
         Family { outlines: surnames.iter().map(|surname| outline(surname)).collect(), names, surnames }
     }
 
+    /// The names, if no other can belong to it: handles have no surname.
+    pub(crate) fn only_names(&self) -> Option<Vec<&'a str>> {
+        self.surnames.is_empty().then(|| self.names.iter().copied().collect())
+    }
+
     pub(crate) fn has(&self, text: &str) -> bool {
         let is_stranger = |surname: &str| {
             surname.bytes().all(|letter| letter.is_ascii_alphabetic()) && !self.outlines.contains(&outline(surname))

@@ -175,6 +175,13 @@ impl NameQuery {
         self.alternatives.iter().all(|one| matches!(one, Alternative::Exact(_)))
     }
 
+    /// The spellings, if it asks for exact ones alone.
+    pub(crate) fn exact_names(&self) -> Option<Vec<&str>> {
+        let exact =
+            self.alternatives.iter().map(|one| if let Alternative::Exact(name) = one { Some(&**name) } else { None });
+        exact.collect()
+    }
+
     /// Whether it spells out more than a surname, so that it means one person and not a family.
     pub(crate) fn is_full_name(&self) -> bool {
         self.alternatives.iter().all(|one| match one {

@@ -5,15 +5,17 @@ use std::ops::{ControlFlow, Deref};
 
 use serde::Serialize;
 
+use super::header_filter::keep;
 use super::reach;
 use super::selection::every_game;
 use super::{Figures, Filter, Hit, Selection};
-use crate::condition::position_key;
 use crate::diagnostics::check_cancelled;
 use crate::game::{Date, GameId};
 use crate::openings::{Opening, OpeningId};
 use crate::rules::{Move, Position};
-use crate::store::{Column, Columns, Database, Found, Id, Posting, Rated, Score, Segment, TOP_GAMES, Tally, Totals};
+use crate::store::{
+    Column, Columns, Database, Id, PositionTotals, Posting, Rated, Row, Score, TOP_GAMES, Tally, Totals,
+};
 use crate::{Error, Result, pipeline};
 
 /// The positions that one worker looks up at a time.
@@ -145,9 +147,15 @@ impl Selection<'_> {
     ) -> Result<()> {
         let (views, mut seen) = (&self.conditions.views, foldhash::HashSet::default());
         for view in views {
-            let mut postings = reach::postings(self.database, &self.segments[index], view.key(position), position_key)?;
+            let mut postings =
+                reach::postings(self.database, &self.segments[index], view.key(position), Position::key)?;
             if views.len() > 1 {
                 postings.retain(|posting| seen.insert(posting.offset));
+            }
+            if !self.conditions.is_inverted
+                && let Some(games) = self.passing_headers(index, columns, postings.len())?
+            {
+                keep(&mut postings, |posting| games.contains(posting.offset as usize));
             }
             let mut offsets: Vec<_> = postings.iter().map(|posting| posting.offset).collect();
             self.sift(index, columns, &mut offsets)?;
@@ -230,69 +238,32 @@ impl Selection<'_> {
         Ok(games)
     }
 
-    /// With no other conditions, also each segment's own totals.
-    fn totals_and_parts(&self, position: &Position) -> Result<(Totals, Vec<Totals>)> {
-        let (mut totals, mut parts) = (Totals::default(), Vec::new());
-        if self.is_plain() {
-            for segment in &self.segments {
-                let part = self.stored_totals(segment, position)?;
-                for &(next, tally) in &part.moves {
-                    let place = totals.place(next);
-                    totals.moves[place].1.merge(tally);
-                }
-                part.top.iter().for_each(|rated| totals.offer(Rated { game: segment.first + rated.game, ..*rated }));
-                parts.push(part);
-            }
-        } else {
+    /// With no other conditions, also what the index has ready.
+    fn totals_and_parts(&self, position: &Position) -> Result<(Totals, Option<PositionTotals<'_>>)> {
+        let stored = self.is_plain().then(|| self.database.position_totals(&self.segments, *position)).transpose()?;
+        let mut totals = stored.as_ref().map(PositionTotals::sum).unwrap_or_default();
+        if stored.is_none() {
             self.each_visit(position, |Visit { id, next, score }| {
                 totals.add(id, next, score, position.white_to_move());
             })?;
         }
         totals.sort(position)?;
-        Ok((totals, parts))
-    }
-
-    /// A common position has its totals ready. A rare one's few games are read, which is quicker
-    /// than reading the columns.
-    fn stored_totals(&self, segment: &Segment, position: &Position) -> Result<Totals> {
-        let candidates = match self.database.find(segment, position.key())? {
-            Found::Common(row) => return self.database.totals(segment, row),
-            Found::Candidates(candidates) => candidates,
-        };
-        let mut totals = Totals::default();
-        let ids: Vec<_> = candidates.iter().map(|&offset| segment.id_at(offset)).collect();
-        for row in self.database.rows(&ids)?.iter() {
-            if let Some((_, next)) = reach::first_visit(row, &[position.key()], position_key)? {
-                totals.add(row.id() - segment.first, next, Score::of(&row.tags()?), position.white_to_move());
-            }
-        }
-        Ok(totals)
+        Ok((totals, stored))
     }
 
     /// How many selected games reach the position after each move.
-    fn reached(&self, position: &Position, moves: &[Move], parts: &[Totals]) -> Result<Vec<u64>> {
+    fn reached(&self, position: &Position, moves: &[Move], stored: Option<PositionTotals>) -> Result<Vec<u64>> {
+        if let Some(stored) = stored {
+            return moves.iter().map(|&m| stored.reached(m)).collect();
+        }
         let mut counts = vec![0; moves.len()];
         for (index, segment) in self.segments.iter().enumerate() {
             let columns = Columns::new(self.database, segment);
             for (count, &m) in counts.iter_mut().zip(moves) {
-                let next = position.after(m);
-                let Some(part) = parts.get(index) else {
-                    self.arrivals(index, &columns, &next, |_, _| {
-                        *count += 1;
-                        Ok(())
-                    })?;
-                    continue;
-                };
-                let direct =
-                    part.moves.iter().find(|(played, _)| *played == Some(m)).map_or(0, |(_, tally)| tally.games());
-                *count += match self.database.find(segment, next.key())? {
-                    Found::Common(row) => self.database.totals(segment, row)?.games(),
-                    // The games that played the move are among the candidates, so these need no replay.
-                    Found::Candidates(candidates) if candidates.len() as u64 == direct => direct,
-                    Found::Candidates(candidates) => {
-                        reach::confirm(self.database, segment, &candidates, next.key(), position_key)?.len() as u64
-                    }
-                };
+                self.arrivals(index, &columns, &position.after(m), |_, _| {
+                    *count += 1;
+                    Ok(())
+                })?;
             }
         }
         Ok(counts)
@@ -301,10 +272,10 @@ impl Selection<'_> {
     /// Explores the filter's position, with at most `top_games` of its strongest games.
     pub fn explore(&self, top_games: usize) -> Result<Exploration> {
         let position = self.position();
-        let (totals, parts) = self.totals_and_parts(&position)?;
+        let (totals, stored) = self.totals_and_parts(&position)?;
         let sum = totals.sum();
         let played: Vec<_> = totals.moves.iter().filter_map(|&(next, tally)| Some((next?, tally))).collect();
-        let reached = self.reached(&position, &played.iter().map(|(m, _)| *m).collect::<Vec<_>>(), &parts)?;
+        let reached = self.reached(&position, &played.iter().map(|(m, _)| *m).collect::<Vec<_>>(), stored)?;
         let stats = |(&(m, tally), reached): (&(Move, Tally), u64)| MoveStats {
             played: m,
             san: position.san(m),
@@ -334,10 +305,10 @@ impl Selection<'_> {
 
     fn top_games(&self, position: &Position, top: &[Rated]) -> Result<Vec<TopGame>> {
         let rows = self.database.rows(&top.iter().map(|rated| rated.game).collect::<Vec<_>>())?;
-        let describe = |row| {
+        let describe = |row: Row| {
             let mut found = None;
             for view in &self.conditions.views {
-                let visit = reach::first_visit(row, &[view.key(position)], position_key)?;
+                let visit = row.first_visit(&[view.key(position)], Position::key)?;
                 found = found.or(visit.map(|(ply, next)| (ply, next.map(|m| view.turn(m)))));
             }
             let (ply, next) = found.unzip();

@@ -85,6 +85,9 @@ pub struct Games<'a> {
     pub(super) observer: &'a dyn Observer,
 }
 
+/// What a worker has made of a run of games, if it had any.
+type AnySum = Option<Box<dyn std::any::Any + Send>>;
+
 enum Origin<'a> {
     Owned(Box<Selection<'a>>),
     Borrowed(&'a Selection<'a>),
@@ -195,10 +198,26 @@ impl<'a> Games<'a> {
     /// # Errors
     /// That of `consume`; [`Error::Cancelled`] if the observer asks; [`Error::Damaged`] for a damaged database; and
     /// [`Error::Input`] if a source failed and none gave a game.
-    pub fn fold<T: Default + Send>(
+    pub fn fold<T: Default + Send + 'static>(
         self,
         add: impl Fn(&mut T, Found) + Sync,
         mut consume: impl FnMut(T) -> Result<()>,
+    ) -> Result<Summary> {
+        // With the type hidden, the reading is compiled once and not for each job.
+        let add = |sum: &mut AnySum, found| {
+            if let Some(sum) = sum.get_or_insert_with(|| Box::new(T::default())).downcast_mut() {
+                add(sum, found);
+            }
+        };
+        self.fold_any(&add, &mut |sum| {
+            consume(sum.and_then(|sum| sum.downcast().ok()).map_or_else(T::default, |sum| *sum))
+        })
+    }
+
+    fn fold_any(
+        self,
+        add: &(dyn Fn(&mut AnySum, Found) + Sync),
+        consume: &mut dyn FnMut(AnySum) -> Result<()>,
     ) -> Result<Summary> {
         let condition = self.condition.clone();
         let order = self.order.map(|options| Order::new(&options, &condition)).filter(|order| !order.is_plain());

@@ -138,9 +138,38 @@ impl HeaderFilter {
         self.tests.is_empty()
     }
 
-    /// Keeps the offsets that pass. A column is read only while some are left.
-    pub(super) fn sift(&self, columns: &Columns, offsets: &mut Vec<u32>) -> Result<()> {
+    /// The segment's games that pass.
+    pub(super) fn passing(&self, columns: &Columns) -> Result<FixedBitSet> {
+        let (segment, mut others) = (columns.segment(), Vec::new());
+        let mut games = FixedBitSet::with_capacity(segment.span as usize);
+        games.insert_range(..);
+        if segment.games < segment.span {
+            columns.get(Column::Variant)?.keep_between(&(1..=u32::MAX), &mut games);
+        }
         for test in &self.tests {
+            match test {
+                _ if games.is_clear() => break,
+                ColumnTest::Between(column, range) => columns.get(*column)?.keep_between(range, &mut games),
+                _ => others.push(test),
+            }
+        }
+        if !others.is_empty() {
+            let mut offsets = offsets_of(&games);
+            HeaderFilter::apply(&others, columns, &mut offsets)?;
+            games.clear();
+            offsets.into_iter().for_each(|offset| games.insert(offset as usize));
+        }
+        Ok(games)
+    }
+
+    /// Keeps the offsets that pass.
+    pub(super) fn sift(&self, columns: &Columns, offsets: &mut Vec<u32>) -> Result<()> {
+        HeaderFilter::apply(&Vec::from_iter(&self.tests), columns, offsets)
+    }
+
+    /// A column is read only while some offsets are left.
+    fn apply(tests: &[&ColumnTest], columns: &Columns, offsets: &mut Vec<u32>) -> Result<()> {
+        for test in tests {
             if offsets.is_empty() {
                 break;
             }
@@ -163,6 +192,11 @@ impl HeaderFilter {
                     keep(offsets, |offset| range.admits(Date::from_bits(values.get(offset)), *strictness));
                 }
                 ColumnTest::Pairing(pairing) => {
+                    if !columns.get(Column::White)?.may_have(&pairing.player)
+                        && !columns.get(Column::Black)?.may_have(&pairing.player)
+                    {
+                        offsets.clear();
+                    }
                     let plays = plays(pairing, columns)?;
                     keep(offsets, |offset| plays(offset, 0) || plays(offset, 1));
                 }
@@ -172,15 +206,25 @@ impl HeaderFilter {
     }
 }
 
+pub(super) fn offsets_of(games: &FixedBitSet) -> Vec<u32> {
+    if games.is_full() {
+        return (0..games.len() as u32).collect();
+    }
+    let mut offsets = Vec::with_capacity(games.count_ones(..));
+    offsets.extend(games.ones().map(|offset| offset as u32));
+    offsets
+}
+
 /// `retain` with no branch on the answer, which is often a coin's toss.
 #[inline]
-fn keep(offsets: &mut Vec<u32>, passes: impl Fn(u32) -> bool) {
-    let mut kept = 0;
-    for index in 0..offsets.len() {
-        offsets[kept] = offsets[index];
-        kept += usize::from(passes(offsets[kept]));
+pub(super) fn keep<T: Copy>(items: &mut Vec<T>, passes: impl Fn(T) -> bool) {
+    let (slice, mut kept) = (&mut items[..], 0);
+    for index in 0..slice.len() {
+        let item = slice[index];
+        slice[kept] = item;
+        kept += usize::from(passes(item));
     }
-    offsets.truncate(kept);
+    items.truncate(kept);
 }
 
 impl Database {

@@ -1,5 +1,6 @@
 //! Which of a database's players a name means.
 
+use fixedbitset::FixedBitSet;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
@@ -8,7 +9,7 @@ use crate::diagnostics::Observer;
 use crate::game::GameId;
 use crate::names::{self, Careers, Family, Identity, Match, NameQuery, People};
 use crate::rules::Color;
-use crate::store::Database;
+use crate::store::{Column, Columns, Database};
 use crate::{Error, Result};
 
 /// What a player's name in a filter was taken to mean.
@@ -72,20 +73,36 @@ impl Database {
 
     fn fitting(&self, query: &NameQuery) -> Result<Fitting> {
         let mut found = Fitting::default();
-        self.each_spelling(|id, name| match query.compare(name) {
-            Match::None => {}
-            fit => found.insert(id, name, fit),
+        let is_found = self.each_exact_spelling(query.exact_names(), &mut |id, name| {
+            if query.fits(name) {
+                found.insert(id, name, Match::Full);
+            }
         })?;
-        let aliases = self.aliases()?;
-        let aliased = query.aliased(&aliases, &found.at_least(Match::Forename).map(str::to_owned).collect::<Vec<_>>());
-        if !aliased.is_empty() {
-            self.each_spelling(|id, name| {
-                if aliased.contains(name) && found.matches.get(name) != Some(&Match::Forename) {
-                    found.insert(id, name, Match::Full);
-                }
+        if !is_found {
+            self.each_spelling(|id, name| match query.compare(name) {
+                Match::None => {}
+                fit => found.insert(id, name, fit),
             })?;
         }
+        let aliases = self.aliases()?;
+        let aliased = query.aliased(&aliases, &found.at_least(Match::Forename).map(str::to_owned).collect::<Vec<_>>());
+        self.each_exact_spelling(Some(aliased.iter().copied().collect()), &mut |id, name| {
+            if aliased.contains(name) && found.matches.get(name) != Some(&Match::Forename) {
+                found.insert(id, name, Match::Full);
+            }
+        })?;
         Ok(found)
+    }
+
+    /// Shows `visit` the spellings that may be some names but for case and accents, and returns whether each name has one.
+    fn each_exact_spelling(&self, names: Option<Vec<&str>>, visit: &mut dyn FnMut(SpellingId, &str)) -> Result<bool> {
+        let mut is_found = names.is_some();
+        for name in names.into_iter().flatten() {
+            let players = self.players_like(name)?;
+            is_found &= !players.is_empty();
+            players.iter().for_each(|(id, name)| visit(SpellingId(*id), name));
+        }
+        Ok(is_found)
     }
 
     /// The names that come nearest to a query that fits none.
@@ -142,16 +159,24 @@ impl Database {
     /// Some names, and all others that may have the same surname.
     fn family<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<HashMap<String, SpellingId>> {
         let (family, mut found) = (Family::of(names), HashMap::default());
-        self.each_spelling(|id, name| found.extend(family.has(name).then(|| (name.to_owned(), id))))?;
+        let mut add = |id, name: &str| found.extend(family.has(name).then(|| (name.to_owned(), id)));
+        if !self.each_exact_spelling(family.only_names(), &mut add)? {
+            self.each_spelling(add)?;
+        }
         Ok(found)
     }
 
     /// The games in which either player has one of some spellings.
     pub(crate) fn games_of(&self, spellings: &HashSet<SpellingId>) -> Result<Vec<GameId>> {
-        let mut ids = Vec::new();
-        Selection::new(self, &Filter::default(), &())?.each_pairing(|id, players, _| {
-            ids.extend(players.iter().any(|player| spellings.contains(player)).then_some(id));
-        })?;
+        let (wanted, mut ids) = (spellings.iter().map(|id| id.0 as usize).collect::<FixedBitSet>(), Vec::new());
+        for segment in &self.segments()? {
+            let (columns, first) = (Columns::new(self, segment), ids.len());
+            for side in [Column::White, Column::Black] {
+                columns.get(side)?.each_among(&wanted, &mut |offset| ids.push(GameId(segment.id_at(offset))));
+            }
+            ids[first..].sort_by_key(|id| id.0);
+        }
+        ids.dedup();
         Ok(ids)
     }
 

@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use fixedbitset::FixedBitSet;
 
-use super::header_filter::HeaderFilter;
+use super::header_filter::{HeaderFilter, keep, offsets_of};
 use super::prerequisite::BoundPrerequisite;
 use super::scan::RowTests;
 use super::{Filter, NameMatch, reach};
@@ -31,6 +31,8 @@ pub struct Selection<'a> {
     stages: Vec<Stage>,
     ids: Option<IdList>,
     pub(super) header_filter: HeaderFilter,
+    /// By segment, the games that pass it, once that was worth finding for them all.
+    passing_headers: Vec<OnceLock<FixedBitSet>>,
     _snapshot: Snapshot<'a>,
 }
 
@@ -57,14 +59,19 @@ impl Lookup {
     }
 
     fn games(&self, database: &Database, segment: &Segment) -> Result<FixedBitSet> {
-        let mut games = FixedBitSet::with_capacity(segment.span as usize);
+        // It grows as needed, since most segments have no game with a rare key.
+        let mut games = FixedBitSet::new();
+        let mut add = |offsets: &mut dyn ExactSizeIterator<Item = u32>| {
+            games.grow(if offsets.len() > 0 { segment.span as usize } else { 0 });
+            offsets.for_each(|offset| games.insert(offset as usize));
+        };
         if let Some(IndexKeys { keys, key_of }) = &self.mainline {
             for &key in keys {
-                games.extend(reach::postings(database, segment, key, key_of)?.iter().map(|at| at.offset as usize));
+                add(&mut reach::postings(database, segment, key, *key_of)?.iter().map(|at| at.offset));
             }
         }
         for &key in &self.listed {
-            games.extend(reach::listed_under(database, segment, key)?.into_iter().map(|at| at as usize));
+            add(&mut reach::listed_under(database, segment, key)?.into_iter());
         }
         Ok(games)
     }
@@ -143,6 +150,7 @@ impl<'a> Selection<'a> {
         Ok(Selection {
             database,
             observer,
+            passing_headers: segments.iter().map(|_| OnceLock::new()).collect(),
             segments,
             conditions,
             position,
@@ -174,11 +182,21 @@ impl<'a> Selection<'a> {
 
     /// The games of a segment that have one of some keys.
     fn reaching<'s>(&self, index: usize, keys: &Lookup, memo: &'s [OnceLock<FixedBitSet>]) -> Result<&'s FixedBitSet> {
-        if let Some(games) = memo[index].get() {
-            return Ok(games);
+        remembered(&memo[index], &|| keys.games(self.database, &self.segments[index]))
+    }
+
+    /// The games of a segment that pass the header filter, if those are known or `wanted` are too many to test singly.
+    pub(super) fn passing_headers(
+        &self,
+        index: usize,
+        columns: &Columns,
+        wanted: usize,
+    ) -> Result<Option<&FixedBitSet>> {
+        let memo = &self.passing_headers[index];
+        if self.header_filter.is_empty() || wanted < self.segments[index].span as usize / 16 {
+            return Ok(memo.get());
         }
-        let games = keys.games(self.database, &self.segments[index])?;
-        Ok(memo[index].get_or_init(|| games))
+        remembered(memo, &|| self.header_filter.passing(columns)).map(Some)
     }
 
     fn apply(&self, stage: &Stage, index: usize, offsets: &mut Vec<u32>) -> Result<()> {
@@ -188,11 +206,9 @@ impl<'a> Selection<'a> {
                 return self.reaching(index, keys, memo).map(|games| offsets.retain(|&at| games.contains(at as usize)));
             }
             Stage::Prerequisite(lookup, memo) => {
-                if memo[index].get().is_none() {
-                    let columns = Columns::new(self.database, &self.segments[index]);
-                    _ = memo[index].set(lookup.passing(self.database, &columns)?);
-                }
-                offsets.retain(|&at| memo[index].get().is_some_and(|games| games.contains(at as usize)));
+                let find = || lookup.passing(self.database, &Columns::new(self.database, &self.segments[index]));
+                let games = remembered(&memo[index], &find)?;
+                offsets.retain(|&at| games.contains(at as usize));
                 return Ok(());
             }
             Stage::Scan(tests, memo) => (tests, &memo[index]),
@@ -219,7 +235,10 @@ impl<'a> Selection<'a> {
         if let Some(ids) = &self.ids {
             offsets.retain(|&offset| ids.contains(self.segments[index].id_at(offset)));
         }
-        self.header_filter.sift(columns, offsets)?;
+        match self.passing_headers(index, columns, offsets.len())? {
+            Some(games) => keep(offsets, |offset| games.contains(offset as usize)),
+            None => self.header_filter.sift(columns, offsets)?,
+        }
         self.stages.iter().try_for_each(|stage| self.apply(stage, index, offsets))
     }
 
@@ -258,8 +277,11 @@ impl<'a> Selection<'a> {
         let mut offsets = match self.position.iter().chain(&self.stages).find(|stage| matches!(stage, Stage::Index(..)))
         {
             _ if self.ids.as_ref().is_some_and(|ids| !ids.has_any_of(segment.ids())) => Vec::new(),
-            Some(Stage::Index(keys, memo)) => self.reaching(index, keys, memo)?.ones().map(|at| at as u32).collect(),
-            _ => every_game(segment, columns)?,
+            Some(Stage::Index(keys, memo)) => offsets_of(self.reaching(index, keys, memo)?),
+            _ => match self.passing_headers(index, columns, usize::MAX)? {
+                Some(games) => offsets_of(games),
+                None => every_game(segment, columns)?,
+            },
         };
         offsets = in_part(offsets);
         self.keep_passing(index, columns, &mut offsets)?;
@@ -332,6 +354,13 @@ impl<'a> Selection<'a> {
             Ok(ControlFlow::Continue(()))
         })?;
         Ok(ids)
+    }
+}
+
+fn remembered<'a>(memo: &'a OnceLock<FixedBitSet>, find: &dyn Fn() -> Result<FixedBitSet>) -> Result<&'a FixedBitSet> {
+    match memo.get() {
+        Some(games) => Ok(games),
+        None => find().map(|games| memo.get_or_init(|| games)),
     }
 }
 

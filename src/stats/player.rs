@@ -220,6 +220,9 @@ impl Database {
     /// The doubtful spellings, and those with the player's forename and nearly the surname.
     fn look_alikes(&self, identity: &Identity, spellings: &[Spelling]) -> Result<Vec<String>> {
         let mut names = identity.doubtful.clone();
+        if !spellings.iter().any(|known| known.name.contains(',')) {
+            return Ok(names);
+        }
         self.each_spelling(|_, name| {
             let is_alike = spellings.iter().take(COMPARED).any(|known| is_respelling(&known.name, name));
             if is_alike && !identity.has_spelling(name) && !names.iter().any(|listed| listed == name) {

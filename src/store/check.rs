@@ -47,6 +47,9 @@ impl Database {
             let outcome = self.check_segment(segment, &mut checked, total, observer);
             checked.note(outcome)?;
         }
+        if checked.faults.is_empty() {
+            checked.note(self.check_merged_totals(&segments))?;
+        }
         let count = |sql| self.select_one::<i64>(sql, []).map(|count| count.unwrap_or(0) as u64);
         if let Some(rows) = checked.note(count("SELECT count(*) FROM game_rows"))?.filter(|&rows| rows != total) {
             checked.faults.push(format!("there are {rows} games, and the index has {total}"));

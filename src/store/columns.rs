@@ -4,8 +4,9 @@
 //! least in that many bits, low bits first, and `PADDING`.
 
 use std::cell::OnceCell;
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, RangeInclusive};
 
+use fixedbitset::FixedBitSet;
 use strum::VariantArray;
 
 use super::bytes::{Cursor, put_varint, unseal};
@@ -62,6 +63,8 @@ impl IndexMut<Column> for ColumnValues {
 
 /// With the checksum, these let any value be read as a word of eight bytes.
 const PADDING: usize = 4;
+/// The bytes that hold eight values, each read as such a word.
+const WINDOW: usize = 40;
 
 pub(super) fn encode(values: &[u32]) -> Vec<u8> {
     let least = values.iter().copied().min().unwrap_or(0);
@@ -85,27 +88,24 @@ pub(super) fn encode(values: &[u32]) -> Vec<u8> {
 
 /// One column of one segment.
 pub(crate) struct Values {
-    /// With its checksum.
+    /// With its checksum, and then zeros enough for a [`WINDOW`] to start at any value.
     blob: Vec<u8>,
     /// In bits, as the width is.
     start: usize,
     width: usize,
     least: u32,
     mask: u32,
+    span: u32,
 }
 
 impl Values {
-    pub(super) fn decode(blob: Vec<u8>, seed: u64, span: u32) -> Option<Values> {
+    pub(super) fn decode(mut blob: Vec<u8>, seed: u64, span: u32) -> Option<Values> {
         let mut body = Cursor(unseal(&blob, seed)?);
         let (least, width) = (body.varint()?, usize::from(body.byte().filter(|&width| width <= 32)?));
         let (start, mask) = (8 * (blob.len() - 4 - body.0.len()), ((1_u64 << width) - 1) as u32);
-        (body.0.len() == (width * span as usize).div_ceil(8) + PADDING).then_some(Values {
-            blob,
-            start,
-            width,
-            least,
-            mask,
-        })
+        let is_whole = body.0.len() == (width * span as usize).div_ceil(8) + PADDING;
+        blob.resize(blob.len() + WINDOW, 0);
+        is_whole.then_some(Values { blob, start, width, least, mask, span })
     }
 
     /// The value of the game at an offset within the segment's span.
@@ -115,6 +115,59 @@ impl Values {
         let word =
             self.blob.get(bit / 8..bit / 8 + 8).and_then(|word| word.try_into().ok()).map_or(0, u64::from_le_bytes);
         self.least.wrapping_add((word >> (bit % 8)) as u32 & self.mask)
+    }
+
+    /// Takes out of a set of the segment's offsets those whose values are outside a range.
+    pub(crate) fn keep_between(&self, range: &RangeInclusive<u32>, offsets: &mut FixedBitSet) {
+        let (low, high) = (range.start().saturating_sub(self.least), range.end().checked_sub(self.least));
+        let Some(spread) = high.and_then(|high| high.min(self.mask).checked_sub(low)) else { return offsets.clear() };
+        // Eight values fill whole bytes, so each of the eight has a fixed place, and is compared where it lies.
+        let lanes: [_; 8] = std::array::from_fn(|lane| {
+            let (byte, shift) = (lane * self.width / 8, lane * self.width % 8);
+            (byte % 32, [self.mask, low, spread].map(|number| u64::from(number) << shift))
+        });
+        let eight = |group: usize| {
+            let window = self.blob.get(self.start / 8 + group * self.width..).and_then(<[u8]>::first_chunk::<WINDOW>);
+            lanes.iter().rev().fold(0, |passed, &(byte, [mask, low, spread])| {
+                let word = window.and_then(|window| window[byte % 32..].first_chunk()).copied().unwrap_or_default();
+                2 * passed + usize::from((u64::from_le_bytes(word) & mask).wrapping_sub(low) <= spread)
+            })
+        };
+        for (place, word) in offsets.as_mut_slice().iter_mut().enumerate() {
+            for (group, byte) in (place * size_of::<usize>()..).zip(0..size_of::<usize>()) {
+                if (*word >> (8 * byte)) as u8 != 0 {
+                    *word &= !((eight(group) ^ 0xff) << (8 * byte));
+                }
+            }
+        }
+    }
+
+    /// Whether a set has anything within the range of the values.
+    pub(crate) fn may_have(&self, set: &FixedBitSet) -> bool {
+        let possible =
+            self.least as usize..set.len().min((self.least.saturating_add(self.mask) as usize).saturating_add(1));
+        !possible.is_empty() && set.contains_any_in_range(possible)
+    }
+
+    /// Shows `visit` in order the offsets whose values are in a set, of which there are few.
+    pub(crate) fn each_among(&self, set: &FixedBitSet, visit: &mut dyn FnMut(u32)) {
+        if self.may_have(set) {
+            (0..self.span).filter(|&offset| set.contains(self.get(offset) as usize)).for_each(visit);
+        }
+    }
+}
+
+impl Database {
+    /// Reads straight into the buffer, where a query would copy the bytes twice more.
+    fn column_blob(&self, id: i64) -> Result<Option<Vec<u8>>> {
+        let connection = self.connection();
+        let blob = match connection.blob_open(rusqlite::MAIN_DB, c"header_columns", c"data", id, true) {
+            Err(cause) if cause.sqlite_error_code() == Some(rusqlite::ErrorCode::Unknown) => return Ok(None),
+            blob => blob?,
+        };
+        let mut bytes = vec![0; blob.len() + WINDOW];
+        bytes.truncate(blob.len());
+        Ok(blob.read_at_exact(&mut bytes, 0).map(|()| Some(bytes))?)
     }
 }
 
@@ -140,7 +193,7 @@ impl<'a> Columns<'a> {
             return Ok(values);
         }
         let id = self.segment.row_id(column as u64);
-        let blob = self.database.select_one("SELECT data FROM header_columns WHERE id = ?", [id])?;
+        let blob = self.database.column_blob(id)?;
         let values = blob.and_then(|blob| Values::decode(blob, self.segment.seed(id), self.segment.span));
         let values = values
             .ok_or_else(|| Error::Damaged(format!("the {column:?} column of {} cannot be read", self.segment)))?;
@@ -199,5 +252,12 @@ fn values_of_every_width_come_back() {
         let values: Vec<_> = (0..rng.u32(1..70)).map(|_| least + rng.u32(..=spread)).collect();
         let column = Values::decode(super::bytes::seal(encode(&values), 1), 1, values.len() as u32).unwrap();
         assert_eq!((0..values.len() as u32).map(|offset| column.get(offset)).collect::<Vec<_>>(), values);
+        for _ in 0..20 {
+            let [low, high] = [(); 2].map(|()| values[rng.usize(..values.len())].saturating_add_signed(rng.i32(-1..2)));
+            let mut offsets: FixedBitSet = (0..values.len()).filter(|_| rng.u32(..4) > 0).collect();
+            let expected: Vec<_> = offsets.ones().filter(|&at| (low..=high).contains(&values[at])).collect();
+            column.keep_between(&(low..=high), &mut offsets);
+            assert_eq!(Vec::from_iter(offsets.ones()), expected);
+        }
     }
 }

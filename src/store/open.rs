@@ -17,7 +17,7 @@ use crate::{Error, Result};
 
 /// "TABI"
 const APPLICATION_ID: i32 = 0x5441_4249;
-const PAGE_BYTES: usize = 8192;
+pub(super) const PAGE_BYTES: usize = 8192;
 /// A query reads most pages once, and fresh memory for each would cost more than the read.
 pub(super) const READING_CACHE: &str = "PRAGMA cache_size = 32";
 

@@ -90,9 +90,6 @@ impl Preparer {
         moves::put_start(bytes, &game.start);
         let (steps, position) = log.of(&game.start, &game.mainline.moves);
         moves::put_moves(bytes, steps);
-        self.keys.clear();
-        self.keys.extend(steps.iter().map(|step| step.key));
-        self.keys.push(position.key());
         self.balances.resize(self.balances.len().max(steps.len() + 1), Material::default());
         let (balances, mut count, mut last) = (&mut self.balances[..], 0, game.start.material());
         for step in steps {
@@ -103,7 +100,11 @@ impl Preparer {
         balances[count] = last;
         count += usize::from(last != position.material());
         balances[count] = position.material();
-        self.run.add_game(slot, &game.start, &self.keys, &balances[..=count], &game.mainline.moves);
+        self.run.add_game(slot, &game.start, steps, position.key(), &balances[..=count]);
+        let keys = steps.iter().map(|step| step.key).chain([position.key()]);
+        // Only the positions since the last capture or pawn move can have been repeated.
+        self.keys.clear();
+        self.keys.extend(keys.clone().skip(steps.len().saturating_sub(position.halfmoves() as usize)));
 
         let tags_start = bytes.len();
         let headers = tags::put_tags(bytes, &game.tags);
@@ -138,7 +139,7 @@ impl Preparer {
         values[Column::Speed] = meta.speed.map_or(0, |speed| speed as u32);
         values[Column::SetUp] = u32::from(self.rows.bytes[moves_start] != 0);
         self.values.push(values);
-        self.openings.push(OpeningId::deepest(&self.keys));
+        self.openings.push(keys.rev().find_map(OpeningId::at));
         self.rows.metas.push(meta);
     }
 

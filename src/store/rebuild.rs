@@ -34,7 +34,8 @@ impl Writer<'_> {
         let last = database.number("SELECT max(id) FROM game_rows", [])? as Id;
         self.last_game = self.last_game.max(last);
         database.connection().execute_batch(
-            "DELETE FROM segments; DELETE FROM header_columns; DELETE FROM index_blocks; DELETE FROM common_positions",
+            "DELETE FROM segments; DELETE FROM header_columns; DELETE FROM index_blocks; DELETE FROM common_positions;
+             DELETE FROM merged_totals",
         )?;
         let sql = "UPDATE counters SET indexed_games = 0, index_version = ?, last_game = ?";
         database.execute(sql, [INDEX_VERSION, self.last_game as i64])?;

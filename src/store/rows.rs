@@ -299,6 +299,9 @@ impl Database {
     }
 
     fn read_ids(&self, ids: &[Id], whole: bool, max_bytes: usize) -> Result<Rows> {
+        if ids.is_empty() {
+            return Ok(Rows::default());
+        }
         let runs = ids.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len() as u64);
         let rows = self.read_ranges_up_to(runs, whole, max_bytes)?;
         let ids = if rows.size() > max_bytes { &ids[..rows.metas.len()] } else { ids };

@@ -40,6 +40,10 @@ impl Segment {
         self.first + u64::from(offset)
     }
 
+    pub(crate) fn ids_at(&self, offsets: &[u32]) -> Vec<Id> {
+        offsets.iter().map(|&offset| self.id_at(offset)).collect()
+    }
+
     pub(super) fn row_id(&self, within: u64) -> i64 {
         self.id << 40 | within as i64
     }

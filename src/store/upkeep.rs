@@ -86,16 +86,24 @@ impl Writer<'_> {
             stale.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).map_or(Ok(()), |ids| self.index_sound(ids))
         };
         let mut gap_start = 0;
+        let changed_in = |ids: Range<Id>| indexed.range(ids).map(|(&id, rows)| (id, rows.iter().next())).collect();
         for segment in database.segments()? {
             index_gap(std::mem::replace(&mut gap_start, segment.ids().end)..segment.first)?;
-            let changed: Vec<_> = indexed.range(segment.ids()).map(|(&id, rows)| (id, rows.iter().next())).collect();
+            let changed: Vec<_> = changed_in(segment.ids());
             if overflow_in(segment.ids()).next().is_some() || changed.len() > database.tuning.max_patched(&segment) {
                 self.rebuild_segments(&[segment])?;
             } else if !changed.is_empty() {
                 database.patch_segment(&segment, &changed)?;
             }
         }
-        index_gap(gap_start..Id::MAX)
+        index_gap(gap_start..Id::MAX)?;
+        for ids in database.merged_ranges()? {
+            let (changed, is_whole) = (changed_in(ids.clone()), overflow_in(ids.clone()).next().is_none());
+            if !is_whole || !changed.is_empty() {
+                database.update_merged_totals(ids, is_whole.then_some(&changed))?;
+            }
+        }
+        Ok(())
     }
 
     /// Deletes the names that only changed or deleted games had, and says whether there were any.

@@ -1,7 +1,8 @@
 //! The one writer of a database: its transactions, and its changes to games.
 
+use super::checkpoint::Checkpointer;
+use super::interner::{Interner, OpeningInterner};
 use super::lock::Lock;
-use super::names::{Interner, OpeningInterner};
 use super::open::READING_CACHE;
 use super::rows::{BLACK, EVENT, SITE, WHITE};
 use super::segment::SegmentBuilder;
@@ -46,6 +47,9 @@ pub(crate) struct Writer<'a> {
     pub(crate) forgets_aliases: bool,
     /// The games deleted, of all that there were.
     deleted: (u64, u64),
+    checkpointer: Checkpointer,
+    /// Whether this transaction's commit will wait for the disk.
+    is_syncing: bool,
     _transaction: Snapshot<'a>,
     _lock: Lock,
 }
@@ -60,7 +64,7 @@ impl<'a> Writer<'a> {
         let lock = Lock::acquire(database, observer)?;
         let mut connection = database.connection();
         // With a write-ahead log, readers and the writer never wait for each other.
-        connection.execute_batch("PRAGMA journal_mode = WAL")?;
+        connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 0")?;
         connection.execute_batch(SAFE_WRITING)?;
         // Pages that have been committed give way to new ones, while changed ones may wait in greater number.
         let (kept, changed) = (memory / 32 / 1024, memory / 5 / 1024);
@@ -73,7 +77,7 @@ impl<'a> Writer<'a> {
             database,
             observer,
             memory,
-            players: Interner::new(database, Names::Players, memory / 24)?,
+            players: Interner::new(database, Names::Players, memory / 6)?,
             events: Interner::new(database, Names::Events, memory / 48)?,
             openings: OpeningInterner::default(),
             last_game: database.number("SELECT last_game FROM counters", [])? as Id,
@@ -84,6 +88,8 @@ impl<'a> Writer<'a> {
             undo: None,
             forgets_aliases: false,
             deleted: (0, database.game_count()?),
+            checkpointer: Checkpointer::default(),
+            is_syncing: true,
             _transaction: transaction,
             _lock: lock,
         })
@@ -163,12 +169,27 @@ impl<'a> Writer<'a> {
     }
 
     /// Brings the index up to date, commits, and begins the next transaction.
+    ///
+    /// Later commits do not wait for the disk until the job ends. A power cut may lose the last of them, each whole.
     pub(crate) fn commit(&mut self) -> Result<()> {
         self.end_transaction()?;
-        Ok(self.database.connection().execute_batch("BEGIN IMMEDIATE")?)
+        self.checkpointer.start(self.database)?;
+        self.is_syncing = false;
+        Ok(self.database.connection().execute_batch("PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE")?)
     }
 
-    pub(super) fn end_transaction(&mut self) -> Result<()> {
+    /// Commits, and waits for the disk.
+    pub(super) fn end_last_transaction(&mut self) -> Result<()> {
+        self.end_transaction()?;
+        if !self.is_syncing {
+            // Syncing one write syncs the whole log.
+            let sql = format!("{SAFE_WRITING}; UPDATE counters SET commits = commits + 1");
+            self.database.connection().execute_batch(&sql)?;
+        }
+        Ok(())
+    }
+
+    fn end_transaction(&mut self) -> Result<()> {
         self.update_index()?;
         self.write_supplies()?;
         if self.drop_unused_names()? {
@@ -185,7 +206,7 @@ impl<'a> Writer<'a> {
 
     /// Commits for the last time, and tidies the file. Tidying can fail, on a full disk, with only a warning.
     pub(crate) fn finish(mut self) -> Result<()> {
-        self.end_transaction().map(|()| self.tidy_or_warn())
+        self.end_last_transaction().map(|()| self.tidy_or_warn())
     }
 
     pub(super) fn tidy_or_warn(mut self) {
@@ -200,11 +221,12 @@ impl<'a> Writer<'a> {
         let database = self.database;
         let run = |sql| database.connection().execute_batch(sql);
         run("BEGIN IMMEDIATE")?;
-        match self.merge_small_segments() {
+        match self.merge_small_segments().and_then(|()| database.extend_merged_totals(self.observer)) {
             // The next writer will merge them.
             Err(Error::Cancelled) => return Ok(()),
             merged => merged.and_then(|()| Ok(run("COMMIT")?))?,
         }
+        self.checkpointer.wait();
         // For a small deletion the file is not rewritten; later imports use its free pages.
         let (deleted, before) = self.deleted;
         if deleted > 0 && deleted * 20 >= before {

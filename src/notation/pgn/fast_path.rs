@@ -3,9 +3,12 @@
 //! It parses and plays in one loop, and gives up at anything that needs a decision or a warning.
 //! The lexer and the resolver then start over, so they alone define what text means.
 
+use std::cell::RefCell;
+
+use super::glyph::glyph;
 use super::movetext::Movetext;
 use super::token::tidy_comment;
-use crate::game::{Line, Note, Outcome, limits};
+use crate::game::{Game, Line, Note, Outcome, limits};
 use crate::notation::algebraic::{ENGLISH, Plain, parse_move, word_at};
 use crate::rules::{CastlingSide, Color, LoggedMove, Move, Position, ReplayLog};
 
@@ -70,7 +73,7 @@ fn castling(word: u64, position: &Position) -> Option<(usize, Move, bool)> {
 fn other_move(text: &str, position: &Position) -> Option<(usize, Move, bool)> {
     // Murray's `Pe3` and `Kte2` may mean that the game is shatranj.
     let is_san = |(rest, _): &(&str, _)| {
-        rest.starts_with([' ', '\n', '\r']) && !text.starts_with('P') && !text.starts_with("Kt")
+        rest.starts_with([' ', '\n', '\r', '!', '?']) && !text.starts_with('P') && !text.starts_with("Kt")
     };
     let (rest, constraints) = parse_move(text, &ENGLISH).ok().filter(is_san)?;
     match constraints.candidates(position)[..] {
@@ -81,13 +84,75 @@ fn other_move(text: &str, position: &Position) -> Option<(usize, Move, bool)> {
     }
 }
 
+/// The length of `{ [%clk 0:03:00] }`, which follows every move in the largest archives.
+pub(crate) const CLOCK_COMMENT: usize = 18;
+
+/// Whether some text starts with a comment of exactly that shape.
+#[inline(always)]
+pub(crate) fn starts_with_clock(text: &[u8]) -> bool {
+    // The bytes from `0` to `?` share their high half.
+    const VARIES: u128 = u128::from_le_bytes(*b"\0\0\0\0\0\0\0\0\x0f\0\x0f\x0f\0\x0f\x0f\0");
+    text.first_chunk::<CLOCK_COMMENT>().is_some_and(|[head @ .., space, brace]| {
+        u128::from_le_bytes(*head) & !VARIES == u128::from_le_bytes(*b"{ [%clk 0:00:00]") && [*space, *brace] == *b" }"
+    })
+}
+
+/// Adds a comment that has no brace inside, and returns its length.
+#[inline(always)]
+fn add_comment(text: &str, ply: usize, notes: &mut Vec<(usize, Note)>, spare: &mut Vec<String>) -> Option<usize> {
+    if starts_with_clock(text.as_bytes()) {
+        // Filled in its place, since moving a string that has just been written stalls the processor.
+        if let (_, Note::Comment(clock)) = notes.push_mut((ply, Note::Comment(spare.pop().unwrap_or_default()))) {
+            clock.push_str(&text[2..CLOCK_COMMENT - 2]);
+        }
+        return Some(CLOCK_COMMENT);
+    }
+    let end = 1 + memchr::memchr2(b'{', b'}', &text.as_bytes()[1..])?;
+    notes.push((ply, Note::Comment(tidy_comment(&text[1..end]))));
+    (text.as_bytes()[end] == b'}').then_some(end + 1)
+}
+
+/// The memory of a game that is no longer wanted. Allocating for each clock would take a sixth of an import.
+#[derive(Default)]
+struct Spare {
+    notes: Vec<(usize, Note)>,
+    comments: Vec<String>,
+}
+
+thread_local! {
+    static SPARE: RefCell<Spare> = RefCell::default();
+}
+
+/// Drops a game, and keeps a little of its memory for the next that this thread reads.
+pub(crate) fn recycle(game: Game) {
+    const MAX_NOTES: usize = 512;
+    let mut notes = game.mainline.notes;
+    if (1..=MAX_NOTES).contains(&notes.capacity()) {
+        SPARE.with_borrow_mut(|spare| {
+            spare.comments.truncate(MAX_NOTES);
+            spare.comments.extend(notes.drain(..).filter_map(|(_, note)| match note {
+                Note::Comment(mut text) if text.capacity() <= 2 * CLOCK_COMMENT => {
+                    text.clear();
+                    Some(text)
+                }
+                _ => None,
+            }));
+            spare.notes = notes;
+        });
+    }
+}
+
 /// Reads `text` from offset `at`, if it is clean, and notes its positions in `log`.
+pub(super) fn read(start: &Position, text: &str, at: usize, log: &mut ReplayLog) -> Option<Movetext> {
+    SPARE.with_borrow_mut(|spare| read_with(start, text, at, log, spare))
+}
+
 #[inline(never)]
-pub(super) fn read(start: &Position, text: &str, mut at: usize, log: &mut ReplayLog) -> Option<Movetext> {
+fn read_with(start: &Position, text: &str, mut at: usize, log: &mut ReplayLog, spare: &mut Spare) -> Option<Movetext> {
     log.clear();
     let bytes = text.as_bytes();
     let mut position = *start;
-    let (mut notes, mut first_number, mut marker) = (Vec::new(), None, None);
+    let (mut notes, mut first_number, mut marker) = (std::mem::take(&mut spare.notes), None, None);
     let (steps, has_short_cuts) = (&mut log.steps, start.has_short_cuts());
     while let Some(&first) = bytes.get(at).filter(|_| steps.len() <= limits::PLIES) {
         if first >= b'A' && first != b'{' {
@@ -100,7 +165,14 @@ pub(super) fn read(start: &Position, text: &str, mut at: usize, log: &mut Replay
                 let (length, m, checks) = found.or_else(|| other_move(text.get(at..)?, &position))?;
                 steps.push(LoggedMove::new(&position, m));
                 position.play_unchecked(m);
-                at += length + 1;
+                at += length;
+                if matches!(bytes.get(at), Some(b'!' | b'?')) {
+                    let (symbol, nag) = glyph(&text[at..]).filter(|(symbol, _)| symbol.len() <= 2)?;
+                    notes.push((steps.len(), Note::Nag(nag)));
+                    at += symbol.len();
+                    bytes.get(at).filter(|next| next.is_ascii_whitespace())?;
+                }
+                at += 1;
                 if checks && !position.is_check() {
                     return None;
                 }
@@ -112,10 +184,8 @@ pub(super) fn read(start: &Position, text: &str, mut at: usize, log: &mut Replay
             first_number = first_number.or(steps.is_empty().then_some(position.move_number()));
             at += length;
         } else if first == b'{' {
-            let length =
-                memchr::memchr2(b'{', b'}', &bytes[at + 1..]).filter(|length| bytes[at + 1 + length] == b'}')?;
-            notes.push((steps.len(), Note::Comment(tidy_comment(&text[at + 1..at + 1 + length]))));
-            at += length + 2;
+            at += add_comment(&text[at..], steps.len(), &mut notes, &mut spare.comments)?;
+            at += usize::from(bytes.get(at) == Some(&b' '));
             if notes.len() + limits::PLIES > limits::MOVES_AND_NOTES {
                 return None;
             }
@@ -170,12 +240,12 @@ fn the_short_cut_agrees_with_the_full_reader() {
         let mut clean = String::new();
         super::write_moves(&mut clean, &game, Notation::San);
         for edits in [0, 1, 1, 1, 2] {
-            let mut text = clean.replacen(" 3. ", " {A note} 3.", 1);
+            let mut text = clean.replacen(" 3. ", " {A note} 3.", 1).replacen(" 5. ", "?! { [%clk 0:01:59] } 5. ", 1);
             for _ in 0..edits {
                 let place = rng.usize(..text.len());
                 text.replace_range(
                     place..place + rng.usize(..2),
-                    rng.choice(["", "x", "+", "e", "1", " ", ".", "N", "\n", "{", "0"]).unwrap(),
+                    rng.choice(["", "x", "+", "e", "1", " ", ".", "N", "\n", "{", "0", "!", "?"]).unwrap(),
                 );
             }
             if let Some(quick) = read(&game.start, &text, 0, &mut ReplayLog::default()) {

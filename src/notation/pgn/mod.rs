@@ -25,6 +25,7 @@ mod token;
 mod write;
 
 pub(crate) use date::DateOrder;
+pub(crate) use fast_path::{CLOCK_COMMENT, recycle, starts_with_clock};
 pub(crate) use glyph::glyph;
 pub(super) use historic::{arrays, read_query};
 pub(crate) use preview::Header;

@@ -7,7 +7,7 @@
 
 use std::fmt::Write;
 
-use crate::game::{Event, Line, Note, limits};
+use crate::game::{Line, Note, limits};
 use crate::rules::{Move, Position};
 use crate::store::bytes::{Cursor, put_text, put_varint};
 
@@ -21,35 +21,33 @@ const EVAL: u64 = 2;
 
 /// Returns whether there is any note but clocks and evaluations.
 pub(in crate::store) fn put_notes(out: &mut Vec<u8>, line: &Line) -> bool {
-    let (mut moves, mut has_more) = (0, false);
-    for event in line.events(()) {
-        let head = std::mem::take(&mut moves) * 8;
-        match event {
-            Event::Moves(run) => moves = head / 8 + run.len() as u64,
-            Event::Nag(nag) => {
-                put_varint(out, head + GLYPH);
-                out.push(nag);
-                has_more = true;
+    let (mut last, mut has_more) = (0, false);
+    for (at, note) in &line.notes {
+        let head = (at - std::mem::replace(&mut last, *at)) as u64 * 8;
+        match note {
+            Note::Comment(text) if let Some((eval, clock)) = parse_commands(text) => {
+                put_varint(out, head + COMMANDS + eval.map_or(0, |_| EVAL) + clock.map_or(0, |_| CLOCK));
+                eval.into_iter().for_each(|number| put_varint(out, number));
+                clock.into_iter().for_each(|number| put_varint(out, number));
+                continue;
             }
-            Event::Comment(text) => match parse_commands(text) {
-                Some((eval, clock)) => {
-                    put_varint(out, head + COMMANDS + eval.map_or(0, |_| EVAL) + clock.map_or(0, |_| CLOCK));
-                    eval.into_iter().chain(clock).for_each(|number| put_varint(out, number));
-                }
-                None => {
-                    put_varint(out, head + TEXT);
-                    put_text(out, text);
-                    has_more = true;
-                }
-            },
-            Event::StartVariation(variation) => {
+            Note::Comment(text) => {
+                put_varint(out, head + TEXT);
+                put_text(out, text);
+            }
+            Note::Nag(nag) => {
+                put_varint(out, head + GLYPH);
+                out.push(*nag);
+            }
+            Note::Variation(variation) => {
                 put_varint(out, head + VARIATION);
                 put_varint(out, variation.moves.len() as u64);
                 out.extend(variation.moves.iter().flat_map(|m| m.bits().to_le_bytes()));
                 put_varint(out, variation.notes.len() as u64);
+                put_notes(out, variation);
             }
-            Event::EndVariation => has_more = true,
         }
+        has_more = true;
     }
     has_more
 }
@@ -111,7 +109,21 @@ fn fixed(digits: &str) -> Option<u64> {
     value.filter(|_| !digits.is_empty())
 }
 
+/// The usual clock, with one digit of hours and no tenths, is read as one word.
+#[inline]
 fn parse_commands(text: &str) -> Option<(Option<u64>, Option<u64>)> {
+    if let Some(time) = text.as_bytes().strip_prefix(b"[%clk ").and_then(<[u8]>::as_array) {
+        let digits = u64::from_le_bytes(*time) ^ u64::from_le_bytes(*b"0:00:00]");
+        let room = u64::from_le_bytes([9, 0, 5, 9, 0, 5, 9, 0].map(|most| 0x7f - most));
+        if (digits | digits.wrapping_add(room)) & u64::from_le_bytes([0x80; 8]) == 0 {
+            let [hours, _, tens, minutes, _, ten_seconds, seconds, _] = digits.to_le_bytes().map(u64::from);
+            return Some((None, Some(2 * (hours * 3600 + tens * 600 + minutes * 60 + ten_seconds * 10 + seconds))));
+        }
+    }
+    parse_any_commands(text)
+}
+
+fn parse_any_commands(text: &str) -> Option<(Option<u64>, Option<u64>)> {
     let body = text.strip_prefix("[%")?.strip_suffix(']')?;
     let Some(rest) = body.strip_prefix("eval ") else {
         return Some((None, Some(parse_clock(body.strip_prefix("clk ")?)?)));
@@ -185,9 +197,14 @@ mod tests {
 
     #[test]
     fn commands_are_packed_only_if_they_print_back() {
-        for text in
-            ["[%clk 0:05:00]", "[%clk 12:00:59.8]", "[%eval -0.0]", "[%eval #-3] [%clk 1:30:07]", "[%eval 12.05]"]
-        {
+        for text in [
+            "[%clk 0:05:00]",
+            "[%clk 9:59:59]",
+            "[%clk 12:00:59.8]",
+            "[%eval -0.0]",
+            "[%eval #-3] [%clk 1:30:07]",
+            "[%eval 12.05]",
+        ] {
             let (eval, clock) = parse_commands(text).unwrap();
             assert_eq!(print_commands(eval, clock), text);
         }
@@ -195,6 +212,7 @@ mod tests {
             "[%clk 00:05:00]",
             "[%clk 0:5:00]",
             "[%clk 0:60:00]",
+            "[%clk 0:00:0:]",
             "[%eval +1.0]",
             "[%eval 1.]",
             "[%eval 3]",

@@ -12,7 +12,9 @@
 mod build;
 mod common;
 mod lookup;
+mod merged;
 mod patch;
+mod position;
 mod rice;
 mod run;
 mod totals;
@@ -23,6 +25,7 @@ pub use lookup::{Found, Posting};
 #[cfg(any(test, fuzzing))]
 pub(super) use lookup::{decode_postings, search_block};
 pub(super) use patch::{GameKeys, IndexPatch};
+pub(crate) use position::PositionTotals;
 pub(super) use run::{Run, RunBuilder};
 pub use totals::{Rated, TOP_GAMES, Tally, Totals};
 
@@ -54,11 +57,18 @@ pub(crate) struct Tuning {
     pub spare_bits: i32,
     /// Patching one game takes about as long as indexing this many afresh.
     pub patch_cost: usize,
+    /// How many positions of a group of segments have merged totals.
+    pub merged_positions: usize,
 }
 
 impl Default for Tuning {
     fn default() -> Tuning {
-        Tuning { max_span: 1 << 17, spare_bits: 3, patch_cost: 256 }
+        Tuning {
+            max_span: 1 << 17,
+            spare_bits: 2,
+            patch_cost: 256,
+            merged_positions: if cfg!(test) { 12 } else { 400 },
+        }
     }
 }
 

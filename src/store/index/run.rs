@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{LISTED, NO_MOVE};
-use crate::rules::{Key, Material, Move, Position};
+use crate::rules::{Key, LoggedMove, Material, Position};
 
 /// Twelve bytes, since a segment holds millions.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -82,18 +82,18 @@ impl RunBuilder {
         &mut self,
         game: usize,
         start: &Position,
-        keys: &[Key],
+        steps: &[LoggedMove],
+        end: Key,
         balances: &[Material],
-        moves: &[Move],
     ) {
         assert!(game < RunBuilder::MAX_GAMES);
         let (game, first_turn) = (game as u16 * 2, usize::from(start.white_to_move()));
         let entry =
             |ply: usize, key: Key, next| Entry { key: key.0, game: game + ((ply ^ first_turn) & 1) as u16, next };
-        self.entries.extend(keys.iter().zip(moves).enumerate().map(|(ply, (&key, m))| entry(ply, key, m.bits())));
-        self.entries.extend(keys.last().map(|&key| entry(moves.len(), key, NO_MOVE)));
+        self.entries.extend(steps.iter().enumerate().map(|(ply, step)| entry(ply, step.key, step.played.bits())));
+        self.entries.push(entry(steps.len(), end, NO_MOVE));
         self.entries.extend(balances.iter().map(|balance| entry(0, balance.key(start.variant()), LISTED)));
-        self.positions += keys.len() as u64;
+        self.positions += steps.len() as u64 + 1;
     }
 
     /// Adds keys that need only the list of their games.

@@ -113,6 +113,15 @@ impl Totals {
         }
     }
 
+    /// Adds the totals of other games. The top games of both must be ids.
+    pub(super) fn merge(&mut self, other: &Totals) {
+        for &(next, tally) in &other.moves {
+            let place = self.place(next);
+            self.moves[place].1.merge(tally);
+        }
+        other.top.iter().for_each(|&game| self.offer(game));
+    }
+
     /// Counts a game.
     #[inline]
     pub(crate) fn add(&mut self, game: u64, next: Option<Move>, score: Score, white_to_move: bool) {

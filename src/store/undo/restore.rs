@@ -88,7 +88,7 @@ impl Writer<'_> {
         // A file's digest is stored with no undo record, and its games may no longer all be here.
         database.execute("UPDATE sources SET digest = NULL WHERE digest IS NOT NULL", [])?;
         database.execute("UPDATE counters SET last_change = ?", [change.parent])?;
-        self.end_transaction()?;
+        self.end_last_transaction()?;
         // Should this fail, the next change deletes the record.
         let _ = file.execute_batch("BEGIN").map(|()| prune(&file, earlier).map(|()| file.execute_batch("COMMIT")));
         self.tidy_or_warn();

@@ -1,7 +1,6 @@
 //! Finds where the moves of a game end.
 
 use memchr::{memchr2_iter, memrchr2};
-use wide::u8x16;
 
 use super::move_lists::opens_game;
 use super::strict::{self, MAX_INNER_BRACES};
@@ -36,23 +35,23 @@ pub(super) fn next_notable(text: &[u8], mut from: usize) -> Option<usize> {
     };
     // Most of a game is letters, digits and spaces, which are skipped sixteen at a time.
     while let Some(block) = text[from..].first_chunk::<18>() {
-        let [bytes, next, after] =
-            [0, 1, 2].map(|shift| u8x16::from_array(std::array::from_fn(|at| block[at + shift])));
-        let is = |bytes: u8x16, b: u8| bytes.simd_eq(u8x16::splat(b));
-        let within = |bytes: u8x16, first: u8, last: u8| {
-            is((bytes - u8x16::splat(first)).saturating_sub(u8x16::splat(last - first)), 0)
-        };
-        let plain = within(bytes | u8x16::splat(0x20), b'a', b'z')
-            | within(bytes, b'0', b'9')
-            | is(bytes, b' ')
-            | is(bytes, b'.')
-            | is(bytes, b'+')
-            | within(bytes, b'\n', b'\r') & !(is(next, b'1') & is(after, b'.'));
-        if plain.all() {
+        // With no branches, and a result that it must store, the compiler makes vector instructions of this.
+        let mut odd = [0_u8; 16];
+        for (((odd, &byte), &next), &after) in odd.iter_mut().zip(block).zip(&block[1..]).zip(&block[2..]) {
+            let within = |byte: u8, first: u8, last: u8| byte.wrapping_sub(first) <= last - first;
+            let is_plain = within(byte | 0x20, b'a', b'z')
+                | within(byte, b'.', b'9') & (byte != b'/')
+                | (byte == b' ')
+                | (byte == b'+')
+                | within(byte, b'\n', b'\r') & !((next == b'1') & (after == b'.'));
+            *odd = u8::from(!is_plain).wrapping_neg();
+        }
+        let odd = u128::from_le_bytes(*std::hint::black_box(&odd));
+        if odd == 0 {
             from += 16;
             continue;
         }
-        let at = from + plain.to_bitmask().trailing_ones() as usize;
+        let at = from + odd.trailing_zeros() as usize / 8;
         if is_notable(at) {
             return Some(at);
         }
@@ -115,6 +114,7 @@ fn furthest_end(text: &[u8], moves: usize, complete: bool, doubts: &mut Doubts) 
             || found > moves + 4 && b"[\n\r".contains(&text[found]) && starts_tagless_game(&text[moves..found]);
         at = found + 1;
         match text[found] {
+            b'{' if pgn::starts_with_clock(&text[found..]) => at = found + pgn::CLOCK_COMMENT,
             b'{' => match comment_end(&text[found..], complete)? {
                 Comment::Closed(length) => at = found + length,
                 Comment::Unclosed(length) => {
