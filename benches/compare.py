@@ -3,10 +3,10 @@
 
     benches/compare.py GAMES.pgn [SECTION...]
 
-The sections are scid, convert, scale, lichess and notes; the default is the first two.
-The last two generate their own games. They need Debian's scid,
-pgn-extract and time, and `cargo build --release --bins --examples`. `scale` ignores the file's
-games: it generates as many, and ten times as many, which takes about 15 kB of disk for each.
+The sections are scid, convert, scale, lichess, month and notes; the default is the first two. They need Debian's scid,
+pgn-extract and time, and `cargo build --release --bins --examples`. `scale` ignores the file's games: it generates
+as many, and ten times as many, which takes about 15 kB of disk for each. The last three generate their own games.
+`month` pipes in 30 million, or MONTH_GAMES, and needs 25 GB in the temporary folder.
 Times are medians. Run it on an idle machine.
 """
 
@@ -24,7 +24,8 @@ from statistics import median
 
 HERE = Path(__file__).resolve().parent
 TABIYA = os.environ.get("TABIYA", HERE.parent / "target/release/tabiya")
-GENERATE = os.environ.get("GENERATE", HERE.parent / "target/release/examples/generate")
+EXAMPLES = Path(os.environ.get("EXAMPLES", HERE.parent / "target/release/examples"))
+GENERATE = EXAMPLES / "generate"
 NAJDORF = "e4 c5 Nf3 d6 d4 cxd4 Nxd4 Nf6 Nc3 a6 Be3 e5 Nb3 Be6"
 QUERIES = {
     "popular": ["explore", "--moves", "e4 c5", "--format", "json"],
@@ -76,6 +77,9 @@ def beside_scid(pgn: Path, scratch: Path) -> None:
     _, games, peak = turns[-1][1]
     print(f"import    {ours:7.2f} s   Scid {theirs:7.2f} s   {theirs / ours:5.1f}x  {games} games")
     print(f"size      {db.stat().st_size / games:7.0f} bytes a game, peak memory {peak:.0f} MiB")
+    for flags, label in (([], "parse"), (["--validate"], "validate")):
+        theirs = median(timed([EXAMPLES / "pgn_reader_loop", pgn, *flags])[0] for _ in range(3))
+        print(f"{label:9} pgn-reader {theirs:7.2f} s on one thread, {theirs / ours:.2f} of our import")
     for name in QUERIES:
         runs = [(query(db, name), timed([*scid, scratch / "scid0", name])[1].split()) for _ in range(9)]
         ours, theirs = median(run[0][0] for run in runs), median(float(run[1][1]) for run in runs)
@@ -127,8 +131,33 @@ def at_scale(pgn: Path, scratch: Path) -> None:
 
 def lichess_shape(_: Path, scratch: Path) -> None:
     pgn = scratch / "lichess.pgn"
-    timed([GENERATE, "200000", "--lichess"], pgn)
+    timed([GENERATE, "400000", "--lichess"], pgn)
     beside_scid(pgn, scratch)
+
+
+def import_from_pipe(db: Path, games: int) -> None:
+    """Prints the time at each tenth of the games, so that any slowing shows. The generator shares the cores."""
+    peak = db.with_suffix(".peak")
+    command: Command = [program("time"), "-f%M %U %S", "-o", peak, TABIYA, "import", db, "-"]
+    with subprocess.Popen([GENERATE, str(games), "--lichess"], stdout=subprocess.PIPE) as generator:
+        importer = subprocess.Popen(command, stdin=generator.stdout, stdout=subprocess.DEVNULL)
+        started, tenths = time.perf_counter(), 1
+        while importer.poll() is None:
+            time.sleep(1)
+            done = int(timed([TABIYA, "search", db, "--count"])[1])
+            if done * 10 >= tenths * games:
+                tenths, seconds = done * 10 // games + 1, time.perf_counter() - started
+                print(f"{done:11} games {seconds:6.0f} s  {1e6 * seconds / done:5.1f} s a million", flush=True)
+    kilobytes, user, system = map(float, peak.read_text().split())
+    print(f"in all    {time.perf_counter() - started:.0f} s, of the processor {user + system:.0f} s")
+    print(f"size      {db.stat().st_size / games:7.0f} bytes a game, peak memory {kilobytes / 1024:.0f} MiB")
+
+
+def month(pgn: Path, scratch: Path) -> None:
+    small, large = scratch / "small.db", scratch / "large.db"
+    import_afresh(small, pgn)
+    import_from_pipe(large, int(os.environ.get("MONTH_GAMES", "30000000")))
+    compare_queries("in the month", small, large)
 
 
 def notes(_: Path, scratch: Path) -> None:
@@ -149,6 +178,7 @@ def main() -> None:
         "convert": beside_pgn_extract,
         "scale": at_scale,
         "lichess": lichess_shape,
+        "month": month,
         "notes": notes,
     }
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(sections):

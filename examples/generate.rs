@@ -3,11 +3,15 @@
 //!     cargo run --release --example generate -- GAMES [SEED] [--lichess | --annotated] > games.pgn
 //!
 //! `--lichess` gives them the shape of that site's archives: a link for each game, millions of players, a clock on
-//! every move, and evaluations in one game of sixteen. `--annotated` adds side lines, glyphs and prose.
+//! every move, and evaluations with a few glyphs in one game of sixteen. `--annotated` adds side lines, glyphs and prose.
+//!
+//! Making moves takes longer than importing them. So with `--lichess` they come round again after 262,144 games, under
+//! new tags. That is twice a segment of the index, so an import has the same work as if they were all different.
 
 use std::error::Error;
 use std::fmt::{self, Write as _};
 use std::io::Write as _;
+use std::sync::OnceLock;
 
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -16,6 +20,7 @@ use shakmaty::{Chess, Move, Position};
 
 const USAGE: &str = "usage: generate GAMES [SEED] [--lichess | --annotated]";
 const BATCH: u64 = 500;
+const REPEAT_AFTER: u64 = 1 << 18;
 const WORDS: [&str; 16] = [
     "the",
     "pawn",
@@ -59,17 +64,26 @@ fn main() -> Result<(), Box<dyn Error>> {
     let games: u64 = numbers.first().ok_or(USAGE)?.parse()?;
     let seed: u64 = numbers.get(1).map_or(Ok(1), |seed| seed.parse())?;
     let openings = openings()?;
+    let rng_for = |number: u64| Rng::with_seed(xxhash_rust::xxh3::xxh3_64_with_seed(&number.to_le_bytes(), seed));
+    let repeats = shape == Shape::Lichess && games > REPEAT_AFTER;
+    let played = vec![OnceLock::new(); if repeats { REPEAT_AFTER as usize } else { 0 }];
     let batches: Vec<_> = (0..games).step_by(BATCH as usize).collect();
-    for round in batches.chunks(64) {
+    for round in batches.chunks(8) {
         let texts = round.par_iter().map(|&first| {
             let mut text = String::new();
             for number in first..games.min(first + BATCH) {
-                let mut rng = Rng::with_seed(xxhash_rust::xxh3::xxh3_64_with_seed(&number.to_le_bytes(), seed));
-                let opening = &openings[rng.usize(..openings.len())];
-                let (movetext, result) = movetext(&mut rng, opening, shape)?;
+                let play = |number| {
+                    let mut rng = rng_for(number);
+                    let opening = &openings[rng.usize(..openings.len())];
+                    movetext(&mut rng, opening, shape).map(|(movetext, result)| (opening, movetext, result, rng))
+                };
+                let (opening, movetext, result, rng) = match played.get((number % REPEAT_AFTER) as usize) {
+                    Some(kept) => kept.get_or_init(|| play(number % REPEAT_AFTER)).as_ref().map_err(|fault| *fault)?,
+                    None => &play(number)?,
+                };
                 match shape {
-                    Shape::Lichess => write_lichess_tags(&mut text, &mut rng, number, opening, result)?,
-                    _ => write_tags(&mut text, &mut rng, number, result)?,
+                    Shape::Lichess => write_lichess_tags(&mut text, &mut rng_for(!number), number, opening, result)?,
+                    _ => write_tags(&mut text, &mut rng.clone(), number, result)?,
                 }
                 writeln!(text, "\n{movetext}{result}\n")?;
             }
@@ -109,6 +123,10 @@ fn movetext(rng: &mut Rng, opening: &Opening, shape: Shape) -> Result<(String, &
             write_notes(&mut text, rng, before)?;
         }
         if shape == Shape::Lichess {
+            if eval.is_some() && !text.ends_with("# ") && rng.u32(..6) == 0 {
+                text.pop();
+                text.push_str(["?! ", "? ", "?? "][rng.usize(..3)]);
+            }
             text.push_str("{ ");
             if let Some(eval) = &mut eval {
                 *eval += rng.i32(-40..=40);
