@@ -5,6 +5,9 @@ use crate::game::Game;
 use crate::game::Score;
 use crate::rules::{Color, Move};
 
+/// How far the game is followed to see whether a seeming error was one.
+const HINDSIGHT_PLIES: usize = 4;
+
 /// How bad a move is, by the winning chances that it lost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Judgement {
@@ -110,6 +113,16 @@ fn weight(chances: &[f64], ply: usize) -> f64 {
     (window.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / width as f64).sqrt().clamp(0.5, 12.0)
 }
 
+/// The best score for its mover that a move is seen to reach, while the opponent answers as the engine would.
+/// A sacrifice often looks like an error until the engine has been shown the next move or two.
+fn score_in_hindsight(evaluations: &[Evaluation], moves: &[Move], ply: usize, mover: Color) -> Score {
+    let is_followed = |later: usize| (later - ply) % 2 == 0 || evaluations[later].best.first() == Some(&moves[later]);
+    let reached = (ply + 1..moves.len()).take(HINDSIGHT_PLIES).take_while(|&later| is_followed(later));
+    let scores = reached.map(|later| evaluations[later + 1].score);
+    let better = |best: Score, score: Score| if score.capped(mover) > best.capped(mover) { score } else { best };
+    scores.fold(evaluations[ply + 1].score, better)
+}
+
 impl Review {
     pub(super) fn new(game: &Game, evaluations: Vec<Evaluation>) -> Review {
         let moves = game.mainline.moves();
@@ -120,7 +133,10 @@ impl Review {
             let (mut weighted, mut weights, mut reciprocals) = (0.0, 0.0, 0.0);
             let first = usize::from(game.start.turn() != mover);
             for ply in (first..moves.len()).step_by(2).filter(|&ply| !moves[ply].is_null()) {
-                let (before, after) = (evaluations[ply].score, evaluations[ply + 1].score);
+                let (before, mut after) = (evaluations[ply].score, evaluations[ply + 1].score);
+                if !evaluations[ply + 1].is_kept && Judgement::of(before, after, mover).is_some() {
+                    after = score_in_hindsight(&evaluations, moves, ply, mover);
+                }
                 // A fall after the engine's own choice shows only that it has seen further.
                 if evaluations[ply].best.first().is_some_and(|&best| best != moves[ply]) {
                     judgements[ply] =
@@ -169,6 +185,21 @@ mod tests {
         ] {
             assert_eq!(Judgement::of(before, after, mover), expected, "{before} to {after}");
         }
+    }
+
+    #[test]
+    fn a_sacrifice_that_wins_against_the_engines_defence_is_no_error() {
+        let game = read_one("1. e4 e5 2. Nf3 Nc6 *");
+        let review = |reply: Move| {
+            let scores = [Centipawns(300), Centipawns(-50), Centipawns(-50), Mate(White, 2), Mate(White, 1)];
+            let mut evaluations =
+                scores.map(|score| Evaluation { score, depth: None, is_kept: false, best: vec![Move::NULL] });
+            evaluations[1].best = vec![reply];
+            let review = Review::new(&game, evaluations.into());
+            (review.judgements[0], review.sides[0].centipawn_loss())
+        };
+        assert_eq!(review(game.mainline.moves[1]), (None, Some(0.0)));
+        assert_eq!(review(Move::NULL), (Some(Blunder), Some(175.0)));
     }
 
     #[test]
