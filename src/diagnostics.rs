@@ -40,7 +40,7 @@ pub enum Topic {
     Spelling,
     /// A variation that cannot be played, kept as a comment.
     Variation,
-    /// A misprint that was mended.
+    /// A misprint that was repaired.
     Repair,
     /// A move for which another reading survives.
     Doubt,

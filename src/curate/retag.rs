@@ -18,7 +18,11 @@ pub enum TagChange {
 }
 
 impl TagChange {
-    fn apply(&self, game: &mut Game) -> Result<()> {
+    /// Makes the change.
+    ///
+    /// # Errors
+    /// As for [`Game::set_tag`].
+    pub fn apply(&self, game: &mut Game) -> Result<()> {
         match self {
             TagChange::Set(name, value) => game.set_tag(name, value),
             TagChange::Unset(name) => game.unset_tag(name),

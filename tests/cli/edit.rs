@@ -40,6 +40,7 @@ fn what_cannot_be_stored_whole_is_refused_with_the_cause() {
         assert!(folder.fails(1, "edit t.db 5 --with new.pgn --apply").contains(cause), "{cause}");
     }
     folder.fails(1, "edit t.db 99 --set Round=1 --apply");
+    assert_eq!(folder.json("edit t.db 6 --set Annotator=Me")["differences"][0], "Annotator: none -> \"Me\"");
     for usage in [
         "",
         "--set Round=1",

@@ -62,7 +62,7 @@ fn assignment(text: &str) -> Result<TagChange, &'static str> {
 struct Edited {
     games: u64,
     changed: u64,
-    /// What differs, where one game is replaced.
+    /// What differs, where one game is named by its id.
     differences: Vec<String>,
 }
 
@@ -104,7 +104,13 @@ fn retag(args: &Args, changes: &[TagChange], reporter: &Reporter) -> anyhow::Res
     };
     let mut database = Database::open_with(&args.db, reporter)?;
     let target = Target::new(&mut database, args.apply, reporter)?;
-    args.game.map(|id| target.game(id)).transpose()?;
+    let mut differing = Vec::new();
+    if let Some(id) = args.game {
+        let old = target.game(id)?;
+        let mut new = old.clone();
+        changes.iter().try_for_each(|change| change.apply(&mut new))?;
+        differing = differences(&old, &new);
+    }
     let described = changes.iter().map(|change| match change {
         TagChange::Set(name, value) => format!("{name}={value}"),
         TagChange::Unset(name) => format!("no {name}"),
@@ -112,7 +118,7 @@ fn retag(args: &Args, changes: &[TagChange], reporter: &Reporter) -> anyhow::Res
     let description = format!("{aim}: {}", described.collect::<Vec<_>>().join(", "));
     let (plan, counts) = curate::retag(&args::select(&target, &filter, reporter)?, changes, &description)?;
     change::review_selection(&target, &args.filters, counts.games, reporter)?;
-    let edited = Edited { games: counts.games, changed: counts.changed, differences: Vec::new() };
+    let edited = Edited { games: counts.games, changed: counts.changed, differences: differing };
     Ok((edited, target.finish(plan, reporter)?))
 }
 
