@@ -152,16 +152,18 @@ impl Selection<'_> {
             if views.len() > 1 {
                 postings.retain(|posting| seen.insert(posting.offset));
             }
-            if !self.conditions.is_inverted
-                && let Some(games) = self.passing_headers(index, columns, postings.len())?
-            {
+            let passing = self.passing_headers(index, columns, postings.len())?;
+            if let Some(games) = passing.filter(|_| !self.conditions.is_inverted) {
                 keep(&mut postings, |posting| games.contains(posting.offset as usize));
             }
-            let mut offsets: Vec<_> = postings.iter().map(|posting| posting.offset).collect();
-            self.sift(index, columns, &mut offsets)?;
-            // Sifting keeps the order.
-            let mut postings = postings.into_iter();
-            for posting in offsets.into_iter().filter_map(|offset| postings.find(|posting| posting.offset == offset)) {
+            if passing.is_none() || !self.tests_only_headers() {
+                let mut offsets: Vec<_> = postings.iter().map(|posting| posting.offset).collect();
+                self.sift(index, columns, &mut offsets)?;
+                // Sifting keeps the order.
+                let mut offsets = offsets.into_iter().peekable();
+                postings.retain(|posting| offsets.next_if_eq(&posting.offset).is_some());
+            }
+            for posting in postings {
                 visit(Posting { next: posting.next.map(|m| view.turn(m)), ..posting }, view.colours_swapped)?;
             }
         }

@@ -172,12 +172,12 @@ impl<'a> Selection<'a> {
 
     /// Whether the filter asks for nothing but perhaps a position.
     pub(super) fn is_plain(&self) -> bool {
-        let Condition { views, is_inverted, .. } = &self.conditions;
-        self.header_filter.is_empty()
-            && self.stages.is_empty()
-            && self.ids.is_none()
-            && views.len() == 1
-            && !is_inverted
+        self.header_filter.is_empty() && self.tests_only_headers() && self.conditions.views.len() == 1
+    }
+
+    /// Whether the header filter is all that a game must pass, apart from the position.
+    pub(super) fn tests_only_headers(&self) -> bool {
+        self.stages.is_empty() && self.ids.is_none() && !self.conditions.is_inverted
     }
 
     /// The games of a segment that have one of some keys.

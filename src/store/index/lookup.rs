@@ -53,8 +53,11 @@ pub(super) fn decode_block(block: &[u8], segment: &Segment) -> Option<(Vec<u64>,
 pub(in crate::store) fn decode_postings(mut blob: &[u8], totals: &Totals, span: u32) -> Option<Vec<Posting>> {
     let mut postings = Vec::with_capacity(totals.games() as usize);
     for &(next, tally) in &totals.moves {
-        let list = List { length: tally.games() as usize, span, payload_bits: 0 };
-        blob = list.get(blob, |offset, _| postings.push(Posting { offset, next }))?;
+        let (list, start) = (List { length: tally.games() as usize, span, payload_bits: 0 }, postings.len());
+        // Filling places that exist is quicker than pushing, which reads and writes the length each time.
+        postings.resize(start + list.length, Posting { offset: 0, next });
+        let mut places = postings[start..].iter_mut();
+        blob = list.get(blob, |offset, _| places.next().into_iter().for_each(|place| place.offset = offset))?;
     }
     Some(postings)
 }
