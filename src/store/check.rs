@@ -62,7 +62,12 @@ impl Database {
         for names in [Names::Players, Names::Events] {
             checked.note(self.each_name(names, |_, _| {}))?;
         }
+        if checked.faults.is_empty() {
+            checked.note(self.check_folded_hashes())?;
+        }
         checked.note(self.openings())?;
+        let versions = checked.note(self.damaged_versions())?.unwrap_or_default();
+        checked.faults.extend(versions.iter().map(|id| format!("an earlier version of game {id} cannot be read")));
         checked.note(self.alias_list())?;
         checked.note(self.rejects().try_for_each(|reject| reject.map(drop)))?;
         for id in checked.note(self.select("SELECT id FROM supplies", [], |row| row.get(0)))?.unwrap_or_default() {

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::bytes::unseal;
+use super::codec::notes::has_only_commands;
 use super::names::checksum;
 use super::rejects::read_reject;
 use super::{Alias, DEFAULT_MEMORY, Database, FORMAT_VERSION, Id, SourceId, Supply, Writer};
@@ -58,9 +59,23 @@ impl Writer<'_> {
                 database.execute("UPDATE rejects SET fingerprint = ?, checksum = ? WHERE id = ?", row)?;
             }
         }
+        self.mark_annotated_games()?;
         self.migrate_fingerprints()?;
         MOVED.iter().try_for_each(|table| run(&format!("DROP TABLE old_{table}")))?;
         Ok(run(&format!("PRAGMA user_version = {FORMAT_VERSION}"))?)
+    }
+
+    /// Format 1 did not record which notes were added here, so any may have been. The exception is a game with only
+    /// clocks and evaluations, which `analyse` has not signed.
+    fn mark_annotated_games(&mut self) -> Result<()> {
+        let database = self.database();
+        let sql = "SELECT id, notes, instr(tags, CAST('tabiya, ' AS BLOB)) > 0 FROM game_rows WHERE length(notes) > 0";
+        let games = database.select(sql, [], |row| {
+            let is_as_supplied = !row.get::<_, bool>(2)? && row.get_ref(1)?.as_blob().is_ok_and(has_only_commands);
+            Ok(Some(row.get::<_, i64>(0)?).filter(|_| !is_as_supplied))
+        })?;
+        let mark = |id| database.execute("INSERT INTO edited_games VALUES (?, NULL)", [id]).map(drop);
+        games.into_iter().flatten().try_for_each(mark)
     }
 
     /// Format 1 kept fingerprints in the order of import, but not their games.

@@ -14,6 +14,3 @@ ALTER TABLE game_rows ADD COLUMN termination_at INTEGER;
 UPDATE game_rows SET checksum =
     (checksum | ((source * 40503 + coalesce(opening, 0) * 2654435) << 32))
     - (checksum & ((source * 40503 + coalesce(opening, 0) * 2654435) << 32));
-
--- Format 1 did not record which notes were added here.
-INSERT INTO edited_games SELECT id, NULL FROM game_rows WHERE length(notes) > 0;

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use super::Database;
-use crate::Result;
 use crate::openings::{Opening, OpeningId};
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Names {
@@ -39,7 +39,7 @@ pub(super) fn checksum(texts: &[&str]) -> i32 {
 
 /// What a player is looked up by: the same for all the spellings that `=NAME` finds.
 pub(super) fn folded_hash(name: &str) -> i32 {
-    checksum(&[&crate::names::fold(name.trim())])
+    checksum(&[crate::names::fold(name).trim()])
 }
 
 /// An error of a kind that is reported as damage.
@@ -94,7 +94,7 @@ impl Database {
     /// Shows `visit` each spelling of a player's name. It must not use the database.
     ///
     /// # Errors
-    /// [`Error::Damaged`](crate::Error::Damaged) if one fails its checksum.
+    /// [`Error::Damaged`] if one fails its checksum.
     pub fn each_player(&self, mut visit: impl FnMut(&str)) -> Result<()> {
         self.each_name(Names::Players, |_, name| visit(name))
     }
@@ -115,6 +115,18 @@ impl Database {
             visit(row.get(0)?, name);
         }
         Ok(())
+    }
+
+    /// Verifies that each player can be looked up.
+    pub(super) fn check_folded_hashes(&self) -> Result<()> {
+        let check = |row: &rusqlite::Row| {
+            let name = row.get_ref(0)?.as_str()?;
+            Ok((folded_hash(name) != row.get::<_, i32>(1)?).then(|| name.to_owned()))
+        };
+        match self.select("SELECT name, folded_hash FROM players", [], check)?.into_iter().flatten().next() {
+            Some(name) => Err(Error::Damaged(format!("the player {name:?} has the wrong hash"))),
+            None => Ok(()),
+        }
     }
 
     /// The ids and names of the players that may be `name` but for case and accents.
@@ -138,4 +150,11 @@ impl Database {
     pub(super) fn delete_name(&self, names: Names, id: u32) -> Result<()> {
         self.execute(&format!("DELETE FROM {} WHERE id = ?", names.table()), [id]).map(drop)
     }
+}
+
+/// Comments' words are folded in the same way.
+#[test]
+fn folded_text_has_a_known_hash() {
+    let all: String = ('\u{80}'..=char::MAX).collect();
+    assert_eq!(folded_hash(&all), 0, "raise INDEX_VERSION");
 }

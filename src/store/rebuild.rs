@@ -51,15 +51,21 @@ impl Writer<'_> {
                 self.observer.diagnostic(&diagnostic);
                 self.add_reject(row.source(), 0, &diagnostic, 0, text)?;
             }
-            database.execute("DELETE FROM game_rows WHERE id = ?", [id as i64])?;
-            database.execute("DELETE FROM shared_games WHERE game = ?", [id as i64])?;
+            for rows in [
+                "game_rows WHERE id",
+                "edited_games WHERE id",
+                "shared_games WHERE game",
+                "earlier_versions WHERE game",
+            ] {
+                database.execute(&format!("DELETE FROM {rows} = ?"), [id as i64])?;
+            }
         }
         database.reseal_names()?;
         database.refresh_view_columns(last)?;
         faulty.outdated.into_iter().try_for_each(|id| self.replace_game(id, &database.game_at(id)?))
     }
 
-    /// Drops the supplies and aliases that are damaged, and marks such rejects.
+    /// Drops the supplies, versions and aliases that are damaged, and marks such rejects.
     fn repair_records(&mut self) -> Result<()> {
         let database = self.database();
         let ids = |table| database.select(&format!("SELECT id FROM {table}"), [], |row| row.get::<_, i64>(0));
@@ -71,6 +77,11 @@ impl Writer<'_> {
                 );
                 database.execute("DELETE FROM supplies WHERE id = ?", [id])?;
             }
+        }
+        for id in database.damaged_versions()? {
+            warn(&format!("the damaged record of earlier versions of game {id} is dropped; the game stays as it is"));
+            database.execute("DELETE FROM earlier_versions WHERE game = ?", [id as i64])?;
+            database.execute("UPDATE edited_games SET supplied = NULL WHERE id = ?", [id as i64])?;
         }
         for id in ids("aliases")? {
             if let Err(Error::Damaged(cause)) = database.select("SELECT * FROM aliases WHERE id = ?", [id], read_alias)

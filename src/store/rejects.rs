@@ -45,7 +45,7 @@ impl Reject {
     }
 
     fn checksum_with_topic(&self, topic: Option<&str>) -> i32 {
-        let lines = format!("{} {} {topic:?}", self.line, self.first_line);
+        let lines = format!("{} {} {}", self.line, self.first_line, topic.unwrap_or_default());
         checksum(&[&self.source, &lines, self.game.as_deref().unwrap_or_default(), &self.reason, &self.text])
     }
 }

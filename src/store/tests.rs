@@ -318,7 +318,9 @@ fn the_migration_gives_the_schema_of_a_new_database_and_finds_the_games_of_the_f
     let scratch = Scratch::new();
     let migrated = Database::open(format_1(&scratch)).unwrap();
     let schema = |database: &Database| {
-        let sql = "SELECT s.name || ' ' || coalesce(group_concat(c.name), '') FROM sqlite_schema s
+        let sql =
+            "SELECT s.name || ' ' || coalesce(group_concat(concat_ws(' ', c.name, c.type, c.\"notnull\", c.pk)), '')
+            || iif(s.type = 'table', '', coalesce(s.sql, '')) FROM sqlite_schema s
             LEFT JOIN pragma_table_info(s.name) c GROUP BY s.name ORDER BY 1";
         database.select(sql, [], |row| row.get::<_, String>(0)).unwrap()
     };
@@ -326,6 +328,42 @@ fn the_migration_gives_the_schema_of_a_new_database_and_finds_the_games_of_the_f
     let games = |row| migrated.supplies(row).unwrap().1.iter().map(|supply| supply.game).collect::<Vec<_>>();
     assert_eq!(games(1), Vec::from_iter(1..=20));
     assert_eq!(games(2).into_iter().filter(|&game| game > 0).collect::<Vec<_>>(), Vec::from_iter(21..=26));
+}
+
+#[test]
+fn the_migration_takes_notes_for_edits_unless_they_are_clocks_and_evaluations() {
+    let scratch = Scratch::new();
+    let migrated = Database::open(format_1(&scratch)).unwrap();
+    assert_eq!([21, 22, 23].map(|id| migrated.is_edited(id).unwrap()), [true, false, false]);
+}
+
+#[test]
+fn damage_to_versions_and_hashes_is_found_and_repaired() {
+    for damage in [
+        "UPDATE earlier_versions SET data = substr(data, 2)",
+        "UPDATE edited_games SET supplied = substr(supplied, 2) WHERE id = 1",
+        "UPDATE players SET folded_hash = 1 WHERE id = 1",
+    ] {
+        let scratch = Scratch::new();
+        let copy = scratch.folder.path().join("copy.db");
+        fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-2/games.db"), &copy).unwrap();
+        let mut database = Database::open(copy).unwrap();
+        let before = exported(&database).unwrap();
+        database.execute(damage, []).unwrap();
+        assert_eq!(database.check(&()).unwrap().faults.len(), 1, "{damage}");
+        database.rebuild(&()).unwrap();
+        assert_eq!((database.check(&()).unwrap().faults.len(), exported(&database).unwrap()), (0, before));
+    }
+}
+
+#[test]
+fn an_exact_name_is_found_though_it_ends_in_an_invisible_space() {
+    let names = ["Tal, Mikhail", "Tal, Mikhail\u{200b}"];
+    let scratch = Scratch::with_games(&names.map(|name| read_one(&format!("[White \"{name}\"]\n1. e4 *"))), 100);
+    for name in names {
+        let filter = crate::Filter::default().with("player", &format!("={name}")).unwrap();
+        assert_eq!(scratch.count(&filter).unwrap(), 1, "{name:?}");
+    }
 }
 
 #[test]

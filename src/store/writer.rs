@@ -180,8 +180,12 @@ impl<'a> Writer<'a> {
 
     /// Commits, and waits for the disk.
     pub(super) fn end_last_transaction(&mut self) -> Result<()> {
-        self.end_transaction()?;
-        if !self.is_syncing {
+        self.end_transaction().and_then(|()| self.sync_log())
+    }
+
+    /// Makes the earlier commits safe from a power cut. No transaction may be open.
+    fn sync_log(&mut self) -> Result<()> {
+        if !std::mem::replace(&mut self.is_syncing, true) {
             // Syncing one write syncs the whole log.
             let sql = format!("{SAFE_WRITING}; UPDATE counters SET commits = commits + 1");
             self.database.connection().execute_batch(&sql)?;
@@ -237,5 +241,14 @@ impl<'a> Writer<'a> {
         let emptied = run("PRAGMA wal_checkpoint(TRUNCATE)");
         database.connection().busy_timeout(super::PATIENCE)?;
         Ok(emptied.and_then(|()| run(READING_CACHE))?)
+    }
+}
+
+impl Drop for Writer<'_> {
+    /// A job that fails or is cancelled reports what it has committed, so that too must reach the disk.
+    fn drop(&mut self) {
+        // Nothing more can be done about a failure here.
+        let _ = self.database.connection().execute_batch("PRAGMA wal_autocheckpoint = 1000; ROLLBACK");
+        let _ = self.sync_log();
     }
 }

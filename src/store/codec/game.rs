@@ -1,4 +1,4 @@
-//! A whole game in one blob, which needs no table: for plans and undo records.
+//! A whole game in one blob, which needs no table: for earlier versions, undo records and plans.
 //!
 //! It is a byte for the variant; the length of the `moves` blob, and that; the number of tags, and the
 //! name and the value of each as texts; and the `notes` blob.

@@ -52,6 +52,18 @@ pub(in crate::store) fn put_notes(out: &mut Vec<u8>, line: &Line) -> bool {
     has_more
 }
 
+/// Whether a blob holds nothing but clocks and evaluations.
+pub(in crate::store) fn has_only_commands(blob: &[u8]) -> bool {
+    let mut blob = Cursor(blob);
+    while !blob.0.is_empty() {
+        let Some(kind) = blob.varint::<u64>().map(|head| head % 8).filter(|&kind| kind > COMMANDS) else {
+            return false;
+        };
+        (0..(kind - COMMANDS).count_ones()).for_each(|_| _ = blob.varint::<u64>());
+    }
+    true
+}
+
 /// Reads the notes of a mainline whose moves are legal from `start`.
 pub(in crate::store) fn get_notes(blob: &[u8], start: &Position, line: &mut Line) -> Option<()> {
     get_line_notes(&mut Cursor(blob), start, line, None, 0)

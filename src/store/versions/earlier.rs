@@ -13,7 +13,7 @@ use crate::store::undo::Table;
 use crate::store::{Database, Id, Writer};
 use crate::{Error, Result};
 
-struct EarlierVersion {
+pub(super) struct EarlierVersion {
     /// With the edits that were made here, so that nothing that was edited out stays readable.
     game: Game,
     supplied: VersionDigest,
@@ -26,7 +26,7 @@ impl EarlierVersion {
         seal([blob, digest, game::encode(&self.game)].concat(), id)
     }
 
-    fn decode(blob: &[u8], id: Id) -> Result<EarlierVersion> {
+    pub(super) fn decode(blob: &[u8], id: Id) -> Result<EarlierVersion> {
         let decode = || {
             let mut blob = Cursor(unseal(blob, id)?);
             let length = blob.varint()?;

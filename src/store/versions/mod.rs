@@ -7,6 +7,7 @@ mod earlier;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use self::earlier::EarlierVersion;
 use super::bytes::{Cursor, put_varint, seal, unseal};
 use super::undo::Table;
 use super::{Database, Id, Writer};
@@ -107,6 +108,23 @@ impl Database {
                 Ok(VersionDigest::of(&bare))
             }
         }
+    }
+
+    /// The games of which a supplied or an earlier version cannot be read.
+    pub(super) fn damaged_versions(&self) -> Result<Vec<Id>> {
+        let mut games = std::collections::BTreeSet::new();
+        let mut check = |sql, is_sound: fn(&[u8], Id) -> bool| {
+            let damaged = self.select(sql, [], |row| {
+                let id = row.get::<_, i64>(0)? as Id;
+                Ok(Some(id).filter(|_| !row.get_ref_unwrap(1).as_blob().is_ok_and(|blob| is_sound(blob, id))))
+            });
+            damaged.map(|damaged| games.extend(damaged.into_iter().flatten()))
+        };
+        check("SELECT id, supplied FROM edited_games WHERE supplied IS NOT NULL", |blob, id| {
+            VersionDigest::decode(blob, id).is_some()
+        })?;
+        check("SELECT game, data FROM earlier_versions", |blob, id| EarlierVersion::decode(blob, id).is_ok())?;
+        Ok(games.into_iter().collect())
     }
 
     /// Whether a game was changed here since its source supplied it.
