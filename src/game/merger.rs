@@ -180,7 +180,7 @@ impl Merger {
         self.nodes.iter_mut().for_each(|node| node.children.sort_by_key(|&(_, child)| Reverse(games[child])));
         let tree = |root: &Root| {
             let (mut game, count) = (Game::new(root.start), games[root.node]);
-            game.tags.push("Event", &format!("{count} game{} merged", if count == 1 { "" } else { "s" }));
+            game.tags.push("Event", &format!("{} merged", super::games_text(count)));
             game.tags.push("Result", Outcome::Unknown.as_str());
             root.rules.iter().for_each(|rules| game.tags.push(RULES_TAG, rules));
             let node = &self.nodes[root.node];

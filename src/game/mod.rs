@@ -53,6 +53,11 @@ pub(crate) const MEDINESE: &str = "Medinese";
 /// Rook odds: the king may castle as though the rook were there.
 pub(crate) const ABSENT_ROOK: &str = "Castling with the absent rook";
 
+/// `1 game`, `2 games`
+pub(crate) fn games_text(count: u64) -> String {
+    format!("{count} game{}", if count == 1 { "" } else { "s" })
+}
+
 /// The result of a game. It displays as PGN writes it.
 ///
 /// ```

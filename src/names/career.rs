@@ -6,7 +6,7 @@ use std::fmt;
 use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::game::Tags;
+use crate::game::{Tags, games_text};
 use crate::rules::Color;
 
 /// Nobody's games lie further apart than this many years.
@@ -98,7 +98,7 @@ impl Career {
 /// `3702 games 2002-2025 peak 2882`, with no comma, for a file that people edit.
 impl fmt::Display for Career {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} game{}", self.games, if self.games == 1 { "" } else { "s" })?;
+        f.write_str(&games_text(self.games))?;
         match self.span() {
             Some((first, last)) if first == last => write!(f, " {first}")?,
             Some((first, last)) => write!(f, " {first}-{last}")?,

@@ -10,7 +10,7 @@ use super::name::Name;
 use super::person::{People, Person, Proof};
 use super::query::{Match, NameQuery};
 use super::words::fold;
-use crate::game::Tags;
+use crate::game::{Tags, games_text};
 use crate::rules::Color;
 
 /// One of the people whom a name fits.
@@ -31,7 +31,7 @@ pub struct Namesake {
 /// `Polgar, Judit (1823 games, 1987-2014)`
 impl fmt::Display for Namesake {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({} game{}", self.name, self.games, if self.games == 1 { "" } else { "s" })?;
+        write!(f, "{} ({}", self.name, games_text(self.games))?;
         match self.years {
             Some((first, last)) if first == last => write!(f, ", {first}")?,
             Some((first, last)) => write!(f, ", {first}-{last}")?,

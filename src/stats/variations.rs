@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 
 use super::{Branch, OpeningSummary, PlayerReport, Record};
-use crate::game::{Edit, Game, NodePath};
+use crate::game::{Edit, Game, NodePath, games_text};
 use crate::query::{Figures, Selection};
 use crate::rules::{Color, Move};
 
@@ -20,10 +20,10 @@ pub fn tree_to_game(selection: &Selection, tree: &[Branch<Figures>]) -> Game {
 
 /// `12 games (40%), White scores 58%`
 pub(super) fn scored(figures: &Figures, side: Color) -> String {
-    let (games, name) = (figures.games, side.fold_wb("White", "Black"));
+    let (games, name) = (games_text(figures.games), side.fold_wb("White", "Black"));
     let score =
         figures.score_of(side).map(|score| format!(", {name} scores {:.0}%", 100.0 * score)).unwrap_or_default();
-    format!("{games} game{} ({:.0}%){score}", if games == 1 { "" } else { "s" }, 100.0 * figures.share)
+    format!("{games} ({:.0}%){score}", 100.0 * figures.share)
 }
 
 impl PlayerReport {
@@ -54,10 +54,10 @@ impl PlayerReport {
 
 /// `12 games, +5 =4 -3, 58%, last in 2019`
 fn summary(record: &Record) -> String {
-    let (games, wins, draws, losses) = (record.games, record.wins(), record.draws, record.losses());
+    let (games, wins, draws, losses) = (games_text(record.games), record.wins(), record.draws, record.losses());
     let score = record.score.map(|score| format!(", {:.0}%", 100.0 * score)).unwrap_or_default();
     let last = record.last_year.map(|year| format!(", last in {year}")).unwrap_or_default();
-    format!("{games} game{}, +{wins} ={draws} -{losses}{score}{last}", if games == 1 { "" } else { "s" })
+    format!("{games}, +{wins} ={draws} -{losses}{score}{last}")
 }
 
 /// Adds the branches that follow `moves`, the first as the main line. A move has its figures unless

@@ -10,6 +10,7 @@ use crate::curate::CHUNK;
 use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::game::{Game, GameId};
 use crate::names::Spelling;
+use crate::notation::single_spaced;
 use crate::query::SpellingId;
 use crate::store::{Alias, Database, Plan, Revision};
 use crate::{Result, pipeline};
@@ -34,12 +35,8 @@ pub struct Renamed {
     pub unused: Vec<(u64, String)>,
 }
 
-/// Editors and spreadsheets do not keep spaces faithfully.
-fn single_spaced(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// Spaces each name that is not `known` as a known one is spaced, or else singly.
+/// Spaces each name that is not `known` as a known one is spaced, or else singly. Editors and spreadsheets do not
+/// keep spaces faithfully.
 fn respace(proposals: &mut [Proposal], known: &BTreeSet<&str>) {
     let by_spacing: HashMap<_, _> = known.iter().map(|&name| (single_spaced(name), name)).collect();
     let names = proposals.iter_mut().flat_map(|one| [&mut one.spelling, &mut one.name]);

@@ -3,7 +3,7 @@
 use super::TreeBuilder;
 use crate::diagnostics::Topic;
 use crate::game::{Date, Game, Tags};
-use crate::notation::ParseWarning;
+use crate::notation::{ParseWarning, move_label};
 use crate::rules::{Color, Move, Position, Variant};
 
 /// What is wrong with one record.
@@ -25,8 +25,7 @@ impl Fault {
     /// Bytes that stand for an illegal move, or for none.
     #[cold]
     pub(crate) fn bad_move(position: &Position, m: Option<Move>) -> Fault {
-        let number = format!("{}{}", position.move_number(), if position.white_to_move() { "." } else { "..." });
-        let fen = position.to_fen();
+        let (number, fen) = (move_label(position), position.to_fen());
         match m {
             Some(Move::NULL) => Fault::new(Topic::IllegalMove, format!("illegal move {number} -- in {fen}")),
             Some(m) => Fault::new(Topic::IllegalMove, format!("illegal move {number} {m:?} in {fen}")),

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
+use crate::formats::read::WESTERN;
+
 /// The detector is slow, so it sees no more than this.
 const MAX_SAMPLE: usize = 16 << 10;
 
@@ -26,8 +28,7 @@ impl TextSample {
     pub(crate) fn encoding(&self) -> &'static Encoding {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&self.0, false);
-        // The hint, a Western European domain, keeps a few accents from being taken for Czech or Polish.
-        detector.guess(Some(b"fr"), Utf8Detection::Deny)
+        detector.guess(Some(WESTERN), Utf8Detection::Deny)
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use flate2::bufread::GzDecoder;
 
 use super::batcher::Batcher;
-use super::kind::{APPLE_DOUBLE, Kind, SQLITE, is_named_for_games, recognise};
+use super::kind::{APPLE_DOUBLE, Kind, is_named_for_games, recognise};
 use super::{archive, decode, zip_archive};
 use crate::Error;
 use crate::formats::binary::ReadSeek;
@@ -73,12 +73,6 @@ impl<R: BufRead> Read for Gzip<R> {
         }
         Ok(0)
     }
-}
-
-/// Whether a file is an SQLite database. Closing a file drops every lock that the process holds
-/// on it, so this must not be asked of a database that is open.
-pub fn is_database(path: &Path) -> bool {
-    File::open(path).is_ok_and(|mut file| head(&mut file).0.starts_with(SQLITE))
 }
 
 pub(super) fn needs_seeking(path: &Path) -> io::Result<bool> {

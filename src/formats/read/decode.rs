@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 /// The detector's hint, a Western European domain. The standard's encoding is Latin-1 (section 4.1),
 /// and a game has too few accents to tell it from the other Latin encodings.
-const WESTERN: &[u8] = b"fr";
+pub(crate) const WESTERN: &[u8] = b"fr";
 
 /// Decodes bytes as their byte order mark says, or else in the likeliest encoding, and names that.
 pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, &'static str) {

@@ -4,7 +4,7 @@ use crate::formats::{binary, chessbase};
 
 /// macOS keeps the attributes of `x.pgn` in `._x.pgn`, which starts so.
 pub(super) const APPLE_DOUBLE: &[u8] = b"\0\x05\x16\x07";
-pub(super) const SQLITE: &[u8] = b"SQLite format 3\0";
+const SQLITE: &[u8] = b"SQLite format 3\0";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {

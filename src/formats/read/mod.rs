@@ -22,9 +22,8 @@ mod window;
 mod zip_archive;
 
 pub use super::binary::is_native_file;
-pub use container::is_database;
 pub use decode::decode;
-pub(crate) use decode::given as given_encoding;
+pub(crate) use decode::{WESTERN, given as given_encoding};
 pub(crate) use driver::{Closed, Driver, Faults, Hooks, Step};
 pub use input::Input;
 pub(crate) use input::expand;
