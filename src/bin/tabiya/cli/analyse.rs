@@ -73,7 +73,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let filters = args.filters.given();
-    let is_position = args.paths.is_empty() && filters.iter().any(|(name, _)| matches!(*name, "fen" | "moves"));
+    let is_position = args.paths.is_empty() && (args.filters.has("fen") || args.filters.has("moves"));
     match filters.iter().find(|(name, _)| !matches!(*name, "fen" | "moves" | "variant")) {
         Some((name, _)) if is_position => {
             Err(usage(format!("--{name} selects games; name their file, or - for stdin")))

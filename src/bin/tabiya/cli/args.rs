@@ -152,13 +152,17 @@ impl FilterArgs {
             _ => filter.with(name, value),
         })?;
         filter.queries().flat_map(Cql::warnings).for_each(|warning| say("warning", &warning.to_string()));
-        if filter.queries().next().is_some() && self.0.iter().any(|(name, _)| *name == "variations") {
+        if filter.queries().next().is_some() && self.has("variations") {
             say(
                 "warning",
                 "--variations does not apply to --cql, --cql-file or --motif, which search only the mainline",
             );
         }
         Ok(filter)
+    }
+
+    pub(super) fn has(&self, wanted: &str) -> bool {
+        self.0.iter().any(|(name, _)| *name == wanted)
     }
 
     /// Each filter that was given, and its value.

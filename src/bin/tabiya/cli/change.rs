@@ -124,12 +124,11 @@ pub(super) fn review_selection(
     certain: u64,
     reporter: &Reporter,
 ) -> anyhow::Result<()> {
-    let is_inverted = filters.given().iter().any(|(name, _)| *name == "invert");
-    if is_inverted && certain > 0 && certain == database.count(&Filter::default())? {
+    if filters.has("invert") && certain > 0 && certain == database.count(&Filter::default())? {
         return Err(usage("no game meets the other filters, so --invert would take every game; --all does that"));
     }
     let may_be_uncertain = ["player", "white", "black", "opponent", "since", "until"];
-    if filters.given().iter().any(|(name, _)| may_be_uncertain.contains(name))
+    if may_be_uncertain.iter().any(|name| filters.has(name))
         && let left @ 1.. = database.count(&filters.filter()?)?.saturating_sub(certain)
     {
         let games = count(left, "game");

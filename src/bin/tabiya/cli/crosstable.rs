@@ -113,7 +113,7 @@ fn print(out: &mut Output, grid: &Grid) -> std::io::Result<()> {
     };
     let align = |(column, heading): (usize, String)| if column == 1 { heading } else { format!(">{heading}") };
     let headings: Vec<_> = joined(&grid.headings).into_iter().enumerate().map(align).collect();
-    let mut table = Table::new(&headings.iter().map(String::as_str).collect::<Vec<_>>());
+    let mut table = Table::new(&headings);
     grid.rows.iter().for_each(|row| table.row(joined(row)));
     table.print(out)
 }

@@ -33,7 +33,7 @@ pub(super) struct Args {
 
 fn scope(args: &Args) -> anyhow::Result<Scope<'_>> {
     let given = args.filters.given();
-    let is_inverted = given.iter().any(|(name, _)| *name == "invert");
+    let is_inverted = args.filters.has("invert");
     let source = given.iter().find(|(name, _)| *name == "source" && !is_inverted).map(|(_, source)| source.trim());
     Ok(match (change::narrowing(given, args.all)?, source) {
         (0, _) => Scope::Everything,

@@ -151,7 +151,7 @@ fn explore_position(args: &Args, selection: Selection, reporter: &Reporter, out:
     let limits = args.depth.map(|depth| TreeLimits { depth: depth.into(), lines, min_games: 1 });
     let (found, to) = (selection.explore(args.top.into())?, args.notation.to);
     let writer = selection.writer(to);
-    let wants_side_lines = args.filters.given().iter().any(|(name, _)| *name == "variations");
+    let wants_side_lines = args.filters.has("variations");
     let side_lines = (wants_side_lines || found.games == 0).then(|| selection.side_lines_at(writer.position()));
     let side_lines = side_lines.transpose()?;
     let only_in_side_lines = side_lines.as_ref().map(|lines| lines.games).filter(|&n| n > 0 && !wants_side_lines);

@@ -198,7 +198,7 @@ impl List<'_> {
         let mut headings = HEADINGS.map(str::to_owned).to_vec();
         headings.splice(8..8, places.iter().map(title));
         headings.extend(has_files.then(|| "File".to_owned()));
-        let mut table = Table::new(&headings.iter().map(String::as_str).collect::<Vec<_>>());
+        let mut table = Table::new(&headings);
         for hit in &hits {
             let mut row = cells(hit).to_vec();
             row.splice(8..8, (0..places.len()).map(|index| optional(hit.matches.get(index).map(|place| &place.path))));

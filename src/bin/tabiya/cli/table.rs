@@ -87,15 +87,33 @@ pub(super) struct Table {
 impl Table {
     /// A heading that starts with `>` aligns its column to the right. With no text in any, there
     /// is no heading line.
-    pub(super) fn new(headings: &[&str]) -> Table {
-        let alignment = |heading: &&str| if heading.starts_with('>') { Alignment::Right } else { Alignment::Left };
-        let texts = headings.iter().map(|heading| heading.trim_start_matches('>').to_owned());
-        Table { alignments: headings.iter().map(alignment).collect(), rows: vec![texts.collect()] }
+    pub(super) fn new(headings: &[impl AsRef<str>]) -> Table {
+        let headings = headings.iter().map(|heading| heading.as_ref());
+        let alignment = |heading: &str| if heading.starts_with('>') { Alignment::Right } else { Alignment::Left };
+        let texts = headings.clone().map(|heading| heading.trim_start_matches('>').to_owned());
+        Table { alignments: headings.map(alignment).collect(), rows: vec![texts.collect()] }
     }
 
-    /// A cell for each heading.
+    /// A cell for each heading, or for the first few.
     pub(super) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
         self.rows.push(cells.into_iter().map(|cell| one_line(&cell)).collect());
+    }
+
+    pub(super) fn has_rows(&self) -> bool {
+        self.rows.len() > 1
+    }
+
+    /// Leaves out each column that no row fills, apart from the first.
+    pub(super) fn without_empty_columns(mut self) -> Table {
+        for column in (1..self.alignments.len()).rev() {
+            if self.rows[1..].iter().all(|row| row.get(column).is_none_or(String::is_empty)) {
+                self.alignments.remove(column);
+                for row in self.rows.iter_mut().filter(|row| column < row.len()) {
+                    row.remove(column);
+                }
+            }
+        }
+        self
     }
 
     fn lines(&self) -> impl Iterator<Item = String> {
@@ -120,7 +138,7 @@ impl Table {
             .size_checked()
             .filter(|_| out.is_terminal())
             .map_or(usize::MAX, |(_, width)| width.into());
-        for (index, line) in self.lines().enumerate().filter(|_| self.rows.len() > 1) {
+        for (index, line) in self.lines().enumerate().filter(|_| self.has_rows()) {
             let line = console::truncate_str(line.trim_end(), width, "…");
             match index {
                 0 if line.is_empty() => {}

@@ -83,11 +83,9 @@ fn score(record: &Record) -> String {
 
 /// `None` if there are no rows. An empty column is left out, as ratings are for an old master.
 fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Option<Table> {
-    let rows: Vec<_> = rows.collect();
-    let used: Vec<_> = (0..N).filter(|&column| rows.iter().any(|row| !row[column].is_empty())).collect();
-    let mut table = Table::new(&used.iter().map(|&column| headings[column]).collect::<Vec<_>>());
-    rows.iter().for_each(|row| table.row(used.iter().map(|&column| row[column].clone())));
-    (!rows.is_empty()).then_some(table)
+    let mut table = Table::new(&headings);
+    rows.for_each(|row| table.row(row));
+    table.has_rows().then(|| table.without_empty_columns())
 }
 
 fn records<'a>(title: &str, rows: impl Iterator<Item = (String, &'a Record)>) -> Option<Table> {

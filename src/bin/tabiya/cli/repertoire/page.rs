@@ -35,9 +35,9 @@ pub(super) fn print(out: &mut Output, report: &RepertoireReport) -> Result<()> {
         sections.push(page.exits(Left::End, "The line or the game ended"));
     }
     sections.extend([page.gaps(report.subject.map(|_| &*name)), page.contradictions()]);
-    for section in sections.into_iter().filter(|section| !section.rows.is_empty()) {
+    for section in sections.into_iter().filter(Table::has_rows) {
         writeln!(out)?;
-        section.print(out)?;
+        section.without_empty_columns().print(out)?;
     }
     let listed = [report.gaps.len(), report.contradictions.len()];
     let totals = [(report.totals.gaps, "gap"), (report.totals.contradictions, "contradiction")];
@@ -46,38 +46,16 @@ pub(super) fn print(out: &mut Output, report: &RepertoireReport) -> Result<()> {
     writeln!(out, "\nIn all: {gaps}, {contradictions}{}", if is_cut { "; --top 0 lists all" } else { "" })
 }
 
-/// A table whose first column is a line of moves.
-struct Section {
-    headings: Vec<String>,
-    rows: Vec<Vec<String>>,
-}
-
-impl Section {
-    fn new(headings: &[&str]) -> Section {
-        Section { headings: headings.iter().map(|&heading| heading.to_owned()).collect(), rows: Vec::new() }
-    }
-
-    /// A long line is broken before the number of a move, and has its figures beside its last part.
-    fn add_line(&mut self, line: &str, cells: impl IntoIterator<Item = String>) {
-        let mut row = String::new();
-        for word in line.split(' ') {
-            if word.ends_with('.') && row.chars().count() > LINE_WIDTH - 16 {
-                self.rows.push(vec![std::mem::replace(&mut row, " ".to_owned())]);
-            }
-            row.extend([if row.is_empty() { "" } else { " " }, word]);
+/// Adds a line of moves. A long one is broken before the number of a move, and has its figures beside its last part.
+fn add_line(table: &mut Table, line: &str, cells: impl IntoIterator<Item = String>) {
+    let mut row = String::new();
+    for word in line.split(' ') {
+        if word.ends_with('.') && row.chars().count() > LINE_WIDTH - 16 {
+            table.row([std::mem::replace(&mut row, " ".to_owned())]);
         }
-        self.rows.push([row].into_iter().chain(cells).collect());
+        row.extend([if row.is_empty() { "" } else { " " }, word]);
     }
-
-    /// An empty column is left out.
-    fn print(&self, out: &mut Output) -> Result<()> {
-        let is_used =
-            |&column: &usize| self.rows.iter().any(|row| row.get(column).is_some_and(|cell| !cell.is_empty()));
-        let used: Vec<_> = (0..self.headings.len()).filter(|column| *column == 0 || is_used(column)).collect();
-        let mut table = Table::new(&used.iter().map(|&column| &*self.headings[column]).collect::<Vec<_>>());
-        self.rows.iter().for_each(|row| table.row(used.iter().map(|&column| optional(row.get(column)))));
-        table.print(out)
-    }
+    table.row([row].into_iter().chain(cells));
 }
 
 fn score(figures: &Figures) -> String {
@@ -101,18 +79,18 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
-    fn summary(&self, player: &str, opponent: &str) -> Section {
-        let (mut section, left) = (Section::new(&["Who left it", ">Games", ">Share", &self.score]), &self.report.left);
+    fn summary(&self, player: &str, opponent: &str) -> Table {
+        let (mut section, left) = (Table::new(&["Who left it", ">Games", ">Share", &self.score]), &self.report.left);
         let kinds = [(player, left.player), (opponent, left.opponent), ("Nobody", left.end)];
         for (who, figures) in kinds.into_iter().filter(|(_, figures)| figures.games > 0) {
-            section.rows.push(vec![who.to_owned(), number(figures.games), percent(figures.share), score(&figures)]);
+            section.row([who.to_owned(), number(figures.games), percent(figures.share), score(&figures)]);
         }
         section
     }
 
-    fn exits(&self, left: Left, title: &str) -> Section {
+    fn exits(&self, left: Left, title: &str) -> Table {
         let mut section =
-            Section::new(&[title, ">Games", &self.score, ">Last", "The repertoire has", "Latest games", "From"]);
+            Table::new(&[title, ">Games", &self.score, ">Last", "The repertoire has", "Latest games", "From"]);
         for exit in self.report.exits.iter().filter(|exit| exit.left == left) {
             let expected: Vec<_> = exit.expected.iter().map(|given| &*given.text).collect();
             let latest: Vec<_> = exit.latest.iter().map(ToString::to_string).collect();
@@ -124,29 +102,31 @@ impl Page<'_> {
                 latest.join(","),
                 origin(&exit.sequence),
             ];
-            section.add_line(&line_with(&exit.sequence, exit.played.as_ref()), cells);
+            add_line(&mut section, &line_with(&exit.sequence, exit.played.as_ref()), cells);
         }
         section
     }
 
-    fn lines(&self) -> Section {
-        let mut section = Section::new(&["Lines reached", ">Games", ">Chance", &self.score, ">Last", ""]);
+    fn lines(&self) -> Table {
+        let mut section = Table::new(&["Lines reached", ">Games", ">Chance", &self.score, ">Last", ""]);
         for lines in self.report.trees.iter().filter(|lines| !lines.tree.is_empty()) {
-            let from = Some(origin(&lines.root)).filter(|fen| !fen.is_empty());
-            section.rows.extend(from.map(|fen| vec![format!("From {fen}")]));
+            let fen = origin(&lines.root);
+            if !fen.is_empty() {
+                section.row([format!("From {fen}")]);
+            }
             for run in tree::runs(&lines.tree, lines.root.writer(0), lines.root.opening.as_ref()) {
                 let figures = &run.stats.figures;
                 let remark = if run.stats.in_repertoire { run.name } else { "(gap)".to_owned() };
                 let (games, last) = (number(figures.games), optional(figures.last_year));
-                section.rows.push(vec![run.text, games, chance(run.stats.chance), score(figures), last, remark]);
+                section.row([run.text, games, chance(run.stats.chance), score(figures), last, remark]);
             }
         }
         section
     }
 
-    fn gaps(&self, name: Option<&str>) -> Section {
+    fn gaps(&self, name: Option<&str>) -> Table {
         let selected = format!(">{}", name.unwrap_or_default());
-        let mut section = Section::new(&["Gaps", ">Chance", &selected, ">All games", &self.score, "", "From"]);
+        let mut section = Table::new(&["Gaps", ">Chance", &selected, ">All games", &self.score, "", "From"]);
         for gap in &self.report.gaps {
             let cells = [
                 chance(gap.chance),
@@ -156,18 +136,20 @@ impl Page<'_> {
                 optional(gap.at_end.then_some("after the line's end")),
                 origin(&gap.sequence),
             ];
-            section.add_line(&line_with(&gap.sequence, Some(&gap.reply)), cells);
+            add_line(&mut section, &line_with(&gap.sequence, Some(&gap.reply)), cells);
         }
         section
     }
 
-    fn contradictions(&self) -> Section {
-        let mut section = Section::new(&["Contradictions", ">Chapter", ">All games", &self.score]);
+    fn contradictions(&self) -> Table {
+        let mut section = Table::new(&["Contradictions", ">Chapter", ">All games", &self.score]);
         for (place, contradiction) in self.report.contradictions.iter().enumerate() {
-            section.rows.extend((place > 0).then(Vec::new));
+            if place > 0 {
+                section.row([]);
+            }
             for choice in &contradiction.choices {
                 let cells = [choice.chapter.to_string(), number(choice.figures.games), score(&choice.figures)];
-                section.add_line(&choice.line, cells);
+                add_line(&mut section, &choice.line, cells);
             }
         }
         section
