@@ -1,20 +1,17 @@
 //! The bounds on the server's memory and queues. docs/api.md lists them.
 
-use std::io::Cursor;
 use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
-use axum::extract::{FromRequest, Request, State};
-use axum::http::{Method, StatusCode};
+use axum::extract::{Request, State};
 use axum::middleware::Next;
 use axum::response::Response;
-use serde::de::DeserializeOwned;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::Failure;
-use super::app::{App, Cost};
+use super::app::App;
 use super::route::Answer;
-use tabiya::{Input, Line, Note};
+use tabiya::Line;
 
 /// Further connections wait to be accepted. It leaves room under the usual limit of 1,024 open files.
 pub(super) const CONNECTIONS: usize = 512;
@@ -36,56 +33,11 @@ pub(super) const ENGINE_TIME: Duration = Duration::from_secs(600);
 /// Room for a whole book.
 pub(super) const TEXT_BYTES: usize = 2 << 20;
 /// Larger texts are read one at a time.
-const SMALL_TEXT_BYTES: usize = 32 << 10;
+pub(super) const SMALL_TEXT_BYTES: usize = 32 << 10;
 pub(super) const TEXTS: usize = 32;
 /// In one answer, variations included. Each takes some 300 bytes of JSON.
 const MOVES: usize = 100_000;
 pub(super) const UNSENT_MIB: usize = 256;
-
-/// A request's body as text.
-#[derive(Default)]
-pub(super) struct Text {
-    text: String,
-    _permit: Option<OwnedSemaphorePermit>,
-}
-
-impl Text {
-    /// It is empty for a method that has no body.
-    pub(super) async fn read(request: Request, app: &App) -> Result<Text, Failure> {
-        if !matches!(*request.method(), Method::POST | Method::PUT | Method::PATCH) {
-            return Ok(Text::default());
-        }
-        let permit = app.texts.clone().try_acquire_owned().map_err(|_| Failure::overloaded())?;
-        let text = String::from_request(request, app).await.map_err(|refusal| match refusal.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => {
-                Failure::too_large(format!("the text is over {} MiB; import it as a file", TEXT_BYTES >> 20))
-            }
-            status => Failure::new(status, refusal.body_text()),
-        })?;
-        Ok(Text { _permit: (!text.is_empty()).then_some(permit), text })
-    }
-
-    pub(super) fn cost(&self) -> Cost {
-        if self.text.len() > SMALL_TEXT_BYTES { Cost::LargeText } else { Cost::Quick }
-    }
-
-    /// For a reader. Behind a byte order mark nothing is taken for an archive, which could unpack past the limit.
-    pub(super) fn input(&self, name: &str) -> Input {
-        Input::named_stream(name, Cursor::new(format!("\u{feff}{}", self.text.trim_start_matches('\u{feff}'))))
-    }
-
-    pub(super) fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
-        serde_json::from_str(&self.text).map_err(|cause| Failure::bad_request(format!("the body: {cause}")))
-    }
-}
-
-impl std::ops::Deref for Text {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.text
-    }
-}
 
 /// Counts the moves that go into one answer.
 #[derive(Default)]
@@ -98,10 +50,7 @@ impl MoveCount {
         if self.0 > MOVES {
             return Err(Failure::too_large(format!("over {MOVES} moves are too many to show; use the command line")));
         }
-        (1..=line.moves().len()).flat_map(|ply| line.notes_after(ply)).try_for_each(|note| match note {
-            Note::Variation(other) => self.add(other),
-            _ => Ok(()),
-        })
+        (1..=line.moves().len()).flat_map(|ply| line.notes_at(ply).variations()).try_for_each(|other| self.add(other))
     }
 }
 

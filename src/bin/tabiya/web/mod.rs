@@ -3,6 +3,7 @@
 mod api;
 mod app;
 mod assets;
+mod body;
 mod connections;
 mod convert;
 mod edit;

@@ -13,7 +13,7 @@ use tabiya::{Database, Observer};
 
 use super::Failure;
 use super::app::{App, Cost};
-use super::limits::Text;
+use super::body::Text;
 use super::params::Params;
 
 pub(super) type Answer = Result<Response, Failure>;
