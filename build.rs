@@ -21,7 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(fs::write(folder.join("openings.rs"), openings()?)?)
 }
 
-/// The Zobrist numbers of the men, which shakmaty does not give as constants.
+/// The Zobrist numbers of the pieces, which shakmaty does not give as constants.
 fn men() -> String {
     let mut keys = [[[0; 64]; 8]; 2];
     for (color, role) in Color::ALL.into_iter().flat_map(|color| Role::ALL.map(|role| (color, role))) {

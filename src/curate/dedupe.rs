@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::groups::{Finding, Group, resolve};
+use super::groups::{Finding, Copies, resolve};
 use super::{CHUNK, candidates};
 use crate::diagnostics::{Observer, check_cancelled};
 use crate::game::GameId;
@@ -41,7 +41,7 @@ pub fn dedupe(
     let work = |clusters: &[Vec<GameId>]| {
         let mut found = Vec::new();
         for ids in clusters {
-            found.extend(resolve(database.whole_games(ids)?).into_iter().map(|Group { original, finding }| {
+            found.extend(resolve(database.whole_games(ids)?).into_iter().map(|Copies { original, finding }| {
                 (finding, original.completed().map(|game| (Revision::of(&original.kept.game), game.clone())))
             }));
         }

@@ -62,16 +62,16 @@ pub struct Finding {
 }
 
 /// A game and its copies.
-pub(super) struct Group {
+pub(super) struct Copies {
     pub original: Original,
     pub finding: Finding,
 }
 
-impl Group {
-    fn new(id: GameId, kept: ComparableGame) -> Group {
+impl Copies {
+    fn new(id: GameId, kept: ComparableGame) -> Copies {
         let keep = Member::new(id, &kept.game, None);
         let finding = Finding { keep, remove: vec![], doubtful: vec![], filled_tags: vec![], added_notes: 0 };
-        Group { original: Original::new(kept), finding }
+        Copies { original: Original::new(kept), finding }
     }
 
     fn take(&mut self, id: GameId, copy: &Game, reason: Reason) -> Result<(), &'static str> {
@@ -94,9 +94,9 @@ fn completeness(game: &Game) -> impl Ord + use<> {
 }
 
 /// The groups that have copies or look-alikes, in order of id.
-pub(super) fn resolve(mut games: Vec<(GameId, Game)>) -> Vec<Group> {
+pub(super) fn resolve(mut games: Vec<(GameId, Game)>) -> Vec<Copies> {
     games.sort_by_cached_key(|(id, game)| (Reverse(completeness(game)), *id));
-    let (mut groups, mut index) = (Vec::<Group>::new(), (games.len() > COMPARED).then(LookAlikes::default));
+    let (mut groups, mut index) = (Vec::<Copies>::new(), (games.len() > COMPARED).then(LookAlikes::default));
     for (id, game) in games {
         let copy = ComparableGame::new(game);
         let candidates = match &index {
@@ -113,7 +113,7 @@ pub(super) fn resolve(mut games: Vec<(GameId, Game)>) -> Vec<Group> {
             }
         }
         index.iter_mut().for_each(|index| index.add(&copy));
-        groups.push(Group::new(id, copy));
+        groups.push(Copies::new(id, copy));
     }
     groups.retain(|group| !group.finding.remove.is_empty() || !group.finding.doubtful.is_empty());
     groups.sort_by_key(|group| group.finding.keep.id);

@@ -19,7 +19,7 @@ const BATCH_GAMES: usize = 400;
 /// Moves are several times as dense here as in text.
 const BATCH_BYTES: usize = 128 << 10;
 
-struct Record {
+struct RecordSpan {
     span: Range<usize>,
     /// From 1, as the program shows it.
     number: u64,
@@ -30,7 +30,7 @@ struct RecordBatch {
     format: &'static dyn Format,
     name: String,
     bytes: Vec<u8>,
-    records: Vec<Record>,
+    records: Vec<RecordSpan>,
     name_encoding: &'static Encoding,
     /// Unless it is given, it is guessed from all the batch's games, since one has too little text.
     text_encoding: OnceCell<&'static Encoding>,
@@ -89,12 +89,12 @@ impl RecordBatch {
                     continue;
                 }
             };
-            self.records.push(Record { span: start..self.bytes.len(), number: *next, fault });
+            self.records.push(RecordSpan { span: start..self.bytes.len(), number: *next, fault });
         }
         Ok(())
     }
 
-    fn bytes_of(&self, record: &Record) -> &[u8] {
+    fn bytes_of(&self, record: &RecordSpan) -> &[u8] {
         &self.bytes[record.span.clone()]
     }
 

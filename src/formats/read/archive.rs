@@ -35,7 +35,7 @@ impl<'a, 'b> Members<'a, 'b> {
         let name = format!("{}/{path}", self.archive);
         match unpack_member(stream, &name, self.depth + 1, self.batcher) {
             Ok(()) => Ok(()),
-            Err(Failure::Foreign(what)) => self.batcher.pass_over(&name, what),
+            Err(Failure::Foreign(what)) => self.batcher.skip_file(&name, what),
             Err(Failure::Fault(fault)) => self.record(fault),
         }
     }

@@ -73,7 +73,7 @@ impl<'a> Batcher<'a> {
         self.sets.read(archive, &mut Feed { options, observer, bytes, importing: false, send: self.send })
     }
 
-    pub(super) fn pass_over(&mut self, name: &str, what: &str) -> Result<()> {
+    pub(super) fn skip_file(&mut self, name: &str, what: &str) -> Result<()> {
         self.warn_of_file(name, format!("skipped: {what}"))
     }
 

@@ -102,14 +102,14 @@ impl<'a> Driver<'a> {
         work: impl Fn(Batch) -> Result<T> + Sync,
         mut consume: impl FnMut(Step<T, H::Note>, &mut Lead) -> Result<()>,
     ) -> Result<Result<()>> {
-        let watch = Watch { observer: self.observer, stopped: AtomicBool::new(false) };
+        let observer = CancelOnFailure { observer: self.observer, stopped: AtomicBool::new(false) };
         self.pool.ordered_with_lead(
             self.depth,
             |step| if let Step::Batch(batch) = step { Batch::weight(batch) } else { 1 },
             |send| {
-                Ok(sources.into_iter().try_for_each(|source| match self.read(source, &mut hooks, &watch, send) {
+                Ok(sources.into_iter().try_for_each(|source| match self.read(source, &mut hooks, &observer, send) {
                     // An interrupted pipe looks like a broken one.
-                    Err(fault @ Error::Input { .. }) => check_cancelled(&watch).and_then(|()| send(Step::Fault(fault))),
+                    Err(fault @ Error::Input { .. }) => check_cancelled(&observer).and_then(|()| send(Step::Fault(fault))),
                     outcome => outcome,
                 }))
             },
@@ -121,7 +121,7 @@ impl<'a> Driver<'a> {
                 Step::Note(note) => Ok(Step::Note(note)),
                 Step::Fault(fault) => Ok(Step::Fault(fault)),
             },
-            |step, lead| step.and_then(|step| consume(step, lead)).inspect_err(|_| watch.stopped.store(true, Relaxed)),
+            |step, lead| step.and_then(|step| consume(step, lead)).inspect_err(|_| observer.stopped.store(true, Relaxed)),
         )
     }
 
@@ -158,12 +158,12 @@ impl<'a> Driver<'a> {
 }
 
 /// Also cancels once the consumer has failed, so that a silent pipe cannot keep the job alive.
-struct Watch<'a> {
+struct CancelOnFailure<'a> {
     observer: &'a dyn Observer,
     stopped: AtomicBool,
 }
 
-impl Observer for Watch<'_> {
+impl Observer for CancelOnFailure<'_> {
     fn diagnostic(&self, diagnostic: &Diagnostic) {
         self.observer.diagnostic(diagnostic);
     }

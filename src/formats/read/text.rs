@@ -72,7 +72,7 @@ impl Source for TextSource {
         };
         match outcome {
             Ok(()) => Ok(digest),
-            Err(Failure::Foreign(what)) if self.info.in_folder => batcher.pass_over(name, what).map(|()| None),
+            Err(Failure::Foreign(what)) if self.info.in_folder => batcher.skip_file(name, what).map(|()| None),
             Err(Failure::Foreign(what)) => Err(fail(io::Error::other(what))),
             Err(Failure::Fault(error)) => Err(error),
         }

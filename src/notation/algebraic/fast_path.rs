@@ -1,4 +1,4 @@
-//! A short cut through the grammar for `e4`, `Nf3`, `exd5` and `Rad1+` before white space, which
+//! A fast path through the grammar for `e4`, `Nf3`, `exd5` and `Rad1+` before white space, which
 //! are 97 moves in 100.
 
 use crate::rules::{Bitboard, Role, Square};

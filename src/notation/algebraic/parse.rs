@@ -196,7 +196,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_short_cut_agrees_with_the_grammar() {
+    fn the_fast_path_agrees_with_the_grammar() {
         let mut rng = fastrand::Rng::with_seed(2);
         let mut taken = 0;
         for _ in 0..200_000 {

@@ -1,4 +1,4 @@
-//! A short cut for writing many moves in a row: numbered SAN, wrapped.
+//! A fast path for writing many moves in a row: numbered SAN, wrapped.
 //!
 //! The shape of a move cannot be predicted, so its text is put together in a register.
 

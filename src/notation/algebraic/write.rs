@@ -28,7 +28,7 @@ pub(in crate::notation) fn write_move(out: &mut String, position: &mut Position,
         _ if m.is_free_castling() => out.extend(m.rook_move().map(|(_, rook)| format!("K{}/R{rook}", m.to()))),
         (_, Some(CastlingSide::KingSide)) => out.push_str("O-O"),
         (_, Some(CastlingSide::QueenSide)) => out.push_str("O-O-O"),
-        (Some(role), None) => write_man_and_squares(out, position, m, role, style),
+        (Some(role), None) => write_piece_and_squares(out, position, m, role, style),
     }
     position.play_unchecked(m);
     if position.is_check() {
@@ -37,7 +37,7 @@ pub(in crate::notation) fn write_move(out: &mut String, position: &mut Position,
 }
 
 #[inline]
-fn write_man_and_squares(out: &mut String, position: &Position, m: Move, role: Role, style: Style) {
+fn write_piece_and_squares(out: &mut String, position: &Position, m: Move, role: Role, style: Style) {
     let letter = |role: Role| match style {
         Style::Figurine => ['♙', '♘', '♗', '♖', '♕', '♔'][role as usize - 1],
         _ => char::from(b"PNBRQK"[role as usize - 1] & 127),

@@ -4,7 +4,7 @@ use super::notes::{self, Annotator};
 use super::page::{Page, paragraphs};
 use super::passage::{Passage, Setting};
 use super::scan::{has_prose, looks_like_move};
-use super::score::{Played, Score};
+use super::score::{Played, PrintedScore};
 use super::tokens::Cell;
 use super::{ending, heading, tokens};
 use crate::diagnostics::Topic;
@@ -38,7 +38,7 @@ impl GameBuilder<'_> {
     /// The game, and where its text ends.
     pub(super) fn game(
         &self,
-        score: &Score,
+        score: &PrintedScore,
         played: Played,
         heading: &str,
         mut tags: Tags,
@@ -117,7 +117,7 @@ impl GameBuilder<'_> {
 
     /// Text after the last move that looks like more of the score: the rest of its row, a row just
     /// below, one further down that has the next number, or a column that has no numbers.
-    fn unread<'t>(&'t self, score: &Score, last_remark: &'t str, from: usize) -> Option<&'t str> {
+    fn unread<'t>(&'t self, score: &PrintedScore, last_remark: &'t str, from: usize) -> Option<&'t str> {
         const REACH: usize = 4000;
         let text = &self.page.text;
         let is_table = score.links.last().is_some_and(|(link, _)| self.passages[link.index].setting == Setting::Table);

@@ -4,11 +4,11 @@ use foldhash::HashMap;
 
 use super::builder::GameBuilder;
 use super::chain::{Chainer, Link};
-use super::odds::Odds;
+use super::odds::DeclaredOdds;
 use super::page::{Page, paragraphs};
 use super::passage::{Passage, Setting};
 use super::players::Players;
-use super::score::{Played, Score};
+use super::score::{Played, PrintedScore};
 use super::tokens::Cell;
 use super::{Book, diagram, ending, heading};
 use crate::diagnostics::Topic;
@@ -26,7 +26,7 @@ const MAX_RULED_OUT: usize = 8;
 /// What the heading and the page say of a score.
 struct Context<'a> {
     is_named: bool,
-    odds: Option<Odds>,
+    odds: Option<DeclaredOdds>,
     /// The number of the game whose opening it shares.
     borrowed: Option<u32>,
     /// Diagrams that it may start from.
@@ -34,7 +34,7 @@ struct Context<'a> {
 }
 
 struct Attempt<'a> {
-    score: Score<'a>,
+    score: PrintedScore<'a>,
     /// A failure has the index of its move.
     played: Result<Played, (usize, ParseWarning)>,
 }
@@ -124,7 +124,7 @@ impl<'a> Assembler<'a> {
         let players = Players::of(heading, &self.players);
         let context = Context {
             is_named: players.names.iter().any(Option::is_some),
-            odds: Odds::declared(heading),
+            odds: DeclaredOdds::declared(heading),
             borrowed: heading::borrowed_opening(heading),
             boards: self.boards_for(heading, opener, top),
         };
@@ -207,7 +207,7 @@ impl<'a> Assembler<'a> {
 
     fn attempt(&self, links: &[Link], context: &Context) -> Attempt<'a> {
         let opening = context.borrowed.and_then(|number| self.numbered.get(&number)?.get(..links[0].ply));
-        let mut score = Score::new(links, self.passages, opening.unwrap_or_default());
+        let mut score = PrintedScore::new(links, self.passages, opening.unwrap_or_default());
         context.odds.iter().for_each(|odds| score.take_odds(odds));
         let opener = &self.passages[links[0].index];
         let mut starts = self.starts(&score, context.odds.as_ref(), &context.boards);
@@ -231,7 +231,7 @@ impl<'a> Assembler<'a> {
             links.first().filter(|first| failed.played.is_err() && (1..MIN_GAME_PLIES * 2).contains(&first.ply))?;
         let above = self.passages[..first.index].iter().rev().take(REACH);
         above.filter(|quoted| quoted.start() == Some(0) && quoted.cells.len() == first.ply).take(8).find_map(|quoted| {
-            let score = Score::new(&links, self.passages, &quoted.cells);
+            let score = PrintedScore::new(&links, self.passages, &quoted.cells);
             let policy = Policy { repair: false, ..self.policy };
             let played = score.play(&[Position::start(Variant::Chess)], self.page, policy).ok()?;
             let is_shown = played
@@ -295,7 +295,7 @@ impl<'a> Assembler<'a> {
         is_apart && plies < 4 * MIN_GAME_PLIES && attempt.reached() < plies + 4
     }
 
-    fn is_worth_keeping(&self, score: &Score, played: &Played, is_set_off: bool) -> bool {
+    fn is_worth_keeping(&self, score: &PrintedScore, played: &Played, is_set_off: bool) -> bool {
         let needed = match (is_set_off, played.start.is_start()) {
             _ if played.resolved.end.is_checkmate() || is_set_off && self.passages.len() == 1 => 1,
             (true, false) => 2,
@@ -323,7 +323,7 @@ impl<'a> Assembler<'a> {
         cited.chain(self.page.diagrams_in(from..top).last()).map(|diagram| &diagram.board).collect()
     }
 
-    fn starts(&self, score: &Score, odds: Option<&Odds>, boards: &[&Board]) -> Vec<Position> {
+    fn starts(&self, score: &PrintedScore, odds: Option<&DeclaredOdds>, boards: &[&Board]) -> Vec<Position> {
         let mut starts: Vec<_> = boards.iter().filter_map(|board| score.start_from(board)).collect();
         if score.ply == 0 {
             let at_odds = odds.into_iter().flat_map(|odds| [false, true].map(|absent_rook| odds.start(absent_rook)));

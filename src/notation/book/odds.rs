@@ -2,7 +2,7 @@
 
 use crate::rules::{Color, File, Position, Rank, Role, Square, Variant};
 
-pub struct Odds {
+pub struct DeclaredOdds {
     /// The pieces that are given.
     removed: Vec<Square>,
     /// Whether White starts with two moves.
@@ -58,9 +58,9 @@ fn home(words: &[String], mut color: Option<Color>) -> Option<Square> {
     Some(Square::from_coords(file, color.relative_rank(if is_pawn { Rank::Second } else { Rank::First })))
 }
 
-impl Odds {
+impl DeclaredOdds {
     /// "Remove White's Queen's Knight", or failing that "at the odds of Pawn and two moves".
-    pub(super) fn declared(heading: &str) -> Option<Odds> {
+    pub(super) fn declared(heading: &str) -> Option<DeclaredOdds> {
         let words: Vec<_> = heading
             .split(|c: char| !c.is_alphabetic())
             .filter(|word| !word.is_empty())
@@ -92,7 +92,7 @@ impl Odds {
         if removed.is_empty() && (two_moves || has(&["pawn", "and", "move"])) {
             removed.push(Square::F7);
         }
-        (!removed.is_empty()).then_some(Odds { removed, two_moves })
+        (!removed.is_empty()).then_some(DeclaredOdds { removed, two_moves })
     }
 
     /// With `absent_rook`, a king may still castle on the side of a rook that is given.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tokens::{self, Cell, Group};
+use super::tokens::{self, Cell, NumberedMoves};
 use crate::notation::constraints::Terms;
 
 /// How a passage is set, the likeliest to be the score first.
@@ -38,7 +38,7 @@ pub(super) struct Passage<'a> {
 impl<'a> Passage<'a> {
     /// Joins groups that follow each other. A move that is missing leaves a cell, so that no later
     /// move goes to the wrong side.
-    pub(super) fn new(groups: Vec<Group<'a>>, span: Range<usize>, setting: Setting) -> Option<Passage<'a>> {
+    pub(super) fn new(groups: Vec<NumberedMoves<'a>>, span: Range<usize>, setting: Setting) -> Option<Passage<'a>> {
         let first = groups.first()?;
         let number = first_number(&groups);
         let holds_damaged_move = |cell: &Cell| {
@@ -132,7 +132,7 @@ impl<'a> Passage<'a> {
 }
 
 /// The first number, as most of the first few make it: any of them may be misprinted.
-fn first_number(groups: &[Group]) -> Option<u32> {
+fn first_number(groups: &[NumberedMoves]) -> Option<u32> {
     let mut moves_before = 0;
     let mut votes = Vec::new();
     for (index, group) in groups.iter().enumerate().take(6) {

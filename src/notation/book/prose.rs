@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::ending;
 use super::page::paragraphs;
 use super::passage::{Passage, Setting};
-use super::tokens::{Group, Tokenizer};
+use super::tokens::{NumberedMoves, Tokenizer};
 use crate::notation::text::offset_in;
 
 /// Adds the runs of moves in a part of the text that has no table.
@@ -43,9 +43,9 @@ pub(super) fn find<'a>(tokenizer: Tokenizer<'a>, range: Range<usize>, passages: 
 }
 
 /// Cuts groups where their numbers go back or leap, unless the next number shows a misprint.
-fn consecutive(groups: Vec<Group>) -> Vec<Vec<Group>> {
+fn consecutive(groups: Vec<NumberedMoves>) -> Vec<Vec<NumberedMoves>> {
     let numbers: Vec<_> = groups.iter().map(|group| group.number).collect();
-    let mut runs: Vec<Vec<Group>> = Vec::new();
+    let mut runs: Vec<Vec<NumberedMoves>> = Vec::new();
     let mut last: Option<u32> = None;
     for (index, mut group) in groups.into_iter().enumerate() {
         let is_bridged = last.is_some_and(|last| numbers.get(index + 1) == Some(&Some(last + 2)));

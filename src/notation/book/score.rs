@@ -1,7 +1,7 @@
 //! Plays the moves of a game from wherever the book starts them.
 
 use super::chain::Link;
-use super::odds::Odds;
+use super::odds::DeclaredOdds;
 use super::page::Page;
 use super::passage::Passage;
 use super::tokens::Cell;
@@ -17,7 +17,7 @@ use crate::rules::{Bitboard, Board, Color, File, Position, Setup, Variant};
 const MIN_REPAIRED_PLIES: usize = 8;
 
 /// The moves of a game, not yet played.
-pub struct Score<'a> {
+pub struct PrintedScore<'a> {
     pub cells: Vec<Cell<'a>>,
     /// The plies before the first, as the book counts.
     pub ply: usize,
@@ -41,9 +41,9 @@ fn is_forced(resolved: &Resolved) -> bool {
     repairs(resolved).count() * MIN_REPAIRED_PLIES > resolved.moves.len() || repairs(resolved).any(|index| index < 2)
 }
 
-impl<'a> Score<'a> {
+impl<'a> PrintedScore<'a> {
     /// `opening` holds the moves that the heading borrows from another game.
-    pub(super) fn new(links: &[Link], passages: &[Passage<'a>], opening: &[Cell<'a>]) -> Score<'a> {
+    pub(super) fn new(links: &[Link], passages: &[Passage<'a>], opening: &[Cell<'a>]) -> PrintedScore<'a> {
         let offset = passages[links[0].index].span.start;
         let borrowed = opening.iter().map(|cell| Cell {
             printed: Printed { offset, ..cell.printed },
@@ -51,7 +51,7 @@ impl<'a> Score<'a> {
             key: None,
             remark: "",
         });
-        let mut score = Score { cells: borrowed.collect(), ply: links[0].ply - opening.len(), links: Vec::new() };
+        let mut score = PrintedScore { cells: borrowed.collect(), ply: links[0].ply - opening.len(), links: Vec::new() };
         for &link in links {
             score.cells.extend(&passages[link.index].cells[usize::from(link.repeats)..]);
             score.links.push((link, score.cells.len()));
@@ -60,7 +60,7 @@ impl<'a> Score<'a> {
     }
 
     /// Where White has two moves at the start, Black passes between them.
-    pub(super) fn take_odds(&mut self, odds: &Odds) {
+    pub(super) fn take_odds(&mut self, odds: &DeclaredOdds) {
         if odds.two_moves && self.ply == 1 {
             self.cells.insert(1, Cell::unreadable("", self.cells[0].printed.offset));
             self.links.iter_mut().for_each(|(_, end)| *end += 1);

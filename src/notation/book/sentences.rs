@@ -2,7 +2,7 @@
 
 use super::page::footnote_key;
 use super::passage::{Passage, Setting};
-use super::tokens::{Cell, Group};
+use super::tokens::{Cell, NumberedMoves};
 use crate::notation::descriptive::parse_sentence;
 use crate::notation::text::{offset_in, span_in};
 use crate::rules::Color;
@@ -36,7 +36,7 @@ pub(super) fn find(text: &str) -> Vec<Passage<'_>> {
         let Some(number) = own.or_else(|| alone(line)) else { continue };
         let below = lines[index + usize::from(own.is_none())..].iter().map_while(|line| labelled(line)).enumerate();
         let moves: Vec<_> = below.take(2).take_while(|(place, (number, ..))| *place == 0 || number.is_none()).collect();
-        let mut group = Group { number: Some(number), ..Group::default() };
+        let mut group = NumberedMoves { number: Some(number), ..NumberedMoves::default() };
         let mut end = 0;
         for &(place, (_, side, sentence)) in &moves {
             let before = group.cells.last().map(|cell| cell.printed.constraints);

@@ -5,11 +5,11 @@ use std::ops::Range;
 use super::ending;
 use super::page::indent;
 use super::passage::{Passage, Setting};
-use super::tokens::{Cell, Group, Stretch, Tokenizer, number, starts_wide};
+use super::tokens::{Cell, NumberedMoves, Stretch, Tokenizer, number, starts_wide};
 use crate::notation::text::{offset_in, span_in};
 
 struct Row<'a> {
-    groups: Vec<Group<'a>>,
+    groups: Vec<NumberedMoves<'a>>,
     span: Range<usize>,
 }
 
@@ -55,7 +55,7 @@ pub(super) fn find<'a>(tokenizer: Tokenizer<'a>) -> Vec<Passage<'a>> {
 }
 
 /// The moves of a line, if it is set as a row and not as a line of a note.
-fn row<'a>(tokenizer: Tokenizer<'a>, line: &'a str, above: Above, below: &str) -> Option<Vec<Group<'a>>> {
+fn row<'a>(tokenizer: Tokenizer<'a>, line: &'a str, above: Above, below: &str) -> Option<Vec<NumberedMoves<'a>>> {
     let mut start = line.trim_start();
     let follows_row = matches!(above, Above::Row(_));
     let is_deep = indent(line) >= 4;
@@ -153,7 +153,7 @@ fn ends_in_run(tokenizer: Tokenizer, line: &str) -> bool {
 }
 
 /// Two lone moves in one row are one pair, whatever number Black's column has.
-fn join_halves(groups: &mut Vec<Group>) {
+fn join_halves(groups: &mut Vec<NumberedMoves>) {
     groups.dedup_by(|black, white| {
         let is_pair = white.filled() == 1 && black.filled() == 1 && white.number.is_some();
         if is_pair {
@@ -168,11 +168,11 @@ fn columns<'a>(rows: Vec<Row<'a>>, passages: &mut Vec<Passage<'a>>) {
     let is_side_by_side = |row: &&Row| matches!(&row.groups[..], [left, right, ..] if right.number > left.number.map(|number| number + 1));
     let has_columns =
         2 * rows.iter().filter(is_side_by_side).count() > rows.iter().filter(|row| row.groups.len() > 1).count();
-    let mut columns: Vec<Vec<(Group, Range<usize>)>> = Vec::new();
+    let mut columns: Vec<Vec<(NumberedMoves, Range<usize>)>> = Vec::new();
     for Row { groups, span } in rows {
         let is_alone = groups.len() == 1;
         for (place, group) in groups.into_iter().enumerate() {
-            let goes_on = |column: &Vec<(Group, _)>| {
+            let goes_on = |column: &Vec<(NumberedMoves, _)>| {
                 column.last().and_then(|(last, _)| last.number).is_some_and(|last| group.number == Some(last + 1))
             };
             // A column may be longer than the one to its left.
@@ -198,7 +198,7 @@ fn columns<'a>(rows: Vec<Row<'a>>, passages: &mut Vec<Passage<'a>>) {
 }
 
 /// Whether the numbers break off at a row. One that its neighbours contradict is only a misprint.
-fn starts_afresh(column: &[(Group, Range<usize>)], index: usize) -> bool {
+fn starts_afresh(column: &[(NumberedMoves, Range<usize>)], index: usize) -> bool {
     let number = |index: usize| column.get(index)?.0.number;
     let follows = |back: usize| {
         let pair = index.checked_sub(back).and_then(number).zip(number(index));
@@ -226,7 +226,7 @@ fn starts_afresh(column: &[(Group, Range<usize>)], index: usize) -> bool {
 }
 
 /// A scanner may give all White's moves and then all Black's.
-fn pair_up(column: &mut Vec<(Group, Range<usize>)>) {
+fn pair_up(column: &mut Vec<(NumberedMoves, Range<usize>)>) {
     let half = column.len().div_ceil(2);
     let is_split = half >= 3
         && column.iter().all(|(group, _)| group.cells.len() == 1)
@@ -243,7 +243,7 @@ fn pair_up(column: &mut Vec<(Group, Range<usize>)>) {
 }
 
 /// White's moves above a numbered rule, and Black's below it.
-fn fractions<'a>(tokenizer: Tokenizer<'a>, white: &'a str, rule: &'a str, black: &'a str) -> Option<Vec<Group<'a>>> {
+fn fractions<'a>(tokenizer: Tokenizer<'a>, white: &'a str, rule: &'a str, black: &'a str) -> Option<Vec<NumberedMoves<'a>>> {
     const BARS: [char; 4] = ['-', '—', '–', '─'];
     if !rule.ends_with(BARS) || rule.len() > 400 {
         return None;
@@ -255,7 +255,7 @@ fn fractions<'a>(tokenizer: Tokenizer<'a>, white: &'a str, rule: &'a str, black:
     while !rest.is_empty() {
         let (after, number) = nom::character::complete::u16::<_, ()>(rest).ok().filter(|&(_, number)| number > 0)?;
         let after = after.trim_start_matches(['.', ' ']).strip_prefix(BARS)?.trim_start_matches(BARS);
-        groups.push((Group { number: Some(number.into()), ..Group::default() }, column(rule, after)));
+        groups.push((NumberedMoves { number: Some(number.into()), ..NumberedMoves::default() }, column(rule, after)));
         rest = after.trim_start();
     }
     for (line, is_black) in [(white, false), (black, true)] {

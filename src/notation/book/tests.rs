@@ -22,7 +22,7 @@ fn topics(diagnostics: &[Diagnostic]) -> Vec<Topic> {
     diagnostics.iter().map(|diagnostic| diagnostic.topic).collect()
 }
 
-/// The values of some tags, parted by bars.
+/// The values of some tags, separated by bars.
 fn tags(game: &Game, names: &str) -> String {
     names.split(' ').map(|name| game.tags().get(name).unwrap_or("?")).collect::<Vec<_>>().join("|")
 }

@@ -33,14 +33,14 @@ impl<'a> Cell<'a> {
 
 /// The moves under one number.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Group<'a> {
+pub(super) struct NumberedMoves<'a> {
     pub number: Option<u32>,
     /// Dots stand for White's move, or for Black's.
     pub skips: [bool; 2],
     pub cells: Vec<Cell<'a>>,
 }
 
-impl Group<'_> {
+impl NumberedMoves<'_> {
     /// How many of its two places are taken, by moves or by dots before one.
     pub(super) fn filled(&self) -> usize {
         usize::from(self.skips[0]) + self.cells.len()
@@ -50,7 +50,7 @@ impl Group<'_> {
 /// The moves at the start of some text.
 #[derive(Default)]
 pub(super) struct Stretch<'a> {
-    pub groups: Vec<Group<'a>>,
+    pub groups: Vec<NumberedMoves<'a>>,
     /// What follows the last move and its trailers.
     pub rest: &'a str,
     /// Commas or semicolons separate the moves.
@@ -184,7 +184,7 @@ impl<'a> Tokenizer<'a> {
     /// Reads moves for as long as they last. In a `row`, odd words between the columns are skipped.
     pub(super) fn stretch(&self, text: &'a str, row: bool) -> Stretch<'a> {
         let mut stretch = Stretch { rest: text, ..Stretch::default() };
-        let mut group = Group::default();
+        let mut group = NumberedMoves::default();
         let (mut rest, mut punctuated, mut wide) = (text, false, false);
         loop {
             let is_under_way = group.number.is_some() || !group.cells.is_empty();
@@ -199,7 +199,7 @@ impl<'a> Tokenizer<'a> {
                 if is_repeat(number) && group.filled() == 0 {
                     group.skips[0] = true;
                 } else if group.number != Some(number) || group.filled() > 1 {
-                    let done = std::mem::replace(&mut group, Group { number: Some(number), ..Group::default() });
+                    let done = std::mem::replace(&mut group, NumberedMoves { number: Some(number), ..NumberedMoves::default() });
                     stretch.groups.extend((!done.cells.is_empty()).then_some(done));
                 }
                 rest = after;
@@ -243,7 +243,7 @@ impl<'a> Tokenizer<'a> {
     }
 
     /// What is left of White's move, between a number and Black's sound move.
-    fn damaged_white_move(&self, text: &'a str, group: &Group, row: bool) -> Option<(Cell<'a>, &'a str)> {
+    fn damaged_white_move(&self, text: &'a str, group: &NumberedMoves, row: bool) -> Option<(Cell<'a>, &'a str)> {
         let (damaged, rest) =
             text.split_at(field_length(text).filter(|_| row && group.number.is_some() && group.filled() == 0)?);
         (damaged.contains(char::is_uppercase) && self.goes_on(rest))
@@ -251,12 +251,12 @@ impl<'a> Tokenizer<'a> {
     }
 
     /// The `and` of `1. P-K4 and P-Q4`.
-    fn second_move_at_odds(&self, text: &'a str, group: &Group) -> Option<&'a str> {
+    fn second_move_at_odds(&self, text: &'a str, group: &NumberedMoves) -> Option<&'a str> {
         let rest = text.strip_prefix("and ").or_else(|| text.strip_prefix("& "))?;
         (group.number == Some(1) && group.cells.len() == 1 && !group.skips[0] && self.starts_move(rest)).then_some(rest)
     }
 
-    fn is_two_moves_at_once(group: &Group) -> bool {
+    fn is_two_moves_at_once(group: &NumberedMoves) -> bool {
         matches!(group.cells[..], [_, gap] | [_, gap, _] if gap.printed.text.is_empty())
     }
 

@@ -12,7 +12,7 @@ use crate::notation::parsed_line::Printed;
 use crate::rules::Role;
 
 /// Another text for a printed move.
-pub(in crate::notation) struct Edit {
+pub(in crate::notation) struct TextEdit {
     pub text: String,
     pub constraints: Constraints,
     /// How unlikely the slip is; 0 for another reading of the same letters.
@@ -27,7 +27,7 @@ const SIMILAR: u32 = 90;
 const DIFFERENT: u32 = 100;
 const EXTRA_OR_MISSING: u32 = 108;
 
-impl Edit {
+impl TextEdit {
     /// Whether it changes what the text plainly says.
     pub(in crate::notation) fn is_guess(&self) -> bool {
         self.cost >= SIMILAR
@@ -169,7 +169,7 @@ fn misprints(text: &str, is_readable: bool, vocabulary: &Vocabulary, mut visit: 
 }
 
 /// The two moves split at another place. Where a space is as good a place, nothing is wrong with the text.
-fn other_splits(token: &Printed, next: &Printed, vocabulary: &Vocabulary) -> Vec<Edit> {
+fn other_splits(token: &Printed, next: &Printed, vocabulary: &Vocabulary) -> Vec<TextEdit> {
     let is_close = next.offset == token.offset + token.text.len() + 1;
     let joined = [token.text, if is_close { " " } else { "" }, next.text].concat();
     let near = |&(at, _): &(usize, char)| at != token.text.len() && at.abs_diff(token.text.len()) <= 6;
@@ -177,14 +177,14 @@ fn other_splits(token: &Printed, next: &Printed, vocabulary: &Vocabulary) -> Vec
         let (first, second) = joined.split_at(at);
         let (constraints, next) = (whole_move(first, vocabulary)?, whole_move(second.trim_start(), vocabulary)?);
         let cost = if is_close && c == ' ' { 0 } else { LOOK_ALIKE };
-        Some(Edit { text: first.to_owned(), constraints, cost, next: Some(next) })
+        Some(TextEdit { text: first.to_owned(), constraints, cost, next: Some(next) })
     };
     joined.char_indices().filter(near).filter_map(split).filter(|edit| edit.constraints != token.constraints).collect()
 }
 
 /// Every other move that a printed one may have been, each at its cheapest.
-pub(in crate::notation) fn edits(token: &Printed, next: Option<&Printed>, vocabulary: &Vocabulary) -> Vec<Edit> {
-    let mut found: Vec<Edit> = Vec::new();
+pub(in crate::notation) fn edits(token: &Printed, next: Option<&Printed>, vocabulary: &Vocabulary) -> Vec<TextEdit> {
+    let mut found: Vec<TextEdit> = Vec::new();
     if token.text.is_empty() || token.text.len() > MAX_LENGTH {
         return found;
     }
@@ -192,7 +192,7 @@ pub(in crate::notation) fn edits(token: &Printed, next: Option<&Printed>, vocabu
         let Some(constraints) = whole_move(text, vocabulary).filter(|&other| other != token.constraints) else {
             return;
         };
-        let edit = Edit { text: text.to_owned(), constraints, cost, next: None };
+        let edit = TextEdit { text: text.to_owned(), constraints, cost, next: None };
         match found.iter_mut().find(|other| other.constraints == constraints) {
             Some(other) if cost < other.cost => *other = edit,
             Some(_) => {}

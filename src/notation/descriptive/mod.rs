@@ -20,7 +20,7 @@ mod write;
 
 pub(super) use damaged::{damaged_move, remains_of_move};
 pub(super) use likeness::Likeness;
-pub(super) use misprint::{Edit, edits};
+pub(super) use misprint::{TextEdit, edits};
 pub(super) use parse::parse_move;
 pub(super) use sentence::parse_sentence;
 pub(super) use spellings::Spellings;

@@ -10,7 +10,7 @@ use super::report::{self, Step};
 use super::{Policy, ambiguous, narrowed};
 use crate::diagnostics::Topic;
 use crate::notation::constraints::Action;
-use crate::notation::descriptive::{self, Edit};
+use crate::notation::descriptive::{self, TextEdit};
 use crate::notation::lineage::Tracked;
 use crate::notation::parsed_line::Printed;
 use crate::notation::{Constraints, Dialect, ParseWarning, excerpt, move_label};
@@ -46,7 +46,7 @@ pub(super) struct Search<'a> {
     /// Those that survive, the cheapest first.
     pub readings: Vec<Reading>,
     pub steps: Vec<Step>,
-    pub edits: Vec<Edit>,
+    pub edits: Vec<TextEdit>,
     /// The last steps of readings that were as good as another, and joined it or were dropped.
     /// With the first comes the step that it joined.
     pub merged: Vec<(usize, Option<usize>)>,
@@ -160,7 +160,7 @@ impl<'a> Search<'a> {
             first..self.edits.len()
         });
         for edit in edits.clone() {
-            let Edit { constraints, cost, .. } = self.edits[edit];
+            let TextEdit { constraints, cost, .. } = self.edits[edit];
             let guesses = reading.guesses + usize::from(self.edits[edit].is_guess());
             if guesses <= allowed {
                 let edited = Reading { cost: reading.cost + cost::faults(cost), guesses, ..*reading };

@@ -6,7 +6,7 @@ use nom::character::complete::{multispace0, one_of, satisfy};
 use nom::combinator::{not, opt, value};
 use nom::sequence::{preceded, terminated};
 
-use super::words::{arabic_name, old_man, old_name, plain_letter};
+use super::words::{arabic_name, old_piece, old_name, plain_letter};
 use super::{Parsed, finish, murray};
 use crate::notation::constraints::{Action, Constraints};
 use crate::rules::{Bitboard, File, Move, Rank, Role, Square};
@@ -53,11 +53,11 @@ fn square(text: &str, alphabet: Alphabet) -> Parsed<'_, Bitboard> {
     Ok((rest, Square::from_coords(File::ALL[file], Rank::ALL[rank]).into()))
 }
 
-/// The man or the origin may be left out, but not both.
+/// The piece or the origin may be left out, but not both.
 pub(super) fn parse_move(text: &str, alphabet: Alphabet) -> Parsed<'_, Constraints> {
     let square = |text| square(text, alphabet);
     let sign = || opt(preceded(multispace0, alt((value(true, one_of("×x")), value(false, one_of("-–—"))))));
-    let (rest, role) = opt(alt((old_man, terminated(murray::man, one_of(" \n"))))).parse(text)?;
+    let (rest, role) = opt(alt((old_piece, terminated(murray::piece, one_of(" \n"))))).parse(text)?;
     let (rest, (from, sign, to)) = match (square, sign(), square).parse(rest) {
         Err(_) if role.is_some() => (sign(), square).map(|(sign, to)| (Bitboard::FULL, sign, to)).parse(rest),
         both => both,

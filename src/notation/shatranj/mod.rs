@@ -1,7 +1,7 @@
 //! The notations of shatranj, after H. J. R. Murray, *A History of Chess* (1913), chapter XIII.
 //!
 //! Murray's own spelling is a kind of algebraic. The Muslim sources fix only the names of the
-//! squares, so the form of a move there (the man, his origin, his target) is ours.
+//! squares, so the form of a move there (the piece, its origin, its target) is ours.
 
 mod literal;
 mod murray;
@@ -119,12 +119,12 @@ pub(super) fn parse_move(text: &str, spelling: Spelling, kings: Option<File>) ->
 
 /// What may follow the target: a promotion, a check, and then no more of the word.
 fn finish(text: &str, constraints: Constraints) -> Parsed<'_, Constraints> {
-    let man = map_opt(anychar, |c| if c == 'F' { Some(Role::Queen) } else { Role::from_char(c) });
+    let piece = map_opt(anychar, |c| if c == 'F' { Some(Role::Queen) } else { Role::from_char(c) });
     let boundary = || not(satisfy(char::is_alphanumeric));
     // Murray prints mate as `m.`; a bare `m` is the e-file of the literal notation.
     let word = preceded(space0, alt((terminated(alt((tag("mate"), tag("ch"))), boundary()), tag("m."))));
     let check = alt((terminated(alt((tag("++"), tag("+"))), not(one_of("-–−=/"))), tag("#"), tag("†"), word));
-    let (rest, (promotion, check, ())) = (opt(preceded(char('='), man)), opt(check), boundary()).parse(text)?;
+    let (rest, (promotion, check, ())) = (opt(preceded(char('='), piece)), opt(check), boundary()).parse(text)?;
     Ok((rest, Constraints { promotion, marked_check: check.is_some(), ..constraints }))
 }
 

@@ -16,7 +16,7 @@ fn letter(role: Role) -> &'static str {
     ["P", "Kt", "B", "R", "Q", "K"][role as usize - 1]
 }
 
-pub(super) fn man(text: &str) -> Parsed<'_, Role> {
+pub(super) fn piece(text: &str) -> Parsed<'_, Role> {
     let capital = map_opt(anychar, |c| Role::from_char(c).filter(|_| c.is_ascii_uppercase()));
     alt((value(Role::Knight, tag("Kt")), capital)).parse(text)
 }
@@ -33,18 +33,18 @@ fn square(text: &str) -> Parsed<'_, Bitboard> {
     (file, rank).map(|(file, rank)| file & rank).parse(text)
 }
 
-/// A man and where he stands: `P`, `eP` or `P(e3)`.
-fn placed_man(text: &str) -> Parsed<'_, (Role, Bitboard)> {
+/// A piece and where it stands: `P`, `eP` or `P(e3)`.
+fn placed_piece(text: &str) -> Parsed<'_, (Role, Bitboard)> {
     let bracketed = delimited((space0, char('(')), alt((square, file, rank)), char(')'));
-    let (rest, (file, role, place)) = (opt(file), man, opt(bracketed)).parse(text)?;
+    let (rest, (file, role, place)) = (opt(file), piece, opt(bracketed)).parse(text)?;
     Ok((rest, (role, file.unwrap_or(Bitboard::FULL) & place.unwrap_or(Bitboard::FULL))))
 }
 
 fn his_move(text: &str) -> Parsed<'_, Constraints> {
-    let (rest, (role, from)) = placed_man(text)?;
+    let (rest, (role, from)) = placed_piece(text)?;
     let mover = Constraints { from, ..Constraints::new(Action::Man(role)) };
     let takes = || (space0, one_of("×x"), space0);
-    let of_victim = preceded(takes(), (placed_man, opt(square))).map(|((victim, place), square)| Constraints {
+    let of_victim = preceded(takes(), (placed_piece, opt(square))).map(|((victim, place), square)| Constraints {
         to: place & square.unwrap_or(Bitboard::FULL),
         victim: Some(victim),
         ..mover
@@ -95,17 +95,17 @@ pub(super) fn is_spelling_of(mut text: &str) -> bool {
 
 /// The shortest text that fits this move alone.
 pub(super) fn spell(position: &Position, role: Role, m: Move) -> String {
-    let (man, from, to) = (letter(role), m.from(), m.to());
-    let (by_file, by_square) = (format!("{}{man}", from.file()), format!("{man}({from})"));
+    let (piece, from, to) = (letter(role), m.from(), m.to());
+    let (by_file, by_square) = (format!("{}{piece}", from.file()), format!("{piece}({from})"));
     let Some((_, victim)) = position.victim(m) else {
         let has_rival = position.origins(role, !Bitboard::from(from), to).any();
-        return format!("{}{to}", if has_rival { &by_square } else { man });
+        return format!("{}{to}", if has_rival { &by_square } else { piece });
     };
     let (victim, mover) = (letter(victim), if role == Role::Pawn { &by_file } else { &by_square });
     let fits_alone = |text: &String| {
         let found = his_move(text).map(|(_, printed)| printed.candidates(position)).unwrap_or_default();
         found.iter().all(|other| (other.from(), other.to()) == (from, to))
     };
-    let shorter = [format!("{man}×{victim}"), format!("{mover}×{victim}"), format!("{man}×{victim}({to})")];
+    let shorter = [format!("{piece}×{victim}"), format!("{mover}×{victim}"), format!("{piece}×{victim}({to})")];
     shorter.into_iter().find(fits_alone).unwrap_or_else(|| format!("{by_square}×{victim}({to})"))
 }

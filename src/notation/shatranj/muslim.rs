@@ -9,7 +9,7 @@ use nom::character::complete::{char, multispace0, one_of};
 use nom::combinator::{opt, value};
 use nom::sequence::{preceded, terminated};
 
-use super::words::{keyword, old_man, old_name, role_named, word};
+use super::words::{keyword, old_piece, old_name, role_named, word};
 use super::{Parsed, finish};
 use crate::notation::constraints::{Action, Constraints};
 use crate::rules::{Bitboard, Color, File, Move, Rank, Role, Square};
@@ -86,13 +86,13 @@ fn goes(text: &str) -> Parsed<'_, bool> {
 
 /// Whether text starts like a move. The whole of one may be longer than a reader looks ahead.
 pub(super) fn starts_move(text: &str) -> bool {
-    (old_man, alt((keyword(&["from"]), value((), goes))), |text| square(text, None)).parse(text).is_ok()
+    (old_piece, alt((keyword(&["from"]), value((), goes))), |text| square(text, None)).parse(text).is_ok()
 }
 
 pub(super) fn parse_move(text: &str, kings: Option<File>) -> Parsed<'_, Constraints> {
     let square = |text| square(text, kings);
     let (rest, (role, from, marked_capture, to)) =
-        (old_man, opt(preceded(keyword(&["from"]), square)), goes, square).parse(text)?;
+        (old_piece, opt(preceded(keyword(&["from"]), square)), goes, square).parse(text)?;
     let from = from.unwrap_or(Bitboard::FULL);
     finish(rest, Constraints { from, to, marked_capture, ..Constraints::new(Action::Man(role)) })
 }

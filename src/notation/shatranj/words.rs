@@ -1,4 +1,4 @@
-//! The old names of the men, and words as people type them.
+//! The old names of the pieces, and words as people type them.
 
 use nom::Parser;
 use nom::bytes::complete::take_while1;
@@ -10,7 +10,7 @@ use super::Parsed;
 use crate::rules::Role;
 
 /// In the order of [`Role`]: the name we write, that in Arabic script, and the folded spellings we read.
-const MEN: [(&str, &str, &[&str]); 6] = [
+const PIECES: [(&str, &str, &[&str]); 6] = [
     ("Baidaq", "بيدق", &["baidaq", "baydaq", "baidak", "بيذق"]),
     ("Faras", "فرس", &["faras"]),
     ("Fīl", "فيل", &["fil", "alfil"]),
@@ -19,9 +19,9 @@ const MEN: [(&str, &str, &[&str]); 6] = [
     ("Shāh", "شاه", &["shah"]),
 ];
 
-/// What shatranj calls a man.
+/// What shatranj calls a piece.
 pub(crate) fn old_name(role: Role) -> &'static str {
-    MEN[role as usize - 1].0
+    PIECES[role as usize - 1].0
 }
 
 /// In small letters.
@@ -30,15 +30,15 @@ pub(crate) fn english_name(role: Role) -> &'static str {
 }
 
 pub(super) fn arabic_name(role: Role) -> &'static str {
-    MEN[role as usize - 1].1
+    PIECES[role as usize - 1].1
 }
 
 fn role_of_old_name(folded: &str) -> Option<Role> {
-    let fits = |&role: &Role| MEN[role as usize - 1].2.contains(&folded) || arabic_name(role) == folded;
+    let fits = |&role: &Role| PIECES[role as usize - 1].2.contains(&folded) || arabic_name(role) == folded;
     Role::ALL.into_iter().find(fits)
 }
 
-/// The man that a word names, in shatranj or in English.
+/// The piece that a word names, in shatranj or in English.
 pub(crate) fn role_named(word: &str) -> Option<Role> {
     let folded = fold(word);
     Role::ALL.into_iter().find(|&role| english_name(role) == folded).or_else(|| role_of_old_name(&folded))
@@ -77,6 +77,6 @@ pub(super) fn keyword<'a>(words: &'static [&str]) -> impl Parser<&'a str, Output
     word(|word| words.contains(&word).then_some(()))
 }
 
-pub(super) fn old_man(text: &str) -> Parsed<'_, Role> {
+pub(super) fn old_piece(text: &str) -> Parsed<'_, Role> {
     word(role_of_old_name).parse(text)
 }

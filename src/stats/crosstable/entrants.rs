@@ -42,7 +42,7 @@ impl Entrants {
         let people = People::new(&spellings, &HashSet::default(), Proof::Unopposed).people;
         let mut people: Vec<Vec<_>> = people.iter().map(|person| person.spellings().collect()).collect();
         let mut owners = vec![0; spellings.len()];
-        // Parting two spellings may show that their opponents are two people as well.
+        // Separating two spellings may show that their opponents are two people as well.
         loop {
             for (place, person) in people.iter().enumerate() {
                 person.iter().for_each(|&at| owners[at] = place);
@@ -50,11 +50,11 @@ impl Entrants {
             let clash = |a: usize, b: usize| {
                 !share_fide_id(&spellings[a], &spellings[b]) && share_round(&schedules[a], &schedules[b], &owners)
             };
-            let parted: Vec<_> = people.iter().flat_map(|person| part(person, clash)).collect();
-            if parted.len() == people.len() {
+            let separated: Vec<_> = people.iter().flat_map(|person| separate(person, clash)).collect();
+            if separated.len() == people.len() {
                 break;
             }
-            people = parted;
+            people = separated;
         }
         let texts = |person: &Vec<usize>| {
             let mut seen = HashSet::default();
@@ -85,7 +85,7 @@ fn share_round(a: &Schedule, b: &Schedule, owners: &[usize]) -> bool {
 }
 
 /// Sorts spellings into sets with no clash. One that would fit several sets joins none.
-fn part(spellings: &[usize], clash: impl Fn(usize, usize) -> bool) -> Vec<Vec<usize>> {
+fn separate(spellings: &[usize], clash: impl Fn(usize, usize) -> bool) -> Vec<Vec<usize>> {
     let mut sets = Vec::<Vec<usize>>::new();
     for &spelling in spellings {
         let mut fitting = sets.iter_mut().filter(|set| set.iter().all(|&other| !clash(spelling, other)));

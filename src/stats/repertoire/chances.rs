@@ -1,7 +1,7 @@
 //! How likely someone who keeps to a repertoire is to meet each of its positions, and each reply.
 
 use super::Repertoire;
-use super::followed::{Followed, Group};
+use super::followed::{Followed, MoveGames};
 use crate::Result;
 use crate::query::{Figures, Selection};
 use crate::rules::{Color, Move};
@@ -82,13 +82,13 @@ impl Repertoire {
         entry.recommended().map(|given| continuation(given.played)).collect()
     }
 
-    fn replies(&self, index: usize, known: &[(Move, Figures)], selected: &[Group], side: Color) -> Vec<Continuation> {
+    fn replies(&self, index: usize, known: &[(Move, Figures)], selected: &[MoveGames], side: Color) -> Vec<Continuation> {
         let mut moves: Vec<_> = known.iter().map(|(played, _)| *played).collect();
         moves.extend(selected.iter().filter_map(|group| group.next).filter(|m| known.iter().all(|(k, _)| k != m)));
         let continuation = |played| Continuation {
             played,
             figures: figures_of(known, played, side),
-            selected_games: selected.iter().find(|group| group.next == Some(played)).map_or(0, Group::games),
+            selected_games: selected.iter().find(|group| group.next == Some(played)).map_or(0, MoveGames::games),
             probability: 0.0,
             leads_to: self.answer_to(&self.entries[index].position, played),
         };

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::chances::{Chances, figures_of};
-use super::followed::{Followed, Group};
+use super::followed::{Followed, MoveGames};
 use super::report::{
     Choice, Contradiction, Exit, Gap, LeftBy, ListLengths, ReachedMove, ReachedTree, RepertoireOptions,
     RepertoireReport, WhoseGames, WrittenMove,
@@ -105,7 +105,7 @@ impl<'a> Comparison<'a> {
     pub(super) fn selected_figures(&self, index: usize, m: Move) -> Figures {
         let groups = &self.followed.played[index];
         let group = groups.iter().find(|group| group.next == Some(m));
-        group.map(|group| group.total.figures(groups.iter().map(Group::games).sum())).unwrap_or_default()
+        group.map(|group| group.total.figures(groups.iter().map(MoveGames::games).sum())).unwrap_or_default()
     }
 
     fn exits(&self) -> (Vec<Exit>, LeftBy, usize) {

@@ -47,7 +47,7 @@ pub struct GameExit {
 
 /// The games that did one thing in one position.
 #[derive(Clone, Default)]
-pub(super) struct Group {
+pub(super) struct MoveGames {
     /// `None` is for the games that end there.
     pub next: Option<Move>,
     pub total: Total,
@@ -55,10 +55,10 @@ pub(super) struct Group {
     latest: Vec<Reverse<(u16, GameId)>>,
 }
 
-impl Group {
-    fn among(groups: &mut Vec<Group>, next: Option<Move>) -> &mut Group {
+impl MoveGames {
+    fn among(groups: &mut Vec<MoveGames>, next: Option<Move>) -> &mut MoveGames {
         let place = groups.iter().position(|group| group.next == next).unwrap_or_else(|| {
-            groups.push(Group { next, ..Group::default() });
+            groups.push(MoveGames { next, ..MoveGames::default() });
             groups.len() - 1
         });
         &mut groups[place]
@@ -88,9 +88,9 @@ pub(super) struct Followed {
     pub selected: u64,
     pub games: Vec<GameExit>,
     /// By the move of a game's first visit, as `explore` counts.
-    pub played: Vec<Vec<Group>>,
+    pub played: Vec<Vec<MoveGames>>,
     /// The games whose last position it is. Where the repertoire ends, they are one group with no move.
-    pub exits: Vec<Vec<Group>>,
+    pub exits: Vec<Vec<MoveGames>>,
     /// Whether only a move that the repertoire warns against leads there.
     pub is_after_warning: Vec<bool>,
 }
@@ -174,7 +174,7 @@ impl Repertoire {
                 let (id, score) = (ids[game as usize], scores[game as usize]);
                 for visit in visits {
                     if last_visitor[visit.entry as usize].replace(game) != Some(game) {
-                        Group::among(&mut found.played[visit.entry as usize], visit.next).total.add(score, side, 0);
+                        MoveGames::among(&mut found.played[visit.entry as usize], visit.next).total.add(score, side, 0);
                     }
                 }
                 let (left, earlier) = (
@@ -184,7 +184,7 @@ impl Repertoire {
                 found.games.push(GameExit { id, ply, left, ply_before_warning: earlier.map(|visit| visit.ply) });
                 let Visit { entry, next, .. } = earlier.unwrap_or(last);
                 let left = self.left_by(entry as usize, next, side);
-                let exit = Group::among(&mut found.exits[entry as usize], next.filter(|_| left != Left::End));
+                let exit = MoveGames::among(&mut found.exits[entry as usize], next.filter(|_| left != Left::End));
                 exit.total.add(score, side, 0);
                 let rank = Reverse((score.year, id));
                 exit.latest.insert(exit.latest.partition_point(|other| *other < rank), rank);

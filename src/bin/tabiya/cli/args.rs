@@ -57,16 +57,16 @@ impl ReadArgs {
     }
 
     /// Fails under `--strict` if any game was set aside.
-    pub(super) fn judge(&self, rejected: u64) -> anyhow::Result<()> {
+    pub(super) fn check_strict(&self, rejected: u64) -> anyhow::Result<()> {
         anyhow::ensure!(!self.strict || rejected == 0, "{} set aside, and --strict was given", count(rejected, "game"));
         Ok(())
     }
 
-    /// Fails if a source did, or as `judge` does. Call it once the output is finished.
+    /// Fails if a source did, or as `check_strict` does. Call it once the output is finished.
     pub(super) fn conclude(&self, summary: Summary) -> anyhow::Result<()> {
         let rejected = summary.rejected;
         summary.check()?;
-        self.judge(rejected)
+        self.check_strict(rejected)
     }
 }
 

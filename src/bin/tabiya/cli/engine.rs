@@ -68,7 +68,7 @@ pub(super) fn conclude(report: Report, searches: &str, read: &ReadArgs, reporter
     }
     reporter.note(&format!("{done}; {searches}"));
     anyhow::ensure!(report.analysed > 0 || report.failed == 0, "no game could be analysed");
-    let judged = read.judge(report.read.rejected + report.failed);
+    let judged = read.check_strict(report.read.rejected + report.failed);
     report.read.check()?;
     judged
 }

@@ -130,5 +130,5 @@ fn import(args: &Args, read: tabiya::ReadOptions) -> anyhow::Result<()> {
         reporter.note("the games so far are stored; the same command resumes");
     }
     outcome?;
-    args.read.judge(set_aside)
+    args.read.check_strict(set_aside)
 }

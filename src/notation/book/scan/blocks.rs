@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::cells::{Cell, Gap, Label, Line, classify};
+use super::cells::{Cell, Gap, Label, LineKind, classify};
 use super::lines::{ending, has_prose, is_like, is_side, prose_words, words};
 use crate::notation::descriptive::Spellings;
 use crate::notation::text::span_in;
@@ -65,7 +65,7 @@ pub(super) fn find(text: &str, range: Range<usize>, spellings: &Spellings) -> Ve
     for (line, kind) in lines.into_iter().zip(kinds) {
         let start = span_in(text, line).start;
         match kind {
-            Line::Other(other) => {
+            LineKind::Other(other) => {
                 heads.retain(|_| other < Gap::Prose);
                 heads.extend(
                     words(line).filter(|word| line.len() < 40 && is_side(word)).map(|word| is_like(word, "white")),
@@ -76,12 +76,12 @@ pub(super) fn find(text: &str, range: Range<usize>, spellings: &Spellings) -> Ve
                     is_quoted = other == Gap::Prose && line.ends_with([':', '—']) && !line.contains("iagram");
                 }
             }
-            Line::Number(label) => {
+            LineKind::Number(label) => {
                 // Those left over belong to a column before.
                 numbers.retain(|_| since_row > 1 || cells.is_empty());
                 numbers.push(label);
             }
-            Line::Row(row) => {
+            LineKind::Row(row) => {
                 let is_run_in = row[0].is_run_in;
                 let mut head = if let [is_white] = heads[..] { Some(Color::from_white(is_white)) } else { None };
                 heads.clear();

@@ -203,21 +203,21 @@ fn cut(line: &str, glyphs: &Glyphs, spellings: &Spellings) -> Vec<Cell> {
     cells
 }
 
-pub(super) enum Line {
+pub(super) enum LineKind {
     Other(Gap),
     Number(Label),
     Row(Vec<Cell>),
 }
 
 /// The cells of a line that has no prose, unless they are run in as a note's are.
-fn row(line: &str, spellings: &Spellings) -> Line {
-    let Some(mut glyphs) = glyphs::glyphs(line) else { return Line::Other(Gap::Prose) };
+fn row(line: &str, spellings: &Spellings) -> LineKind {
+    let Some(mut glyphs) = glyphs::glyphs(line) else { return LineKind::Other(Gap::Prose) };
     let bare: Vec<_> = glyphs.iter().filter(|glyph| glyph.stray > 1).copied().collect();
     if (1..=2).contains(&bare.len())
         && bare.iter().all(|glyph| digit_cost(glyph) < 20)
         && !b"0O".contains(&bare[0].byte)
     {
-        return Line::Number(Label::new(&bare, true));
+        return LineKind::Number(Label::new(&bare, true));
     }
     // The number of the next column, or of a resignation.
     if let Some(last) = glyphs.iter().rposition(|glyph| glyph.after_space).filter(|&last| last > 3)
@@ -230,7 +230,7 @@ fn row(line: &str, spellings: &Spellings) -> Line {
         glyphs.truncate(last);
     }
     if line.len() < 24 && words(line).next().is_some_and(is_side) {
-        return Line::Other(Gap::Debris);
+        return LineKind::Other(Gap::Debris);
     }
     let cells = cut(line, &glyphs, spellings);
     let is_numbered = line.starts_with(|c: char| c.is_ascii_digit());
@@ -243,8 +243,8 @@ fn row(line: &str, spellings: &Spellings) -> Line {
     let is_words =
         cells.iter().all(|cell| cell.doubt >= 30) && (prose_words(line).next().is_some() || has_capitals(line));
     match is_row && !is_note && !is_words {
-        true => Line::Row(cells),
-        false => Line::Other(if is_note { Gap::Prose } else { Gap::Debris }),
+        true => LineKind::Row(cells),
+        false => LineKind::Other(if is_note { Gap::Prose } else { Gap::Debris }),
     }
 }
 
@@ -270,20 +270,20 @@ fn row_beside_prose(line: &str, spellings: &Spellings) -> Option<Vec<Cell>> {
     })
 }
 
-pub(super) fn classify(line: &str, spellings: &Spellings) -> Line {
+pub(super) fn classify(line: &str, spellings: &Spellings) -> LineKind {
     if line.is_empty() {
-        return Line::Other(Gap::Blank);
+        return LineKind::Other(Gap::Blank);
     } else if is_title(line) {
-        return Line::Other(Gap::Title);
+        return LineKind::Other(Gap::Title);
     }
     let moves = &line[..ending(line).unwrap_or(line.len())];
-    let beside = || row_beside_prose(moves, spellings).map(Line::Row);
+    let beside = || row_beside_prose(moves, spellings).map(LineKind::Row);
     match may_be_row(line).then(|| row(moves, spellings)) {
-        Some(Line::Row(cells)) if cells.len() > 2 && cells.iter().any(|cell| cell.doubt >= 50) => {
-            beside().unwrap_or(Line::Row(cells))
+        Some(LineKind::Row(cells)) if cells.len() > 2 && cells.iter().any(|cell| cell.doubt >= 50) => {
+            beside().unwrap_or(LineKind::Row(cells))
         }
-        Some(Line::Other(gap)) => beside().unwrap_or(Line::Other(gap)),
+        Some(LineKind::Other(gap)) => beside().unwrap_or(LineKind::Other(gap)),
         Some(line) => line,
-        None => beside().unwrap_or(Line::Other(if line.len() > 24 { Gap::Prose } else { Gap::Debris })),
+        None => beside().unwrap_or(LineKind::Other(if line.len() > 24 { Gap::Prose } else { Gap::Debris })),
     }
 }

@@ -24,7 +24,7 @@ use order::Order;
 use rayon::prelude::*;
 pub(super) use reference::complete_tags;
 
-use super::odds::Odds;
+use super::odds::DeclaredOdds;
 use crate::game::Game;
 use crate::notation::descriptive::{Likeness, Spellings, Vocabulary};
 use crate::notation::lineage::{Lineage, Tracked};
@@ -145,7 +145,7 @@ impl<'a> Scan<'a> {
 
     /// The best reading from the usual position, or from the one that the heading gives.
     fn search(&self, order: &mut Order, heading: &str) -> Found {
-        let at_odds = Odds::declared(heading).filter(|odds| !odds.two_moves).and_then(|odds| odds.start(false));
+        let at_odds = DeclaredOdds::declared(heading).filter(|odds| !odds.two_moves).and_then(|odds| odds.start(false));
         let mut from = |start| beam::search(&tracked(start), order, &Guide::default(), self.marks_checks, true);
         let usual = from(Position::start(Variant::Chess));
         // The words are worth more than the few moves that tell the two apart.
