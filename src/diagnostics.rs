@@ -53,7 +53,6 @@ pub enum Topic {
     /// A stored game or record that failed its checksum.
     Damage,
     /// A chess engine's failure on one game.
-    #[doc(hidden)]
     Engine,
 }
 

@@ -10,7 +10,7 @@ use crate::rules::Key;
 /// Lichess writes a game's link in the first, and Chess.com in the second. Each has the seed of its keys.
 const LINK_TAGS: [(&str, u64); 2] = [("Site", 5), ("Link", 6)];
 
-/// The key of a tag, if it is a link. Like `--tag`, it ignores case.
+/// The key of a tag, if it is a link. Like the `tag` filter, it ignores case.
 #[inline]
 pub(crate) fn link_key(name: &str, value: &str) -> Option<Key> {
     let (_, seed) = LINK_TAGS.into_iter().find(|(tag, _)| tag.eq_ignore_ascii_case(name))?;

@@ -39,7 +39,7 @@ pub enum GroupOrder {
 }
 
 impl GroupOrder {
-    /// Each under the name that `--sort` takes.
+    /// Each under the name that front ends give it.
     pub const NAMES: &[(&str, GroupOrder)] = &[
         ("natural", GroupOrder::Natural),
         ("name", GroupOrder::Name),

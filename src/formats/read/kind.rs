@@ -56,7 +56,7 @@ pub(super) fn recognise(head: &[u8], name: &str, has_encoding: bool) -> Kind {
             Kind::Foreign("this is a word processor's file; save it as plain text and import that")
         }
         _ if head.starts_with(SQLITE) => {
-            Kind::Foreign("this is an SQLite database, not PGN; only `import` and `export` read a tabiya database")
+            Kind::Foreign("this is an SQLite database, not PGN; one of tabiya's is read only as a plain file, not packed or through a pipe")
         }
         _ if chessbase::archive::is_archive(head) => Kind::Cbv,
         _ if let Some(why) = binary::refusal(head, name) => Kind::Unsupported(why),

@@ -28,7 +28,7 @@ pub enum Diagrams {
 }
 
 impl Diagrams {
-    /// Each under the name that `--diagrams` takes.
+    /// Each under the name that front ends give it.
     pub const NAMES: &[(&str, Diagrams)] =
         &[("marked", Diagrams::Marked), ("match", Diagrams::Match), ("end", Diagrams::End)];
 }

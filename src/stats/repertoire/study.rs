@@ -87,7 +87,7 @@ impl Annotator<'_> {
         let (continuations, is_own) =
             (&chances.continuations[index], repertoire.entries[index].position.turn() == *side);
         let known = continuations.iter().find(|next| next.played == m).and_then(|next| text(next.figures));
-        // Said once, where the games part from the line.
+        // Said once, where the games leave the line.
         let has_games = !is_own && continuations.iter().any(|next| next.figures.games > 0);
         let selected = self.selected_name.zip(text(self.comparison.selected_figures(index, m)));
         [known.or(has_games.then(|| "No games".to_owned())), selected.map(|(name, text)| format!("{name}: {text}"))]
