@@ -63,6 +63,7 @@
 
 pub mod analysis;
 mod change;
+mod cold_sort;
 mod condition;
 pub mod curate;
 mod diagnostics;

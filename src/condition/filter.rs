@@ -7,6 +7,7 @@ use super::pattern::{self, Pattern};
 use super::test::{DateRange, OpeningTest, Pairing, Test};
 use super::values::{self, WantedResult, one_of};
 use super::{Condition, FILTERS, IdList, Strictness};
+use crate::cold_sort::ColdSort;
 use crate::game::Speed;
 use crate::names::{NameQuery, Words, fold};
 use crate::notation::{fen, read_moves, read_opening};
@@ -197,7 +198,7 @@ impl Filter {
         let end = self.end()?;
         let variant = self.variant.or(end.map(|end| end.variant()));
         let mut board = self.board.clone();
-        board.sort_by_key(|(_, sought)| matches!(sought, Sought::Material(_)));
+        board.cold_sort_by_key(|(_, sought)| matches!(sought, Sought::Material(_)));
         let other_end = self.as_chess960().and_then(|other| other.end().ok()?);
         board.splice(0..0, end.map(|end| ("position", Sought::Position(Box::new([end, other_end.unwrap_or(end)])))));
         let test = |name, all: &[(_, Sought)]| {

@@ -158,7 +158,11 @@ pub(super) fn clusters(
         ends.extend(some);
         report(done)
     })?;
-    ends.par_sort_unstable_by_key(|end| end.key);
+    let pairing = |game: u32| selected.pairings[game as usize];
+    let sort = |ends: &mut [GameEnd]| {
+        ends.par_sort_unstable_by(|a, b| a.key.cmp(&b.key).then_with(|| pairing(a.game).cmp(&pairing(b.game))));
+    };
+    sort(&mut ends);
     let mut crowded = HashSet::default();
     for same in
         ends.chunk_by_mut(|a, b| a.key == b.key).filter(|same| same.len() > CROWDED && same[0].kind == EndKind::Long)
@@ -166,8 +170,7 @@ pub(super) fn clusters(
         crowded.insert(same[0].key);
         same.iter_mut().for_each(|end| (end.key, end.kind) = (by_players(end.key, end.game), EndKind::Crowded));
     }
-    let pairing = |game: u32| selected.pairings[game as usize];
-    ends.par_sort_unstable_by(|a, b| a.key.cmp(&b.key).then_with(|| pairing(a.game).cmp(&pairing(b.game))));
+    sort(&mut ends);
     let mut sets = DisjointSets((0..games as u32).collect());
     // One game stands for all that are like it, or a thousand copies would make a million pairs.
     ends.dedup_by(|end, first| {

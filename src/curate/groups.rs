@@ -9,6 +9,7 @@ use super::likeness::{ComparableGame, Reason};
 use super::lookalikes::{COMPARED, LookAlikes};
 use super::merge::doubts;
 use super::original::Original;
+use crate::cold_sort::ColdSort;
 use crate::game::{Game, GameId, Outcome};
 
 /// One copy, as a report shows it. An unknown tag is `?`.
@@ -116,6 +117,6 @@ pub(super) fn resolve(mut games: Vec<(GameId, Game)>) -> Vec<Copies> {
         groups.push(Copies::new(id, copy));
     }
     groups.retain(|group| !group.finding.remove.is_empty() || !group.finding.doubtful.is_empty());
-    groups.sort_by_key(|group| group.finding.keep.id);
+    groups.cold_sort_by_key(|group| group.finding.keep.id);
     groups
 }

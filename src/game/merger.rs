@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 
 use super::{Comment, Event, Game, Line, Note, Outcome, RULES_TAG, limits};
+use crate::cold_sort::ColdSort;
 use crate::rules::{Key, Move, Position};
 
 /// These are of one game's clocks, and would mislead in a tree of many.
@@ -177,7 +178,7 @@ impl Merger {
     /// [`MergeError::TooDeep`]
     pub fn finish(mut self) -> Result<Vec<Game>, MergeError> {
         let games: Vec<_> = self.nodes.iter().map(TreeNode::games).collect();
-        self.nodes.iter_mut().for_each(|node| node.children.sort_by_key(|&(_, child)| Reverse(games[child])));
+        self.nodes.iter_mut().for_each(|node| node.children.cold_sort_by_key(|&(_, child)| Reverse(games[child])));
         let tree = |root: &Root| {
             let (mut game, count) = (Game::new(root.start), games[root.node]);
             game.tags.push("Event", &format!("{} merged", super::games_text(count)));

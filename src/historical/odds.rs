@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::old_names::{side_name, square_names};
+use crate::cold_sort::ColdSort;
 use crate::notation::{english_name, old_name, role_named};
 use crate::rules::{Bitboard, Color, File, Move, Position, Rank, Role, Square, Variant};
 
@@ -62,7 +63,7 @@ impl Odds {
         let on = |file: File, rank: Rank| Square::from_coords(file, giver.relative_rank(rank));
         let roles = |homes: Bitboard| {
             let mut roles: Vec<_> = homes.into_iter().filter_map(|home| full.role_at(home)).collect();
-            roles.sort_by_key(|&role| std::cmp::Reverse((worth(role, is_shatranj), role)));
+            roles.cold_sort_by_key(|&role| std::cmp::Reverse((worth(role, is_shatranj), role)));
             roles
         };
         if let Some(stray) = strays.first() {
@@ -198,7 +199,7 @@ impl WantedOdds {
             WantedOdds::Any => true,
             WantedOdds::Degree(degree) => odds.degree == Some(*degree),
             WantedOdds::Pieces { given, returned, moves } => {
-                odds.given.sort();
+                odds.given.cold_sort_by(Ord::cmp);
                 odds.given == *given && odds.returned == *returned && moves.is_none_or(|moves| moves == odds.moves)
             }
         })
@@ -239,7 +240,7 @@ impl FromStr for WantedOdds {
             }
         }
         let [mut given, returned] = pieces;
-        given.sort();
+        given.cold_sort_by(Ord::cmp);
         // "Pawn and two" is how players said it.
         if given.is_empty() { Err(help()) } else { Ok(WantedOdds::Pieces { given, returned, moves: moves.or(count) }) }
     }

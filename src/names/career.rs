@@ -6,6 +6,7 @@ use std::fmt;
 use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::cold_sort::ColdSort;
 use crate::game::{Tags, games_text};
 use crate::rules::Color;
 
@@ -184,7 +185,7 @@ impl Careers {
                 }
             }
         }
-        spellings.sort_by(|a, b| a.text.cmp(&b.text));
+        spellings.cold_sort_by(|a, b| a.text.cmp(&b.text));
         spellings
     }
 }

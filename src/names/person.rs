@@ -13,6 +13,7 @@ use super::career::{Career, Fit, Spelling};
 use super::kinship::{FullName, Kinship, KnownNames};
 use super::name::Name;
 use super::sound::Word;
+use crate::cold_sort::ColdSort;
 
 /// So few players are this strong that two with one surname and initial are not to be expected.
 const STRONG: u32 = 2450;
@@ -98,8 +99,8 @@ impl People {
             all.people.extend(family.people);
             all.doubts.extend(family.doubts);
         }
-        all.people.sort_by_key(|person| (Reverse(person.career.games), person.name));
-        all.doubts.sort_unstable();
+        all.people.cold_sort_by_key(|person| (Reverse(person.career.games), person.name));
+        all.doubts.cold_sort_by(Ord::cmp);
         all
     }
 
@@ -173,7 +174,7 @@ impl Sorter<'_> {
             }
         }
         for (id, mut places) in bearers {
-            places.sort();
+            places.cold_sort_by(Ord::cmp);
             let mut person = alone(places[0].1);
             for other in places[1..].iter().map(|&(_, place)| alone(place)) {
                 if person.career.has_met(&self.spellings[other.name].text) {
@@ -237,7 +238,7 @@ impl Sorter<'_> {
     }
 
     fn within_surname(&self, mut entries: Vec<Entry>) -> People {
-        entries.sort_by_key(|Entry { person, name }| {
+        entries.cold_sort_by_key(|Entry { person, name }| {
             (Reverse((name.forename_letters(), person.career.games)), person.name)
         });
         let initials: HashSet<_> = entries.iter().map(|entry| &entry.name.forenames[0].sound[..1]).collect();

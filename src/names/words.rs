@@ -1,5 +1,7 @@
 //! Words that someone asks for, matched whatever their case, accents and order.
 
+use crate::cold_sort::ColdSort;
+
 /// The likeness, from 0 to 1, at which a name is worth suggesting.
 const NEAR: f64 = 0.66;
 
@@ -140,7 +142,7 @@ impl Words {
             best.sum::<f64>() / self.words.len().max(1) as f64
         };
         let mut near: Vec<_> = names.map(|name| (score(name), name)).filter(|(score, _)| *score >= NEAR).collect();
-        near.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1.len(), a.1).cmp(&(b.1.len(), b.1))));
+        near.cold_sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1.len(), a.1).cmp(&(b.1.len(), b.1))));
         near.dedup();
         near.into_iter().take(5).map(|(_, name)| name.to_owned()).collect()
     }

@@ -5,6 +5,7 @@ use std::cmp::{Ordering, Reverse};
 use serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
 
 use crate::Result;
+use crate::cold_sort::ColdSort;
 use crate::diagnostics::Observer;
 use crate::dimension::{Dimension, Group};
 use crate::query::{Figures, Filter, Games, Selection, Summary, Total};
@@ -193,7 +194,7 @@ fn sort(groups: &mut Vec<GroupStats>, options: &StatsOptions) {
         GroupOrder::Length => |group| Some(group.average_plies),
     };
     let rank = |group: &GroupStats| (key(group), group.figures.games);
-    groups.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(Ordering::Equal));
+    groups.cold_sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(Ordering::Equal));
 }
 
 /// Adds to `sorted` some groups that are alike in the dimensions before `level`.

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::tree::{self, Branch, TreeLimits};
 use crate::Result;
+use crate::cold_sort::ColdSort;
 use crate::notation::Notation;
 use crate::query::{Figures, Selection, Tallies, Total};
 use crate::rules::Move;
@@ -68,7 +69,7 @@ pub fn trend(selection: &Selection, notation: Notation) -> Result<Vec<Trend>> {
             sum.merge(total);
             moves.extend(next.filter(|&played| position.is_legal(played)).map(|played| (played, total)));
         }
-        moves.sort_by_key(|(_, total)| Reverse(total.tally.games()));
+        moves.cold_sort_by_key(|(_, total)| Reverse(total.tally.games()));
         let describe = |(played, total): (Move, &Total)| TrendMove {
             played,
             san: position.san(played),
@@ -81,6 +82,6 @@ pub fn trend(selection: &Selection, notation: Notation) -> Result<Vec<Trend>> {
             trend.push(Trend { year: Some(year).filter(|&year| year > 0), all_games, figures, moves });
         }
     }
-    trend.sort_by_key(|year| year.year.is_none());
+    trend.cold_sort_by_key(|year| year.year.is_none());
     Ok(trend)
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::tree::{self, Branch, TreeLimits};
 use super::{PlayerOptions, Record, Sequence};
 use crate::Result;
+use crate::cold_sort::ColdSort;
 use crate::query::{SeatedGame, Selection, rounded};
 use crate::rules::{Color, Key, Move, Position};
 use crate::store::{Database, Mainline};
@@ -213,7 +214,7 @@ impl<'a> Openings<'a> {
                 weak.push(Candidate { moves: moves.clone(), steps, finding: (expected / count as f64, shortfall) });
             }
         }
-        weak.sort_by(|a, b| b.finding.1.total_cmp(&a.finding.1));
+        weak.cold_sort_by(|a, b| b.finding.1.total_cmp(&a.finding.1));
         self.distinct(weak, limit, |sequence, record, (expected, shortfall)| WeakLine {
             sequence,
             record,
@@ -252,7 +253,7 @@ impl<'a> Openings<'a> {
                 found.push(Candidate { moves: moves.clone(), steps, finding });
             }
         }
-        found.sort_by_key(|candidate| Reverse(candidate.steps.len()));
+        found.cold_sort_by_key(|candidate| Reverse(candidate.steps.len()));
         Ok(self.distinct(found, limit, |sequence, record, (usual_move, [share, others_share, usual_share])| {
             UnusualMove {
                 usual: sequence.writer(1).play(usual_move),

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::Record;
+use crate::cold_sort::ColdSort;
 use crate::game::Tags;
 use crate::names::{Careers, People, Proof, fide_id, player_name};
 use crate::query::{SeatedGame, Tallies};
@@ -52,7 +53,7 @@ impl Opponents {
         let mut by_person = Tallies::default();
         by_person.merge(self.results, |spelling| names[&spelling]);
         let mut people = by_person.into_sorted();
-        people.sort_by_key(|(_, total)| Reverse(total.tally.games()));
+        people.cold_sort_by_key(|(_, total)| Reverse(total.tally.games()));
         let opponent = |(name, total): &(usize, _)| Opponent {
             name: spellings[*name].text.clone(),
             spellings: names.iter().filter(|(_, person)| *person == name).map(|((text, _), _)| text.clone()).collect(),

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::opening_summary::{OpeningSummary, Openings};
 use super::opponents::{Opponent, Opponents};
 use super::{Errors, Record, Sequence};
+use crate::cold_sort::ColdSort;
 use crate::diagnostics::Observer;
 use crate::game::{Outcome, Speed, Tags};
 use crate::names::{Identity, NameQuery, Namesake, is_respelling, player_name};
@@ -177,7 +178,7 @@ impl Database {
 
         let spelling = |(name, total): (String, crate::query::Total)| Spelling { name, games: total.tally.games() };
         let mut spellings: Vec<_> = found.spellings.into_sorted().into_iter().map(spelling).collect();
-        spellings.sort_by_key(|spelling| Reverse(spelling.games));
+        spellings.cold_sort_by_key(|spelling| Reverse(spelling.games));
         let suggestions = match &identity {
             Some(identity) if query.is_exact() => identity.doubtful.clone(),
             Some(identity) => self.look_alikes(identity, &spellings)?,

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 
 use super::Compiled;
 use super::run::Note;
+use crate::cold_sort::ColdSort;
 use crate::game::{self, Game};
 
 /// The comment at a matching position, as in CQL itself.
@@ -109,7 +110,7 @@ impl Matches {
         let mut comments = Vec::from_iter(values.chain(plies.iter().map(|&ply| (ply, mark.to_owned()))).chain(own));
         let mut seen = HashSet::default();
         comments.retain(|comment| !header.silent && !comment.1.is_empty() && seen.insert(comment.clone()));
-        comments.sort_by_key(|(ply, _)| *ply);
+        comments.cold_sort_by_key(|(ply, _)| *ply);
         if header.sorts_by_count {
             fields.insert(0, SortField::Descending(Reverse(SortValue::Number(plies.len() as i64))));
         }

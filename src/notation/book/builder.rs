@@ -7,6 +7,7 @@ use super::scan::{has_prose, looks_like_move};
 use super::score::{Played, PrintedScore};
 use super::tokens::Cell;
 use super::{ending, heading, tokens};
+use crate::cold_sort::ColdSort;
 use crate::diagnostics::Topic;
 use crate::game::{ABSENT_ROOK, Game, Outcome, RULES_TAG, Tags};
 use crate::notation::resolver::Policy;
@@ -65,7 +66,7 @@ impl GameBuilder<'_> {
         }
         let mut in_print: Vec<_> =
             score.links.iter().map(|&(link, end)| (&self.passages[link.index].span, end)).collect();
-        in_print.sort_by_key(|(span, _)| span.start);
+        in_print.cold_sort_by_key(|(span, _)| span.start);
         let (mut printed_to, mut at) = (in_print[0].0.end, in_print[0].1);
         for &(span, end) in &in_print[1..] {
             if printed_to < span.start && at < plies {
@@ -87,7 +88,7 @@ impl GameBuilder<'_> {
             warnings.push(warning);
         }
         let mainline = annotator.finish(warnings);
-        warnings.sort_by_key(|warning| warning.offset);
+        warnings.cold_sort_by_key(|warning| warning.offset);
 
         let after = || paragraphs(&self.page.text[closing.clone()]);
         let first = after().next().unwrap_or_default();

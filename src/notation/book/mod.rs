@@ -36,6 +36,7 @@ use super::constraints::{Action, Terms};
 use super::descriptive::{ALGEBRAIC_SQUARES, ENGLISH, Vocabulary, parse_move};
 use super::resolver::Policy;
 use super::{Dialect, OldRules, ParseWarning, ReadOptions, Reading, starts_with_moves};
+use crate::cold_sort::ColdSort;
 
 /// The games of a book. Every offset counts from the start of the book's text.
 pub(crate) struct Book {
@@ -153,7 +154,7 @@ fn passages<'a>(page: &Page, tokenizer: Tokenizer<'a>) -> Vec<Passage<'a>> {
     let mut tables = table::find(tokenizer);
     if sentences::are_in(&page.text) {
         tables.extend(sentences::find(tokenizer.text));
-        tables.sort_by_key(|table| table.cells[0].printed.offset);
+        tables.cold_sort_by_key(|table| table.cells[0].printed.offset);
     }
     for mut table in tables {
         // Black may resume with no number.

@@ -7,6 +7,7 @@ use super::Book;
 use super::builder::GameBuilder;
 use super::scan::{self, Scan};
 use super::tokens::Tokenizer;
+use crate::cold_sort::ColdSort;
 use crate::diagnostics::Topic;
 use crate::game::{Game, Note};
 use crate::notation::descriptive::Vocabulary;
@@ -65,7 +66,7 @@ fn failed_ranges(book: &Book, builder: &GameBuilder) -> Vec<Range<usize>> {
         start.max(offset.saturating_sub(BEFORE))..end.min(offset + AFTER).max(start)
     };
     let mut ranges: Vec<_> = skipped.chain(failed).map(around).collect();
-    ranges.sort_by_key(|range| range.start);
+    ranges.cold_sort_by_key(|range| range.start);
     ranges.dedup_by(|next, range| {
         let overlaps = next.start < range.end;
         range.end = if overlaps { range.end.max(next.end) } else { range.end };
@@ -132,7 +133,7 @@ pub(super) fn run(
             )));
         }
     }
-    found.sort_by_key(|(span, _)| span.start);
+    found.cold_sort_by_key(|(span, _)| span.start);
     let overlapping = |span: &Range<usize>| {
         let next = found.partition_point(|(other, _)| other.start < span.end);
         (next.saturating_sub(8)..next).filter(|&index| found[index].0.end > span.start).collect::<Vec<_>>()
@@ -158,5 +159,5 @@ pub(super) fn run(
         games.for_each(|game| scan::complete_tags(reference, game));
     }
     book.games.extend(found.into_iter().zip(is_beaten).filter(|(_, is_beaten)| !is_beaten).map(|(game, _)| game));
-    book.games.sort_by_key(|(span, _)| span.start);
+    book.games.cold_sort_by_key(|(span, _)| span.start);
 }

@@ -5,6 +5,7 @@ use super::odds::DeclaredOdds;
 use super::page::Page;
 use super::passage::Passage;
 use super::tokens::Cell;
+use crate::cold_sort::ColdSort;
 use crate::diagnostics::Topic;
 use crate::game::limits;
 use crate::notation::constraints::Action;
@@ -119,7 +120,7 @@ impl<'a> PrintedScore<'a> {
         let may_repair = policy.repair && printed.len() >= MIN_REPAIRED_PLIES;
         let mut order: Vec<_> = starts.iter().map(|&start| (start, 0, None)).collect();
         for repair in [false].into_iter().chain(may_repair.then_some(true)) {
-            order.sort_by_key(|&(_, reached, _)| std::cmp::Reverse(reached));
+            order.cold_sort_by_key(|&(_, reached, _)| std::cmp::Reverse(reached));
             for (start, reached, blame) in &mut order {
                 let (policy, mut warnings) = (Policy { repair, diagrams: &diagrams, ..policy }, Vec::new());
                 match resolver::resolve(&policy.track(start), &printed, true, &policy, &mut warnings) {

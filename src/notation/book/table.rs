@@ -6,6 +6,7 @@ use super::ending;
 use super::page::indent;
 use super::passage::{Passage, Setting};
 use super::tokens::{Cell, NumberedMoves, Stretch, Tokenizer, number, starts_wide};
+use crate::cold_sort::ColdSort;
 use crate::notation::text::{offset_in, span_in};
 
 struct Row<'a> {
@@ -194,7 +195,7 @@ fn columns<'a>(rows: Vec<Row<'a>>, passages: &mut Vec<Passage<'a>>) {
             passages.extend(Passage::new(column.drain(from..).map(|(group, _)| group).collect(), span, Setting::Table));
         }
     }
-    passages[first..].sort_by_key(|passage| passage.cells[0].printed.offset);
+    passages[first..].cold_sort_by_key(|passage| passage.cells[0].printed.offset);
 }
 
 /// Whether the numbers break off at a row. One that its neighbours contradict is only a misprint.

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::Tournament;
 use super::entrants::Entrants;
 use super::pairing::{DISTINCTIVE_PLIES, Pairing};
+use crate::cold_sort::ColdSort;
 use crate::game::{GameId, Outcome};
 use crate::query::Total;
 use crate::rules::Color;
@@ -142,9 +143,9 @@ fn seat(games: &[Pairing]) -> (Vec<Vec<String>>, Vec<Seated<'_>>) {
     let Entrants { names, places } = Entrants::new(games);
     let mut seated: Vec<_> = games.iter().zip(places).map(|(game, places)| Seated { game, places }).collect();
     if games.iter().all(|game| game.round.is_some()) {
-        seated.sort_by_key(|one| one.game.round);
+        seated.cold_sort_by_key(|one| one.game.round);
     } else {
-        seated.sort_by_key(|one| (one.game.date, one.game.round));
+        seated.cold_sort_by_key(|one| (one.game.date, one.game.round));
     }
     (names, seated)
 }
@@ -175,7 +176,7 @@ fn meetings(games: &[Seated]) -> HashMap<(usize, usize), usize> {
 fn drop_playoff(games: &mut Vec<Seated>, players: usize, cycles: usize) {
     // A play-off may number its rounds afresh.
     let (mut by_date, mut met) = (games.clone(), HashMap::<_, usize>::default());
-    by_date.sort_by_key(|one| one.game.date);
+    by_date.cold_sort_by_key(|one| one.game.date);
     let (scheduled, later): (Vec<_>, Vec<_>) = by_date.into_iter().partition(|one| {
         let times = met.entry(one.pair()).or_default();
         *times += 1;
@@ -299,7 +300,7 @@ fn rank(players: &mut Vec<Standing>, kind: TournamentKind) {
         Reverse(([player.points, buchholz, player.sonneborn_berger].map(|value| (4.0 * value) as u64), player.wins))
     };
     let mut sorted: Vec<_> = std::mem::take(players).into_iter().enumerate().collect();
-    sorted.sort_by_cached_key(|(_, player)| (merit(player), player.name.clone()));
+    sorted.cold_sort_by(|(_, a), (_, b)| (merit(a), &a.name).cmp(&(merit(b), &b.name)));
     let places: HashMap<_, _> = sorted.iter().map(|(old, _)| *old).zip(0..).collect();
     for (_, mut player) in sorted {
         let level = players.last().filter(|above| merit(above) == merit(&player));

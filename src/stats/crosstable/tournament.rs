@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::pairing::Pairing;
+use crate::cold_sort::ColdSort;
 use crate::game::Date;
 use crate::query::{Found, Games, Summary};
 use crate::{Error, Result};
@@ -107,7 +108,7 @@ impl Games<'_> {
         for ([event, site], games) in venues {
             all.extend(by_time(games).into_iter().map(|games| Tournament::new(event.clone(), site.clone(), games)));
         }
-        all.sort_by(|a, b| (a.first_date.is_none(), &a.first_date).cmp(&(b.first_date.is_none(), &b.first_date)));
+        all.cold_sort_by(|a, b| (a.first_date.is_none(), &a.first_date).cmp(&(b.first_date.is_none(), &b.first_date)));
         Ok((join_sites(all), summary))
     }
 }
@@ -262,7 +263,7 @@ fn runs(games: &[Pairing]) -> Vec<Run> {
 
 /// The tournaments of one event and site. Games with no month, or no year, join the only one that they can be from.
 fn by_time(mut games: Vec<Pairing>) -> Vec<Vec<Pairing>> {
-    games.sort_by_key(|game| game.date);
+    games.cold_sort_by_key(|game| game.date);
     let (games, undated): (Vec<_>, Vec<_>) = games.into_iter().partition(|game| game.date.year().is_some());
     let (dated, vague): (Vec<_>, Vec<_>) = games.into_iter().partition(|game| game.date.month().is_some());
     let (mut found, mut alone) = (runs(&dated), Vec::new());

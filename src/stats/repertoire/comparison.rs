@@ -10,6 +10,7 @@ use super::report::{
 };
 use super::{GivenMove, Repertoire};
 use crate::Result;
+use crate::cold_sort::ColdSort;
 use crate::diagnostics::Observer;
 use crate::notation::Notation;
 use crate::query::{Figures, Filter, Selection, Total};
@@ -112,7 +113,7 @@ impl<'a> Comparison<'a> {
         let by_entry = self.followed.exits.iter().enumerate();
         let mut all: Vec<_> =
             by_entry.flat_map(|(index, groups)| groups.iter().map(move |group| (index, group))).collect();
-        all.sort_by_key(|(_, group)| Reverse(group.games()));
+        all.cold_sort_by_key(|(_, group)| Reverse(group.games()));
         let (games, mut exits, mut kinds) = (self.followed.games.len() as u64, Vec::new(), [(Total::default(), 0); 3]);
         for &(index, group) in &all {
             let left = self.repertoire.left_by(index, group.next, self.side);
@@ -173,7 +174,7 @@ impl<'a> Comparison<'a> {
             let unanswered = continuations.iter().filter(|reply| reply.leads_to.is_none() && !self.is_avoided(index));
             all.extend(unanswered.map(|reply| (self.chances.of_position[index] * reply.probability, index, reply)));
         }
-        all.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.2.figures.games.cmp(&a.2.figures.games)));
+        all.cold_sort_by(|a, b| b.0.total_cmp(&a.0).then(b.2.figures.games.cmp(&a.2.figures.games)));
         let gaps = all.iter().take(self.top).map(|&(chance, index, reply)| {
             let sequence = self.line_to(index);
             Gap {
@@ -196,7 +197,7 @@ impl<'a> Comparison<'a> {
     fn contradictions(&self) -> Result<(Vec<Contradiction>, usize)> {
         let (entries, chances) = (&self.repertoire.entries, &self.chances.of_position);
         let mut all: Vec<_> = (0..entries.len()).filter(|&index| self.is_contradiction(index)).collect();
-        all.sort_by(|&a, &b| chances[b].total_cmp(&chances[a]));
+        all.cold_sort_by(|&a, &b| chances[b].total_cmp(&chances[a]));
         let listed = &all[..all.len().min(self.top)];
         let known =
             self.everyone.moves_at_each(&listed.iter().map(|&index| entries[index].position).collect::<Vec<_>>())?;

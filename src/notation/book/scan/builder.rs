@@ -5,6 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::{Scan, ScannedGame, lines, names, reference};
+use crate::cold_sort::ColdSort;
 use crate::diagnostics::Topic;
 use crate::game::{Game, Line, Note, Outcome, Tags};
 use crate::notation::book::builder::GameBuilder;
@@ -70,7 +71,7 @@ impl GameBuilder<'_> {
         // The lines that have moves, each with the plies up to its move.
         let mut rows: Vec<_> = printed().map(|(at, cell)| (whole_lines(text, cell.span.clone()), at)).collect();
         let first_move = rows.first().map_or(read.top, |(row, _)| row.start);
-        rows.sort_by_key(|(row, _)| row.start);
+        rows.cold_sort_by_key(|(row, _)| row.start);
         let (top, bottom) = (read.top.min(first_move), rows.last().map_or(first_move, |(row, _)| row.end));
         let after = &text[bottom..text.floor_char_boundary(limit.clamp(bottom, bottom + NOTES_REACH))];
         let title = after.lines().find(|line| lines::is_title(line.trim()));
@@ -139,7 +140,7 @@ impl GameBuilder<'_> {
         }
         // Of a scan's notes, only the moves that were taken up are worth a warning.
         let mainline = annotator.finish(&mut Vec::new());
-        warnings.sort_by_key(|warning| warning.offset);
+        warnings.cold_sort_by_key(|warning| warning.offset);
         let mut game = Game { tags, start, mainline };
         // A score that stops short may be of any length.
         if continuation.is_none() {

@@ -25,6 +25,7 @@ use rayon::prelude::*;
 pub(super) use reference::complete_tags;
 
 use super::odds::DeclaredOdds;
+use crate::cold_sort::ColdSort;
 use crate::game::Game;
 use crate::notation::descriptive::{Likeness, Spellings, Vocabulary};
 use crate::notation::lineage::{Lineage, Tracked};
@@ -228,7 +229,7 @@ impl<'a> Scan<'a> {
         let read = |group: usize| self.read_group(&groups, group);
         let mut games: Vec<_> = (0..groups.len()).into_par_iter().flat_map_iter(read).collect();
         // Of two games that claim the same cells, the better reading has them.
-        games.sort_by_key(|game| game.cost);
+        games.cold_sort_by_key(|game| game.cost);
         let mut taken = vec![false; self.cells.len()];
         games.retain(|game| {
             let cells = || game.cells.iter().flatten();
@@ -236,7 +237,7 @@ impl<'a> Scan<'a> {
             cells().for_each(|&cell| taken[cell] |= is_own);
             is_own
         });
-        games.sort_by_key(|game| game.cells[0]);
+        games.cold_sort_by_key(|game| game.cells[0]);
         games
     }
 }

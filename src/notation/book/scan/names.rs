@@ -5,6 +5,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::lines::{self, is_like};
+use crate::cold_sort::ColdSort;
 use crate::game::Tags;
 use crate::notation::book::players::{self, Players};
 use crate::notation::text::{offset_in, single_spaced, span_in};
@@ -160,7 +161,7 @@ pub(super) fn remove_misread(text: &str, games: &mut [&mut Tags]) {
     }
     let count = |name: &String| counts.get(name).map_or(1, |&count| count);
     let mut common = Vec::from_iter(known.iter().filter(|name| !lines::is_side(name)));
-    common.sort_by_key(|name| (std::cmp::Reverse(count(name)), *name));
+    common.cold_sort_by_key(|name| (std::cmp::Reverse(count(name)), *name));
     // This bounds the time. A book has few players who are named often.
     common.truncate(200);
     let is_misread = |name: &&String| {

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::order::Order;
 use super::{Scan, tracked};
+use crate::cold_sort::ColdSort;
 use crate::game::{Game, Outcome, Tags};
 use crate::notation::Reference;
 use crate::notation::resolver::beam::{self, Found, Guide};
@@ -42,7 +43,7 @@ fn candidates(reference: &dyn Reference, start: &Position, moves: &[Move]) -> Ve
         }
         ply = ply.saturating_sub(step);
     }
-    found.sort_by_key(|(shared, _)| std::cmp::Reverse(*shared));
+    found.cold_sort_by_key(|(shared, _)| std::cmp::Reverse(*shared));
     let mut seen = HashSet::default();
     let distinct = found.into_iter().map(|(_, game)| game).filter(|game| seen.insert(game.mainline.moves.clone()));
     distinct.take(MAX_TRIED).collect()
