@@ -1,9 +1,10 @@
 //! The conversation with one UCI engine.
 
-use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
 
 use super::process::{Process, Received};
 use super::search::Search;
@@ -50,7 +51,7 @@ pub struct Engine {
     identity: EngineInfo,
     timeout: Duration,
     /// The values that have been sent, since to send one again may reload a network.
-    values: BTreeMap<String, String>,
+    values: HashMap<String, String>,
     /// Whether a cancelled search has yet to send its `bestmove`.
     is_searching: bool,
 }
@@ -67,7 +68,7 @@ impl Engine {
             process: launch(program)?,
             identity: identity.clone(),
             timeout: options.timeout,
-            values: BTreeMap::new(),
+            values: HashMap::default(),
             is_searching: false,
         };
         engine.ask("uci", None, cancelled, |words| {

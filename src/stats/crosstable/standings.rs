@@ -1,7 +1,6 @@
 //! A tournament's players in order, with their results and tie-breaks.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
@@ -205,9 +204,9 @@ impl Tournament {
         let (names, mut games) = seat(&self.pairings);
         drop_copies(&mut games);
         let (distinct, met, pairs) = (games.len(), meetings(&games), names.len() * names.len().saturating_sub(1) / 2);
-        let mut frequencies = BTreeMap::<usize, usize>::new();
+        let mut frequencies = HashMap::<usize, usize>::default();
         met.values().for_each(|&times| *frequencies.entry(times).or_default() += 1);
-        let cycles = frequencies.into_iter().max_by_key(|&(_, pairs)| pairs).map_or(1, |(times, _)| times);
+        let cycles = frequencies.into_iter().max_by_key(|&(times, pairs)| (pairs, times)).map_or(1, |(times, _)| times);
         let has_rounds = games.iter().all(|one| one.game.round.is_some());
         // Without rounds, a table by opponents says more even when it is half empty.
         let is_full = met.len() * 100 >= pairs * if has_rounds { 85 } else { 50 };
@@ -222,7 +221,9 @@ impl Tournament {
         let mut players = standings(names, &games);
         rank(&mut players, kind);
 
-        let numbers: BTreeSet<_> = games.iter().filter_map(|one| one.game.round_number()).collect();
+        let mut numbers: Vec<_> = games.iter().filter_map(|one| one.game.round_number()).collect();
+        numbers.sort_unstable();
+        numbers.dedup();
         let columns: HashMap<_, _> = numbers.iter().zip(0..).collect();
         for (own, player) in players.iter_mut().enumerate() {
             for (place, meeting) in player.results.iter_mut().enumerate() {

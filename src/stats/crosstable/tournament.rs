@@ -1,6 +1,6 @@
 //! Sorts games into tournaments: each is an event at one site and one time.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
@@ -180,7 +180,7 @@ struct Run {
     last_round: Option<u32>,
     /// Those who have played in round 1.
     starters: HashSet<Box<str>>,
-    years: BTreeSet<u32>,
+    years: HashSet<u32>,
 }
 
 impl Run {

@@ -1,6 +1,6 @@
 //! A repertoire with all that is known of it written in, as games to study.
 
-use std::collections::BTreeSet;
+use foldhash::HashSet;
 
 use super::comparison::Comparison;
 use super::followed::Left;
@@ -45,7 +45,7 @@ impl Database {
             comparison: &comparison,
             selected_name: (!is_everyone).then_some(name),
             chapters: repertoire.chapters.clone(),
-            cited: BTreeSet::new(),
+            cited: HashSet::default(),
             observer,
         };
         annotator.comment_on_given_moves();
@@ -63,7 +63,7 @@ struct Annotator<'a> {
     selected_name: Option<&'a str>,
     chapters: Vec<Game>,
     /// The chapter, the place and the text of each citation.
-    cited: BTreeSet<(usize, NodePath, String)>,
+    cited: HashSet<(usize, NodePath, String)>,
     observer: &'a dyn Observer,
 }
 
@@ -125,7 +125,7 @@ impl Annotator<'_> {
     }
 
     fn add_gaps_and_exits(&mut self, report: &RepertoireReport) -> Result<()> {
-        let (repertoire, mut explained) = (self.comparison.repertoire, BTreeSet::new());
+        let (repertoire, mut explained) = (self.comparison.repertoire, HashSet::default());
         for gap in &report.gaps {
             let (before, m) = (gap.sequence.end(), gap.reply.played);
             let Some(index) = repertoire.find(&before) else { continue };
