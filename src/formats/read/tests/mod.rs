@@ -141,6 +141,7 @@ fn other_kinds_of_file_are_named() {
     for (bytes, word) in [
         (&b"%PDF-1.7\n"[..], "pdftotext"),
         (b"\n<!DOCTYPE html><html>", "HTML"),
+        (b"SQLite format 3\0", "through a pipe"),
         (b"Scid.si\0\x01\x90", "Scid"),
         (&chessbase, "ChessBase database;"),
     ] {
