@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::groups::{Finding, Copies, resolve};
+use super::groups::{Copies, Finding, resolve};
 use super::{CHUNK, candidates};
 use crate::diagnostics::{Observer, check_cancelled};
 use crate::game::GameId;

@@ -21,7 +21,9 @@ pub fn propose(database: &Database, observer: &dyn Observer) -> Result<Vec<Propo
     let doubts = found.doubts.iter().map(|&(spelling, name, why)| (Action::Doubt, spelling, name, why));
     let mut pairs: Vec<_> = merges.chain(doubts).collect();
     let games = |place: usize| spellings[place].career.games;
-    pairs.cold_sort_by_key(|&(action, spelling, name, _)| (action, Reverse((games(spelling), games(name))), name, spelling));
+    pairs.cold_sort_by_key(|&(action, spelling, name, _)| {
+        (action, Reverse((games(spelling), games(name))), name, spelling)
+    });
     let proposal = |(action, spelling, name, why): (_, usize, usize, &str)| {
         let (spelling, name) = (&spellings[spelling], &spellings[name]);
         let evidence = format!("{why}: {} / {}", spelling.career, name.career);

@@ -109,7 +109,9 @@ impl<'a> Driver<'a> {
             |send| {
                 Ok(sources.into_iter().try_for_each(|source| match self.read(source, &mut hooks, &observer, send) {
                     // An interrupted pipe looks like a broken one.
-                    Err(fault @ Error::Input { .. }) => check_cancelled(&observer).and_then(|()| send(Step::Fault(fault))),
+                    Err(fault @ Error::Input { .. }) => {
+                        check_cancelled(&observer).and_then(|()| send(Step::Fault(fault)))
+                    }
                     outcome => outcome,
                 }))
             },
@@ -121,7 +123,9 @@ impl<'a> Driver<'a> {
                 Step::Note(note) => Ok(Step::Note(note)),
                 Step::Fault(fault) => Ok(Step::Fault(fault)),
             },
-            |step, lead| step.and_then(|step| consume(step, lead)).inspect_err(|_| observer.stopped.store(true, Relaxed)),
+            |step, lead| {
+                step.and_then(|step| consume(step, lead)).inspect_err(|_| observer.stopped.store(true, Relaxed))
+            },
         )
     }
 

@@ -55,9 +55,9 @@ pub(super) fn recognise(head: &[u8], name: &str, has_encoding: bool) -> Kind {
         _ if head.starts_with(b"{\\rtf") || head.starts_with(b"\xd0\xcf\x11\xe0") => {
             Kind::Foreign("this is a word processor's file; save it as plain text and import that")
         }
-        _ if head.starts_with(SQLITE) => {
-            Kind::Foreign("this is an SQLite database, not PGN; one of tabiya's is read only as a plain file, not packed or through a pipe")
-        }
+        _ if head.starts_with(SQLITE) => Kind::Foreign(
+            "this is an SQLite database, not PGN; one of tabiya's is read only as a plain file, not packed or through a pipe",
+        ),
         _ if chessbase::archive::is_archive(head) => Kind::Cbv,
         _ if let Some(why) = binary::refusal(head, name) => Kind::Unsupported(why),
         _ if head.starts_with(b"\xff\xfe\0\0") || head.starts_with(b"\0\0\xfe\xff") => {

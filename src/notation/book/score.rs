@@ -52,7 +52,8 @@ impl<'a> PrintedScore<'a> {
             key: None,
             remark: "",
         });
-        let mut score = PrintedScore { cells: borrowed.collect(), ply: links[0].ply - opening.len(), links: Vec::new() };
+        let mut score =
+            PrintedScore { cells: borrowed.collect(), ply: links[0].ply - opening.len(), links: Vec::new() };
         for &link in links {
             score.cells.extend(&passages[link.index].cells[usize::from(link.repeats)..]);
             score.links.push((link, score.cells.len()));

@@ -244,7 +244,12 @@ fn pair_up(column: &mut Vec<(NumberedMoves, Range<usize>)>) {
 }
 
 /// White's moves above a numbered rule, and Black's below it.
-fn fractions<'a>(tokenizer: Tokenizer<'a>, white: &'a str, rule: &'a str, black: &'a str) -> Option<Vec<NumberedMoves<'a>>> {
+fn fractions<'a>(
+    tokenizer: Tokenizer<'a>,
+    white: &'a str,
+    rule: &'a str,
+    black: &'a str,
+) -> Option<Vec<NumberedMoves<'a>>> {
     const BARS: [char; 4] = ['-', '—', '–', '─'];
     if !rule.ends_with(BARS) || rule.len() > 400 {
         return None;

@@ -199,7 +199,10 @@ impl<'a> Tokenizer<'a> {
                 if is_repeat(number) && group.filled() == 0 {
                     group.skips[0] = true;
                 } else if group.number != Some(number) || group.filled() > 1 {
-                    let done = std::mem::replace(&mut group, NumberedMoves { number: Some(number), ..NumberedMoves::default() });
+                    let done = std::mem::replace(
+                        &mut group,
+                        NumberedMoves { number: Some(number), ..NumberedMoves::default() },
+                    );
                     stretch.groups.extend((!done.cells.is_empty()).then_some(done));
                 }
                 rest = after;

@@ -6,7 +6,7 @@ use nom::character::complete::{multispace0, one_of, satisfy};
 use nom::combinator::{not, opt, value};
 use nom::sequence::{preceded, terminated};
 
-use super::words::{arabic_name, old_piece, old_name, plain_letter};
+use super::words::{arabic_name, old_name, old_piece, plain_letter};
 use super::{Parsed, finish, murray};
 use crate::notation::constraints::{Action, Constraints};
 use crate::rules::{Bitboard, File, Move, Rank, Role, Square};

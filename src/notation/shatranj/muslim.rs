@@ -9,7 +9,7 @@ use nom::character::complete::{char, multispace0, one_of};
 use nom::combinator::{opt, value};
 use nom::sequence::{preceded, terminated};
 
-use super::words::{keyword, old_piece, old_name, role_named, word};
+use super::words::{keyword, old_name, old_piece, role_named, word};
 use super::{Parsed, finish};
 use crate::notation::constraints::{Action, Constraints};
 use crate::rules::{Bitboard, Color, File, Move, Rank, Role, Square};

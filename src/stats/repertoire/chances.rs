@@ -82,7 +82,13 @@ impl Repertoire {
         entry.recommended().map(|given| continuation(given.played)).collect()
     }
 
-    fn replies(&self, index: usize, known: &[(Move, Figures)], selected: &[MoveGames], side: Color) -> Vec<Continuation> {
+    fn replies(
+        &self,
+        index: usize,
+        known: &[(Move, Figures)],
+        selected: &[MoveGames],
+        side: Color,
+    ) -> Vec<Continuation> {
         let mut moves: Vec<_> = known.iter().map(|(played, _)| *played).collect();
         moves.extend(selected.iter().filter_map(|group| group.next).filter(|m| known.iter().all(|(k, _)| k != m)));
         let continuation = |played| Continuation {
