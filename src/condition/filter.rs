@@ -113,11 +113,6 @@ impl Filter {
             .then(|| Filter { switches, ..self.clone() })
     }
 
-    /// Whether it has no condition, and so selects every game.
-    pub fn is_empty(&self) -> bool {
-        self.condition().is_ok_and(|condition| condition.is_empty())
-    }
-
     /// Each name that it has, of a player, a side or an opponent.
     pub(crate) fn names_mut(&mut self) -> impl Iterator<Item = &mut NameQuery> {
         self.players.iter_mut().chain(self.sides.iter_mut().flatten()).chain(&mut self.opponent)
