@@ -17,18 +17,18 @@ const BUCKET_BITS: u32 = 12;
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={TABLE}");
     let folder = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(folder.join("men.rs"), men())?;
+    fs::write(folder.join("pieces.rs"), pieces())?;
     Ok(fs::write(folder.join("openings.rs"), openings()?)?)
 }
 
 /// The Zobrist numbers of the pieces, which shakmaty does not give as constants.
-fn men() -> String {
+fn pieces() -> String {
     let mut keys = [[[0; 64]; 8]; 2];
     for (color, role) in Color::ALL.into_iter().flat_map(|color| Role::ALL.map(|role| (color, role))) {
         keys[color as usize][role as usize] =
             Square::ALL.map(|square| Zobrist64::zobrist_for_piece(square, role.of(color)).0);
     }
-    format!("static MEN: [[[u64; 64]; 8]; 2] = {keys:?};")
+    format!("static PIECES: [[[u64; 64]; 8]; 2] = {keys:?};")
 }
 
 /// The table of opening names, keyed by position.

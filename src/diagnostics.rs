@@ -106,6 +106,12 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// If this warns of text that was skipped or became a comment, the message for refusing an edit that has that text.
+    pub fn as_refusal(&self) -> Option<String> {
+        let is_loss = self.set_aside || matches!(self.topic, Topic::Variation | Topic::StrayText);
+        is_loss.then(|| self.to_string().replace("variation kept as a comment", "in a variation"))
+    }
+
     /// A warning that is about no line or game.
     pub(crate) fn about_file(topic: Topic, source: impl ToString, message: String) -> Diagnostic {
         Diagnostic { set_aside: false, topic, source: source.to_string(), line: None, game: None, message }

@@ -51,6 +51,9 @@ pub enum Error {
     /// SQLite failed, as it does on a full disk.
     #[error("database: {0}")]
     Storage(Box<dyn std::error::Error + Send + Sync>),
+    /// The system would start no more threads.
+    #[error("cannot start threads: {0}")]
+    Threads(String),
     /// A position or an option makes no sense.
     #[error("{0}")]
     Invalid(String),

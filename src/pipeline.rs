@@ -70,7 +70,7 @@ impl Pool {
     pub(crate) fn dedicated() -> Result<Pool> {
         let builder = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
         let pool = builder.start_handler(|_| IS_WORKER.set(true)).build();
-        pool.map(|pool| Pool(Arc::new(pool))).map_err(|cause| Error::Invalid(format!("cannot start threads: {cause}")))
+        pool.map(|pool| Pool(Arc::new(pool))).map_err(|cause| Error::Threads(cause.to_string()))
     }
 
     /// [`default_depth`] for this pool.

@@ -116,8 +116,10 @@ fn weight(chances: &[f64], ply: usize) -> f64 {
 /// The best score for its mover that a move is seen to reach, while the opponent answers as the engine would.
 /// A sacrifice often looks like an error until the engine has been shown the next move or two.
 fn score_in_hindsight(evaluations: &[Evaluation], moves: &[Move], ply: usize, mover: Color) -> Score {
-    let is_followed = |later: usize| (later - ply) % 2 == 0 || evaluations[later].best.first() == Some(&moves[later]);
-    let reached = (ply + 1..moves.len()).take(HINDSIGHT_PLIES).take_while(|&later| is_followed(later));
+    let is_followed =
+        |later: usize| (later - ply).is_multiple_of(2) || evaluations[later].best.first() == Some(&moves[later]);
+    let reached =
+        (ply + 1..moves.len()).take(HINDSIGHT_PLIES).take_while(|&later| !moves[later].is_null() && is_followed(later));
     let scores = reached.map(|later| evaluations[later + 1].score);
     let better = |best: Score, score: Score| if score.capped(mover) > best.capped(mover) { score } else { best };
     scores.fold(evaluations[ply + 1].score, better)

@@ -67,7 +67,7 @@ impl Unsaved {
                 Err(error) => return Err(error),
             }
         }
-        plan.describe(&format!("annotated {} game{}", self.planned, if self.planned == 1 { "" } else { "s" }));
+        plan.describe(&format!("annotated {}", crate::game::games_text(self.planned)));
         Ok(plan)
     }
 }

@@ -149,7 +149,8 @@ impl fmt::Debug for WriteLock<'_> {
 }
 
 impl Plan {
-    /// Writes the games that it removes as PGN, then the rejects that go with them, and returns how many those are.
+    /// Writes as PGN the games that it removes, the corrected versions and the rejects that go with a source, and returns
+    /// how many those are.
     ///
     /// `file` is where `out` leads, if anywhere. Its games can then be imported, even if that path has supplied them before.
     ///
@@ -162,6 +163,7 @@ impl Plan {
             PlanStep::Remove(id) | PlanStep::Merge { copy: id, .. } => save(database.game(id)?.to_pgn(Notation::San)),
             _ => Ok(()),
         })?;
+        self.reverted_games.iter().try_for_each(|&id| save(database.game_at(id)?.to_pgn(Notation::San)))?;
         for &source in &self.forgotten_sources {
             for (id, _) in database.rejects_of(source)? {
                 database.reject(id)?.iter().try_for_each(|reject| save(reject.to_pgn()))?;

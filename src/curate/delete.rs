@@ -30,6 +30,8 @@ pub struct Deleted {
     pub left: u64,
     /// Of the games that stay, those of a forgotten source that another source has too.
     pub shared: u64,
+    /// Of those, the games that go back to an earlier version, since only a forgotten source has their correction.
+    pub reverted: u64,
     /// The paths or names of the sources that are forgotten.
     pub forgotten: Vec<String>,
     /// The games that those had set aside, which go with them.
@@ -71,10 +73,14 @@ pub fn delete(selection: &Selection, scope: Scope, description: &str) -> Result<
         let wanted = sources.iter().filter(|(id, _)| is_wanted(id));
         wanted.map(|(_, name)| name.as_deref().unwrap_or("stdin").to_owned()).collect()
     };
+    if matches!(scope, Scope::Sources(_)) {
+        plan.reverted_games = database.games_corrected_only_by(&forgotten)?;
+    }
     let deleted = Deleted {
         removed,
         left: database.game_count()? - removed,
         shared: selected - removed,
+        reverted: plan.reverted_games.len() as u64,
         forgotten: names(&|id| is_forgotten.contains(id)),
         rejects: forgotten.iter().map(|&id| Ok(database.rejects_of(id)?.len() as u64)).sum::<Result<_>>()?,
         incomplete: names(&|id| incomplete.contains(id) && !is_forgotten.contains(id)),

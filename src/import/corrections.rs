@@ -32,14 +32,22 @@ const IDENTITY: [&str; 15] = [
     "TimeControl",
 ];
 
-/// Replaces the earlier versions of a source's games, and returns how many. A database tells by its fingerprints
+/// How many stored games a source has changed.
+pub(super) struct Corrected {
+    /// By a text that was imported as a new game.
+    pub replaced: u64,
+    /// By going back to a text that another source has, which was skipped.
+    pub reverted: u64,
+}
+
+/// Replaces the earlier versions of a source's games. A database tells by its fingerprints
 /// which game an edited one was.
 pub(super) fn replace_earlier_versions(
     writer: &mut Writer,
     source: SourceId,
     seen: &SeenFingerprints,
     is_database: bool,
-) -> Result<u64> {
+) -> Result<Corrected> {
     let (database, mut new_games) = (writer.database(), None);
     // Texts that the source no longer has: those with a later version, and those of games that have several.
     let (mut pairs, mut lost) = (Vec::new(), HashMap::<Id, Vec<Supply>>::default());
@@ -86,6 +94,7 @@ pub(super) fn replace_earlier_versions(
             superseded.insert(supply);
         }
     }
+    let mut reverted = 0;
     // Should the source go back to the earlier text, that is then a correction too.
     if !superseded.is_empty() {
         writer.remove_supplies(source, &superseded)?;
@@ -93,9 +102,9 @@ pub(super) fn replace_earlier_versions(
         for &id in lost.keys() {
             games.extend(database.present_id(id)?);
         }
-        writer.drop_unsupplied_versions(&games)?;
+        reverted = writer.drop_unsupplied_versions(&games)?;
     }
-    Ok(replaced.len() as u64)
+    Ok(Corrected { replaced: replaced.len() as u64, reverted })
 }
 
 /// The games that a source has gained since it was last read to its end.
@@ -134,11 +143,16 @@ impl NewGames {
             return Ok(Some(new));
         }
         let (supplied, mut later) = (database.supplied_version(old, &present)?, Vec::new());
-        let keys = VersionDigest::keys_of(&present).into_iter().chain(supplied.keys);
+        let own = database.earlier_version(old, fingerprint)?;
+        let keys = [&present].into_iter().chain(&own).flat_map(VersionDigest::keys_of).chain(supplied.keys);
         let candidates = keys.filter_map(|key| self.by_key.get(&key)).filter(|ids| ids.len() <= MAX_CANDIDATES);
         for &id in candidates.flatten().filter(|&&id| id > old).collect::<HashSet<_>>() {
             let new = database.game_at(id)?;
-            if is_later_version(&present, &new) || is_later_version(&unedited(&present, &supplied, &new), &new) {
+            if [&present, &unedited(&present, &supplied, &new)]
+                .into_iter()
+                .chain(&own)
+                .any(|old| is_later_version(old, &new))
+            {
                 later.push(id);
             }
         }

@@ -76,9 +76,10 @@ impl<'a> Sink<'a> {
             Notice::Close { whole, seen, is_database } => {
                 let source = self.source_id()?;
                 self.drop_rejects_now_read()?;
-                let updated = corrections::replace_earlier_versions(&mut self.writer, source, &seen, is_database)?;
-                self.counts.imported = self.counts.imported.saturating_sub(updated);
-                self.counts.updated += updated;
+                let corrected = corrections::replace_earlier_versions(&mut self.writer, source, &seen, is_database)?;
+                self.counts.imported = self.counts.imported.saturating_sub(corrected.replaced);
+                self.counts.skipped = self.counts.skipped.saturating_sub(corrected.reverted);
+                self.counts.updated += corrected.replaced + corrected.reverted;
                 self.writer.finish_source(source, whole.filter(|_| !self.source.is_incomplete))?;
             }
         }

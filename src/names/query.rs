@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::choice::{Identity, Namesake};
 use super::name::members;
 use super::words::{NoWords, Words, fold, words};
 
@@ -28,6 +29,8 @@ pub enum Match {
 pub struct NameQuery {
     text: String,
     alternatives: Vec<Alternative>,
+    /// The others whom the text fits, once it has been narrowed to one person.
+    pub(crate) namesakes: Vec<Namesake>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,9 +66,15 @@ fn tokens<'a>(name: &str, folded: &'a str) -> Vec<Token<'a>> {
     tokens
 }
 
+/// Whether a word is too slight to stand for a longer surname: `De Firmian` is not `De Carvalho, F.`
+fn is_particle(word: &str) -> bool {
+    word.len() <= 3 || ["abdel", "abdul", "dalla", "della", "delle", "saint", "santa", "vanden"].contains(&word)
+}
+
 /// Each word asked for must have a word of the name to itself.
 fn compare_words(asked: &Words, name: &str, folded: &str) -> Match {
     let mut free = tokens(name, folded);
+    let has_long_surname = free.iter().any(|token| token.may_be_surname && !is_particle(token.text));
     let mut take = |fits: &dyn Fn(&Token) -> bool| free.iter().position(fits).map(|place| free.remove(place));
     // Plain words choose before wildcards, which could take the only word that fits them.
     let mut wanted: Vec<_> = asked.words.iter().collect();
@@ -73,7 +82,7 @@ fn compare_words(asked: &Words, name: &str, folded: &str) -> Match {
     let (mut in_full, mut has_surname) = (wanted.iter().all(|spellings| spellings[0].len() == 1), false);
     wanted.retain(|spellings| {
         let Some(token) = take(&|token| Words::is_word(spellings, token.text)) else { return true };
-        in_full |= token.text.len() > 1;
+        in_full |= token.text.len() > 1 && !(has_long_surname && token.may_be_surname && is_particle(token.text));
         has_surname |= token.may_be_surname;
         false
     });
@@ -129,7 +138,7 @@ impl NameQuery {
             None => Words::new(text).map(Alternative::Words),
         };
         let alternatives = text.split('|').map(str::trim).map(alternative).collect::<Result<_, _>>()?;
-        Ok(NameQuery { text: text.to_owned(), alternatives })
+        Ok(NameQuery { text: text.to_owned(), alternatives, namesakes: Vec::new() })
     }
 
     /// Whether it leaves open which spellings are meant: it is neither exact nor a wildcard, which is meant to fit many.
@@ -137,10 +146,10 @@ impl NameQuery {
         !self.is_exact() && !self.text.contains('*')
     }
 
-    /// The query for exactly these spellings, under the text that was asked.
-    pub(crate) fn narrowed<'a>(&self, spellings: impl Iterator<Item = &'a str>) -> NameQuery {
-        let alternatives = spellings.map(|name| Alternative::Exact(fold(name.trim()))).collect();
-        NameQuery { text: self.text.clone(), alternatives }
+    /// The query for exactly one person's spellings, under the text that was asked.
+    pub(crate) fn narrowed(&self, person: Identity) -> NameQuery {
+        let alternatives = person.spellings().map(|name| Alternative::Exact(fold(name.trim()))).collect();
+        NameQuery { text: self.text.clone(), alternatives, namesakes: person.namesakes }
     }
 
     /// What was asked.
@@ -167,7 +176,11 @@ impl NameQuery {
     pub(crate) fn alternatives(&self) -> impl Iterator<Item = NameQuery> {
         // A narrowed query has more alternatives than its text.
         let texts = self.text.split('|').chain(std::iter::repeat(&*self.text)).map(|text| text.trim().to_owned());
-        texts.zip(&self.alternatives).map(|(text, one)| NameQuery { text, alternatives: vec![one.clone()] })
+        texts.zip(&self.alternatives).map(|(text, one)| NameQuery {
+            text,
+            alternatives: vec![one.clone()],
+            namesakes: Vec::new(),
+        })
     }
 
     /// Whether it asks for exact spellings alone.
@@ -235,6 +248,12 @@ mod tests {
             ("Richard Reti", "Rubinstein,R", false),
             ("Richard Reti", "Reti", false),
             ("Carlsen,M", "Chen,M", false),
+            ("De Firmian", "De Carvalho, F.", false),
+            ("De la Fuente", "De la Paz Perdomo,F", false),
+            ("Van Wely", "Van de Fliert, W.", false),
+            ("Loek van Wely", "Van Wely,L", true),
+            ("Miguel Illescas", "Illescas Cordoba,M", true),
+            ("Wesley So", "So,W", true),
             ("Kar*ov", "Karpov, Anatoly", true),
             ("k* karpov", "Karpov, Kirill", true),
             ("Hübner", "Huebner,R", true),

@@ -7,11 +7,11 @@ use crate::rules::{Bitboard, CastlingSide, File, Move, Position, Role};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
     /// A piece of this kind moves.
-    Man(Role),
+    Piece(Role),
     /// A piece of this kind moves, and ranks count from its own side.
     Described(Role),
     /// Whatever stands on the origin moves.
-    AnyMan,
+    AnyPiece,
     /// `bxc3` where case means nothing: the b-pawn, or a bishop from anywhere.
     PawnOrBishop,
     Castle(CastlingSide),
@@ -107,7 +107,7 @@ impl Constraints {
     /// The move, when a kind of piece and a square name exactly one: nearly every move of SAN.
     #[inline(always)]
     pub(super) fn plain_move(&self, position: &Position) -> Option<Move> {
-        let (Action::Man(role), Some(to), None, None) =
+        let (Action::Piece(role), Some(to), None, None) =
             (self.action, self.to.single_square(), self.promotion, self.victim)
         else {
             return None;
@@ -136,8 +136,8 @@ impl Constraints {
             }
             Action::Pass => found.extend(Some(Move::NULL).filter(|&m| position.is_legal(m))),
             Action::Castle(side) => found.extend(position.castling_move(side)),
-            Action::Man(role) => self.moves_of(role, self.from, position, &mut found),
-            Action::AnyMan => {
+            Action::Piece(role) => self.moves_of(role, self.from, position, &mut found),
+            Action::AnyPiece => {
                 Role::ALL.into_iter().for_each(|role| self.moves_of(role, self.from, position, &mut found))
             }
             Action::PawnOrBishop => {
@@ -145,7 +145,7 @@ impl Constraints {
                 self.moves_of(Role::Bishop, Bitboard::FULL, position, &mut found);
             }
         }
-        if found.is_empty() && matches!(self.action, Action::AnyMan | Action::Man(Role::King)) {
+        if found.is_empty() && matches!(self.action, Action::AnyPiece | Action::Piece(Role::King)) {
             // Coordinates write castling as the king's move, to its new square or onto the rook.
             let castlings = CastlingSide::ALL.into_iter().filter_map(|side| position.castling_move(side));
             let fits =

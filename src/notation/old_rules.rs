@@ -52,8 +52,10 @@ impl OldRules {
                 castlings().filter(on(side)).collect()
             }
             Action::Described(Role::King) if may_leap && !position.white_to_move() => leaps(text.to.flip_vertical()),
-            Action::Described(Role::King) | Action::Man(Role::King) if may_leap => leaps(text.to),
-            Action::AnyMan if may_leap && position.king(position.turn()) == text.from.single_square() => leaps(text.to),
+            Action::Described(Role::King) | Action::Piece(Role::King) if may_leap => leaps(text.to),
+            Action::AnyPiece if may_leap && position.king(position.turn()) == text.from.single_square() => {
+                leaps(text.to)
+            }
             _ => Vec::new(),
         }
     }

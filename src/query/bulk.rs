@@ -2,25 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use super::{CHUNK, Selection};
+use super::{CHUNK, PlayerGame, Selection};
 use crate::diagnostics::{Observer, Progress, check_cancelled};
 use crate::game::{Date, Game, GameId, Tags};
-use crate::rules::Color;
-use crate::store::{Column, Database, Mainline, Names, Score};
+use crate::store::{Column, Database, Mainline, Names};
 use crate::{Result, pipeline};
 
 /// One spelling of a player's name in one database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SpellingId(pub(super) u32);
-
-/// A selected game as the first player named in the filter sees it.
-#[derive(Clone, Copy)]
-pub(crate) struct SeatedGame {
-    pub id: GameId,
-    pub colour: Color,
-    /// As though the player had White.
-    pub score: Score,
-}
 
 impl Selection<'_> {
     /// Shows `visit` each game's id, players and date, in import order.
@@ -37,12 +27,12 @@ impl Selection<'_> {
     }
 
     /// Shows `visit` each game of the first player named in the filter, with its tags.
-    pub(crate) fn each_seated_game(&self, mut visit: impl FnMut(SeatedGame, &Tags)) -> Result<()> {
+    pub(crate) fn each_player_game(&self, mut visit: impl FnMut(PlayerGame, &Tags)) -> Result<()> {
         let games = self.player_games()?;
-        let (ids, mut games): (Vec<_>, _) = (games.iter().map(|game| GameId(game.id)).collect(), games.iter());
+        let (ids, mut games): (Vec<_>, _) = (games.iter().map(|game| game.id).collect(), games.iter());
         self.database.each_tags(&ids, self.observer, |tags| {
             if let Some(game) = games.next() {
-                visit(SeatedGame { id: GameId(game.id), colour: game.colour, score: game.score }, tags);
+                visit(*game, tags);
             }
         })
     }

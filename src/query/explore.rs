@@ -118,7 +118,7 @@ impl Database {
     /// other conditions. An `opening` with no position stands for that opening's position.
     ///
     /// # Errors
-    /// As for [`Database::search`], and [`Error::Invalid`] for an `opening` that names no position.
+    /// As for [`Database::search`], and [`Error::Filter`] for an `opening` that names no position.
     pub fn explore(&self, filter: &Filter) -> Result<Exploration> {
         Selection::new(self, &filter.opening_as_position()?, &())?.explore(TOP_GAMES)
     }

@@ -8,7 +8,7 @@ use fixedbitset::FixedBitSet;
 use super::{NameMatch, Selection};
 use crate::condition::{DateRange, Pairing, Strictness, Test, source_fits};
 use crate::formats::read::identity_of;
-use crate::game::{Date, Outcome};
+use crate::game::{Date, GameId, Outcome};
 use crate::names::{Match, NameQuery};
 use crate::rules::Color;
 use crate::store::{Column, Columns, Database, Id, Names, Score};
@@ -39,8 +39,9 @@ fn plays(pairing: &Pairing<FixedBitSet>, columns: &Columns) -> Result<impl Fn(u3
 }
 
 /// A selected game as the first player named in the filter sees it.
+#[derive(Clone, Copy)]
 pub(crate) struct PlayerGame {
-    pub id: Id,
+    pub id: GameId,
     pub colour: Color,
     /// As though the player had White.
     pub score: Score,
@@ -56,7 +57,7 @@ impl Selection<'_> {
         self.each_segment(|segment, columns, offsets| {
             let (plays, score_of) = (plays(pairing, columns)?, columns.scores()?);
             games.extend(offsets.iter().map(|&offset| {
-                let (id, score) = (segment.id_at(offset), score_of(offset));
+                let (id, score) = (GameId(segment.id_at(offset)), score_of(offset));
                 match plays(offset, 0) {
                     true => PlayerGame { id, colour: Color::White, score },
                     false => PlayerGame { id, colour: Color::Black, score: score.colours_swapped() },

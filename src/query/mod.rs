@@ -30,10 +30,11 @@ mod tally;
 mod tests;
 
 pub use crate::condition::{FILTERS, Filter, FilterSpec, MatchPlace};
-pub(crate) use bulk::{SeatedGame, SpellingId};
+pub(crate) use bulk::SpellingId;
 pub(crate) use earlier::EarlierGames;
 pub use explore::{Exploration, MoveStats, TopGame};
 pub use games::{Found, Games, Sources, Summary};
+pub(crate) use header_filter::PlayerGame;
 pub use name::NameMatch;
 pub use order::{SearchOptions, Sort};
 pub(crate) use plans::colour_name;

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Filter, Selection, SpellingId};
 use crate::diagnostics::Observer;
 use crate::game::GameId;
-use crate::names::{self, Careers, Family, Identity, Match, NameQuery, People};
+use crate::names::{self, Careers, Family, Identity, Match, NameQuery, Namesake, People};
 use crate::rules::Color;
 use crate::store::{Column, Columns, Database};
 use crate::{Error, Result};
@@ -21,6 +21,9 @@ pub struct NameMatch {
     pub spellings: Vec<String>,
     /// Other names that may be the player's; or, where none fits, those that come nearest.
     pub suggestions: Vec<String>,
+    /// Where the name had to mean one person, the others whom it fits.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub namesakes: Vec<Namesake>,
 }
 
 /// The spellings that fit a query at all, by their letters or through an alias.
@@ -153,7 +156,10 @@ impl Database {
         if spellings.is_empty() && suggestions.is_empty() {
             suggestions = self.names_near(query)?;
         }
-        Ok((ids, NameMatch { asked: query.text().to_owned(), spellings, suggestions }))
+        Ok((
+            ids,
+            NameMatch { asked: query.text().to_owned(), spellings, suggestions, namesakes: query.namesakes.clone() },
+        ))
     }
 
     /// Some names, and all others that may have the same surname.

@@ -45,6 +45,7 @@ impl<'a> Spellings<'a> {
             asked: query.text().to_owned(),
             spellings: seen.into_iter().collect(),
             suggestions: Vec::new(),
+            namesakes: query.namesakes.clone(),
         };
         matched.map(describe).collect()
     }

@@ -24,7 +24,7 @@ impl Shift {
 impl Position {
     /// Whether the short cuts apply.
     #[inline(always)]
-    pub(crate) fn has_short_cuts(&self) -> bool {
+    pub(crate) fn has_fast_path(&self) -> bool {
         self.variant() != Variant::Shatranj && self.by_role(Role::King).more_than_one()
     }
 
@@ -104,7 +104,7 @@ fn the_short_cuts_agree_with_the_general_code() {
         count
     }
     let games = crate::testing::random_games(19, 25);
-    let positions = games.iter().flat_map(crate::Game::positions).filter(Position::has_short_cuts);
+    let positions = games.iter().flat_map(crate::Game::positions).filter(Position::has_fast_path);
     let compared = positions.map(|at| if at.white_to_move() { compare::<true>(&at) } else { compare::<false>(&at) });
     assert!(compared.sum::<usize>() > 10_000);
 }

@@ -21,8 +21,8 @@ fn mix(mut x: u64) -> u64 {
     x ^ x >> 31
 }
 
-// `MEN` has shakmaty's numbers by colour, role and square, and zeros for role 0.
-include!(concat!(env!("OUT_DIR"), "/men.rs"));
+// `PIECES` has shakmaty's numbers by colour, role and square, and zeros for role 0.
+include!(concat!(env!("OUT_DIR"), "/pieces.rs"));
 
 /// The number of a role, 0 for none: an index that needs no branch.
 #[inline(always)]
@@ -33,7 +33,7 @@ pub(super) fn role_index(role: Option<Role>) -> usize {
 /// An empty square has the key 0.
 #[inline(always)]
 pub(super) fn of_piece(square: Square, color: Color, role: Option<Role>) -> u64 {
-    MEN[color as usize][role_index(role)][square as usize]
+    PIECES[color as usize][role_index(role)][square as usize]
 }
 
 #[inline]

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::analysis::Judgement;
 use crate::diagnostics::{Observer, check_cancelled};
 use crate::game::{Game, Score};
-use crate::query::{CHUNK, SeatedGame, rounded};
+use crate::query::{CHUNK, PlayerGame, rounded};
 use crate::rules::{Color, Position, Role};
 use crate::store::Database;
 use crate::{Result, pipeline};
@@ -143,9 +143,9 @@ fn judged_moves(game: &Game, side: Color) -> Vec<JudgedMove> {
 
 impl Errors {
     /// `None` if no game has evaluations.
-    pub(super) fn of(database: &Database, games: &[SeatedGame], observer: &dyn Observer) -> Result<Option<Errors>> {
+    pub(super) fn of(database: &Database, games: &[PlayerGame], observer: &dyn Observer) -> Result<Option<Errors>> {
         let (mut all, mut phases, mut bands) = (Errors::default(), BTreeMap::new(), BTreeMap::new());
-        let judge = |games: &[SeatedGame]| {
+        let judge = |games: &[PlayerGame]| {
             let read = database.whole_games(&games.iter().map(|game| game.id).collect::<Vec<_>>())?;
             let annotated = read.iter().zip(games).filter(|((_, game), _)| !game.mainline.notes.is_empty());
             Ok(annotated.map(|((_, game), seat)| judged_moves(game, seat.colour)).collect::<Vec<_>>())

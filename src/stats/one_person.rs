@@ -14,7 +14,7 @@ impl Database {
         let mut filter = filter.clone();
         for query in filter.names_mut().filter(|query| query.means_one_person()) {
             if let Some(person) = self.find_person(query, None)? {
-                *query = query.narrowed(person.spellings());
+                *query = query.narrowed(person);
             }
         }
         Ok(filter)

@@ -9,7 +9,7 @@ use super::tree::{self, Branch, TreeLimits};
 use super::{PlayerOptions, Record, Sequence};
 use crate::Result;
 use crate::cold_sort::ColdSort;
-use crate::query::{SeatedGame, Selection, rounded};
+use crate::query::{PlayerGame, Selection, rounded};
 use crate::rules::{Color, Key, Move, Position};
 use crate::store::{Database, Mainline};
 
@@ -96,7 +96,7 @@ struct Candidate<'a, T> {
 pub(super) struct Openings<'a> {
     colour: Color,
     root: &'a Sequence,
-    games: Vec<&'a SeatedGame>,
+    games: Vec<&'a PlayerGame>,
     /// Sorted.
     steps: Vec<PlayedMove>,
 }
@@ -105,7 +105,7 @@ impl<'a> Openings<'a> {
     /// Reads `depth` plies of each game, from where it reaches the root.
     pub(super) fn read(
         database: &Database,
-        games: &'a [SeatedGame],
+        games: &'a [PlayerGame],
         colour: Color,
         root: &'a Sequence,
         depth: usize,

@@ -10,7 +10,7 @@ use super::Record;
 use crate::cold_sort::ColdSort;
 use crate::game::Tags;
 use crate::names::{Careers, People, Proof, fide_id, player_name};
-use crate::query::{SeatedGame, Tallies};
+use crate::query::{PlayerGame, Tallies};
 use crate::rules::Color;
 
 /// A player's record against one person.
@@ -34,7 +34,7 @@ pub(super) struct Opponents {
 }
 
 impl Opponents {
-    pub(super) fn add(&mut self, game: &SeatedGame, tags: &Tags) {
+    pub(super) fn add(&mut self, game: &PlayerGame, tags: &Tags) {
         let name = player_name(tags, !game.colour);
         if name.contains(char::is_alphanumeric) {
             self.careers.add(tags, !game.colour);

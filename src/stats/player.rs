@@ -12,7 +12,7 @@ use crate::diagnostics::Observer;
 use crate::game::{Outcome, Speed, Tags};
 use crate::names::{Identity, NameQuery, Namesake, is_respelling, player_name};
 use crate::notation::Notation;
-use crate::query::{Filter, SeatedGame, Selection, Tallies};
+use crate::query::{Filter, PlayerGame, Selection, Tallies};
 use crate::rules::Color;
 use crate::store::Database;
 use crate::{Error, Result};
@@ -117,7 +117,7 @@ pub struct SpeedRecord {
 }
 
 /// Lichess writes `Time forfeit`, and Chess.com `NAME won on time`.
-fn is_lost_on_time(game: &SeatedGame, tags: &Tags) -> bool {
+fn is_lost_on_time(game: &PlayerGame, tags: &Tags) -> bool {
     let says_time = |how: &str| ["time forfeit", "on time"].iter().any(|words| how.to_lowercase().ends_with(words));
     game.score.result == Outcome::BlackWins && tags.get("Termination").is_some_and(says_time)
 }
@@ -125,7 +125,7 @@ fn is_lost_on_time(game: &SeatedGame, tags: &Tags) -> bool {
 /// A player's games, and their totals by each thing that a report lists.
 #[derive(Default)]
 struct Gathered {
-    games: Vec<SeatedGame>,
+    games: Vec<PlayerGame>,
     spellings: Tallies<String>,
     years: Tallies<u16>,
     speeds: Tallies<Option<(u8, &'static str)>>,
@@ -135,7 +135,7 @@ struct Gathered {
 }
 
 impl Gathered {
-    fn add(&mut self, game: SeatedGame, tags: &Tags) {
+    fn add(&mut self, game: PlayerGame, tags: &Tags) {
         let speed = Speed::of(tags);
         let totals = [
             self.spellings.of(player_name(tags, game.colour).to_owned()),
@@ -169,7 +169,7 @@ impl Database {
         let filter = filter.clone().about(&identity.as_ref().map_or(name.to_owned(), Identity::query_text))?;
         let (selection, mut found) = (Selection::new(self, &filter, observer)?, Gathered::default());
         if let Some(identity) = &identity {
-            selection.each_seated_game(|game, tags| {
+            selection.each_player_game(|game, tags| {
                 if identity.played(tags, game.colour) {
                     found.add(game, tags);
                 }

@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::query::{Figures, SeatedGame, Total};
+use crate::query::{Figures, PlayerGame, Total};
 use crate::rules::Color;
 
 /// A player's results in some games: their [`Figures`] as though the player had always had White.
@@ -18,7 +18,7 @@ impl Record {
         Record(total.figures(total.tally.games()))
     }
 
-    pub(super) fn of<'a>(games: impl IntoIterator<Item = &'a SeatedGame>) -> Record {
+    pub(super) fn of<'a>(games: impl IntoIterator<Item = &'a PlayerGame>) -> Record {
         let mut total = Total::default();
         games.into_iter().for_each(|game| total.add(game.score, Color::White, 0));
         Record::new(&total)

@@ -156,5 +156,5 @@ impl Database {
 #[test]
 fn folded_text_has_a_known_hash() {
     let all: String = ('\u{80}'..=char::MAX).collect();
-    assert_eq!(folded_hash(&all), 0, "raise INDEX_VERSION");
+    assert_eq!(folded_hash(&all), 1_118_956_757, "raise INDEX_VERSION");
 }

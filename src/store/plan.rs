@@ -82,6 +82,8 @@ pub struct Plan {
     pub(crate) continues: Option<ChangeId>,
     pub(crate) aliases: Option<Vec<Alias>>,
     pub(crate) forgotten_sources: Vec<SourceId>,
+    /// The games whose corrections go with those sources.
+    pub(crate) reverted_games: Vec<super::Id>,
     /// The identity of the file in which the removed games are saved.
     pub(crate) saved_as: Option<String>,
     commits: i64,
@@ -113,6 +115,7 @@ impl Plan {
             continues: None,
             aliases: None,
             forgotten_sources: Vec::new(),
+            reverted_games: Vec::new(),
             saved_as: None,
             commits: database.number("SELECT commits FROM counters", [])?,
             removes: false,

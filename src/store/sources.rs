@@ -176,7 +176,7 @@ impl Writer<'_> {
             self.delete_rows(Table::SharedGames, "id = ?", [link])?;
             self.set_row(id, Some((next_source, &database.game_at(id)?)))?;
         }
-        self.drop_unsupplied_versions(&database.games_with_earlier_versions()?)
+        self.drop_unsupplied_versions(&database.games_with_earlier_versions()?).map(drop)
     }
 
     /// Forgets which texts a path has supplied, because other games are being saved there.

@@ -67,7 +67,7 @@ fn matches_are_marked_with_the_comments_of_the_query() {
     let query = r#"--cql 'check comment("by " A attacks k " }")'"#;
     folder.write("in.pgn", "1. e4 {Old} f6 2. Qh5+ g6 *\n\n1. d4 *");
     let marked = folder.ok(&format!("convert in.pgn {query} --mark --no-comments --tags none"));
-    assert!(marked.starts_with("1. e4 f6 2. Qh5+ {CQL} {by h5}"), "{marked}");
+    assert!(marked.starts_with("1. e4 f6 2. Qh5+ {CQL} {by h5 } ; }\n"), "{marked}");
     assert!(folder.pipe("convert --format moves --no-comments", marked).stdout.contains("Qh5+ g6"));
     let ran = folder.run(&format!("convert in.pgn {query}"));
     assert!(!ran.stdout.contains("CQL") && ran.stderr.contains("--mark writes them"), "{ran:?}");

@@ -226,3 +226,33 @@ fn a_search_finds_the_spellings_that_a_report_counts() {
     assert_eq!(folder.json("player t.db 'Viktor Korchnoi'")["games"], 2);
     assert_eq!(folder.count("--player 'Viktor Korchnoi'"), 2);
 }
+
+#[test]
+fn corrections_of_a_game_with_two_sources_are_reported_and_leave_one_game() {
+    let text = |last: &str, result: &str| {
+        let moves =
+            "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5 7. Bb3 d6 8. c3 O-O 9. h3 Nb8 10. d4 Nbd7";
+        format!("[White \"Orlwick, T\"]\n[Result \"{result}\"]\n\n{moves} 11. {last} {result}\n")
+    };
+    let folder = Folder::new();
+    let import = |file: &str, last, result| {
+        folder.write(file, text(last, result));
+        let counts = folder.json(&format!("import t.db {file}"));
+        ["imported", "skipped", "updated"].map(|field| counts[field].as_u64().unwrap())
+    };
+    let stored = || folder.ok("export t.db --format moves");
+    assert_eq!([import("a.pgn", "Nbd2", "1-0"), import("b.pgn", "Nbd2", "1-0")], [[1, 0, 0], [0, 1, 0]]);
+    assert_eq!([import("b.pgn", "c4", "1-0"), import("b.pgn", "Nbd2", "1-0")], [[0, 0, 1]; 2]);
+    assert!(stored().ends_with("11. Nbd2 1-0\n"));
+
+    import("b.pgn", "c4", "1-0");
+    assert_eq!(folder.json("delete t.db --source a.pgn")["reverted"], 0);
+    assert_eq!(folder.json("delete t.db --source b.pgn -o saved.pgn --apply")["reverted"], 1);
+    assert!(stored().ends_with("11. Nbd2 1-0\n"));
+    assert!(folder.ok("convert saved.pgn --format moves").ends_with("11. c4 1-0\n"));
+
+    folder.ok("undo t.db --apply");
+    assert_eq!(import("a.pgn", "Nbd2", "0-1"), [0, 0, 1]);
+    folder.ok("delete t.db --source b.pgn --apply");
+    assert!(stored().ends_with("11. Nbd2 0-1\n") && folder.count("") == 1);
+}

@@ -57,7 +57,7 @@ fn a_module_uses_no_row_below_its_own() {
     for entry in walkdir::WalkDir::new(&source).sort_by_file_name() {
         let path = entry.unwrap().into_path();
         let name = path.strip_prefix(&source).unwrap().to_str().unwrap();
-        let is_exempt = |word| ["bin", "lib", "tests", "testing", "fuzzing", "cold_sort"].contains(&word);
+        let is_exempt = |word| ["bin", "lib", "tests", "testing", "fuzzing"].contains(&word);
         if !name.ends_with(".rs") || words(name).any(is_exempt) {
             continue;
         }

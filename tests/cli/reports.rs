@@ -79,6 +79,21 @@ fn the_results_of_a_named_player_are_those_of_one_person() {
         assert!(ran.status == Some(2) && ran.stderr.contains("fits 2 players"), "{ran:?}");
         assert!(run("--player Polgar --by player").stdout.contains("2 games in 2 groups"));
     }
-    folder.write("bad.pgn", "1. e5 *");
+    folder.write("bad.pgn", "[White \"Tal, Mihail\"] 1. e5 *");
     assert!(folder.fails(1, "stats g.pgn bad.pgn --player Tal --strict").contains("1 game set aside"));
+}
+
+#[test]
+fn stats_on_files_counts_and_numbers_the_games_as_search_does() {
+    let folder = Folder::new();
+    let game = |white: &str, moves: &str| format!("[White \"{white}\"]\n\n{moves} 1-0\n\n");
+    let many: String =
+        (0..9).map(|round| format!("[Round \"{round}\"]\n{}", game("Orlwick, Tamsin", "1. e4"))).collect();
+    folder.write("a.pgn", game("Orlwick, Tamsin", "1. e5") + &many + &game("Orlwick, Bram", "1. d4"));
+    folder.write("b.pgn", &many);
+    assert_eq!(folder.json("stats a.pgn b.pgn --player Orlwick")["games"], 18);
+    assert_eq!(folder.json("stats a.pgn --player Orlwick --id 9-10")["games"], 2);
+    let notes = folder.run("stats a.pgn --player Orlwick").stderr;
+    assert!(notes.contains("and not Orlwick, Bram (1 game)") && notes.matches("set aside: ").count() == 1, "{notes}");
+    assert!(folder.fails(2, "explore a.pgn --id 3").contains("--id is unclear"));
 }

@@ -388,3 +388,14 @@ fn a_names_file_that_was_edited_is_not_replaced() {
     folder.ok("names t.db -o names.csv --force");
     assert!(!text(&folder, "names.csv").contains("Tamsin Ilo"));
 }
+
+#[test]
+fn braces_in_a_comment_change_only_with_a_warning_or_to_keep_a_game_on_one_line() {
+    let folder = Folder::new();
+    let nested = folder.pipe("convert --verbose --format moves", "1. d4 {one {two} three} d5 *");
+    assert!(nested.stdout.contains("{one (two) three}") && nested.stderr.contains("become parentheses"), "{nested:?}");
+    assert_eq!(
+        folder.pipe("convert --format moves", "1. d4 ; set {a,b} end\nd5 *").stdout,
+        "1. d4 {set (a,b) end} 1... d5 *\n"
+    );
+}

@@ -15,7 +15,7 @@ pub(super) enum Kind {
     Xz,
     Tar,
     Zip,
-    /// For DOS or Windows. A self-extracting one has a zip at its end.
+    /// A self-extracting one has a zip at its end.
     Program,
     SevenZip,
     Cbv,
@@ -45,6 +45,7 @@ pub(super) fn recognise(head: &[u8], name: &str, has_encoding: bool) -> Kind {
         [b'7', b'z', 0xbc, 0xaf, 0x27, 0x1c, ..] => Kind::SevenZip,
         _ if is_tar(head) => Kind::Tar,
         [b'M', b'Z', header @ ..] if header.iter().take(26).any(|&byte| byte == 0) => Kind::Program,
+        [0x7f, b'E', b'L', b'F', ..] => Kind::Program,
         _ if head.starts_with(b"%PDF-") => Kind::Foreign(
             "this is a PDF; import the text that `pdftotext -layout book.pdf book.txt` extracts, or for a scan with no text, \
              `pdftoppm -r 300 -png book.pdf page && ls page-*.png | tesseract - book --psm 6`",
@@ -70,6 +71,7 @@ pub(super) fn recognise(head: &[u8], name: &str, has_encoding: bool) -> Kind {
         _ if memchr::memmem::find(head, b"[\0E\0v\0e\0n\0t\0").is_some() => Kind::Unsupported(
             "this is UTF-16 with no byte order mark, which needs its encoding named, as utf-16le or utf-16be",
         ),
+        _ if extension == "zip" => Kind::Program,
         _ => Kind::Foreign(
             "this is not text, nor a known archive or database; UTF-16 with no byte order mark needs its encoding named, as utf-16le or utf-16be",
         ),

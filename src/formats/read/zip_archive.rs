@@ -34,7 +34,8 @@ pub(super) fn read_zip(
     let (mut members, fail) = (Members::new(name, depth, batcher), |cause| Error::input(name, cause));
     let boundaries = boundaries(&mut file).map_err(fail)?;
     if boundaries.is_empty() {
-        let what = "this is a program with no whole zip archive in it; if it holds games, unpack it and import those";
+        let what =
+            "there is no whole zip archive in this file; if it is a program or a part of a split archive, unpack it";
         return Err(Failure::foreign(name, what));
     }
     for span in boundaries.windows(2) {
@@ -47,7 +48,7 @@ pub(super) fn read_zip(
 /// Where each of the joined archives starts, and where the last one ends. Empty for a program that has none.
 fn boundaries(file: &mut (impl Read + Seek)) -> io::Result<Vec<u64>> {
     let mut limit = file.seek(SeekFrom::End(0))?;
-    if bytes_at(file, 0) == Some(*b"MZ") {
+    if bytes_at(file, 0) != Some(*b"PK") {
         // The code of a program can look like an empty archive.
         let last = last_archive(file, limit)?.filter(|&(start, _)| bytes_at(file, start) != Some(*b"PK\x05\x06"));
         return Ok(last.map_or_else(Vec::new, |(start, _)| vec![start, limit]));

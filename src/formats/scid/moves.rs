@@ -116,7 +116,7 @@ impl Stream<'_> {
     /// Plays the moves up to the next marker, and returns that.
     fn read_run(&mut self, state: &mut State, uses_fast_path: bool, steps: &mut Vec<LoggedMove>) -> Result<u8, Fault> {
         loop {
-            if uses_fast_path && state.position.has_short_cuts() {
+            if uses_fast_path && state.position.has_fast_path() {
                 state.shifts(&mut self.bytes, steps).ok_or_else(|| Fault::bad_move(&state.position, None))?;
             }
             let byte = self.byte()?;

@@ -101,7 +101,7 @@ impl Encoded {
         self.games += 1;
         match options.format {
             Format::Pgn => pgn::write_game_with_tags(text, game, notation, |name| options.keeps_tag(name)),
-            Format::Moves => pgn::write_moves(text, game, notation),
+            Format::Moves => pgn::write_moves_on_one_line(text, game, notation),
             Format::Json => json::write_game(text, id, game, options),
             Format::Csv => csv::write_game(text, number, game, options.tags.as_ref()),
             Format::Epd => epd::write_game(text, id, game, options.ply_limit()),

@@ -25,7 +25,7 @@ pub(in crate::notation) fn parse_move<'a>(text: &'a str, letters: &Letters) -> P
     {
         Some(plain @ Plain { length, role, to, takes, checks, .. }) => {
             let marks =
-                Constraints { marked_capture: takes, marked_check: checks, ..Constraints::new(Action::Man(role)) };
+                Constraints { marked_capture: takes, marked_check: checks, ..Constraints::new(Action::Piece(role)) };
             Ok((&text[length..], Constraints { from: plain.origins(), to: to.into(), ..marks }))
         }
         None => any_move(text, letters),
@@ -141,16 +141,16 @@ fn squares<'a>(text: &'a str, letters: &Letters, action: Action) -> Parsed<'a, C
 
 fn piece_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
     let (rest, role) = piece(text, letters)?;
-    squares(rest, letters, Action::Man(role))
+    squares(rest, letters, Action::Piece(role))
 }
 
 /// A pawn's move, or any piece's in bare coordinates.
 fn pawn_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
     let (rest, named) = opt(terminated(one_of("P♙♟"), opt(one_of("\u{fe0e}\u{fe0f}")))).parse(text)?;
     let (rest, mut constraints) =
-        squares(rest, letters, Action::Man(Role::Pawn)).or_else(|_| files_only(rest, letters))?;
+        squares(rest, letters, Action::Piece(Role::Pawn)).or_else(|_| files_only(rest, letters))?;
     if constraints.from.count() == 1 && named.is_none() {
-        constraints.action = Action::AnyMan;
+        constraints.action = Action::AnyPiece;
     } else if let (Bitboard::FULL, Some(to), false) =
         (constraints.from, constraints.to.single_square(), constraints.marked_capture)
     {
@@ -165,7 +165,7 @@ fn pawn_move<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
 fn files_only<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Constraints> {
     let files = (file(letters), opt(one_of(CAPTURES)), file(letters));
     let (rest, (from, _, to)) = verify(files, |(from, _, to)| from.distance(*to) == 1).parse(text)?;
-    Ok((rest, Constraints { from: from.into(), to: to.into(), ..Constraints::new(Action::Man(Role::Pawn)) }))
+    Ok((rest, Constraints { from: from.into(), to: to.into(), ..Constraints::new(Action::Piece(Role::Pawn)) }))
 }
 
 fn promotion<'a>(text: &'a str, letters: &Letters) -> Parsed<'a, Role> {

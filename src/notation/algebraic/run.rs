@@ -50,7 +50,7 @@ fn label(number: u32) -> Word {
 
 /// Whether [`write_run`] can write so many moves from a position.
 pub(in crate::notation) fn suits_run(position: &Position, moves: usize) -> bool {
-    position.has_short_cuts() && position.move_number() as usize + moves / 2 < 999
+    position.has_fast_path() && position.move_number() as usize + moves / 2 < 999
 }
 
 /// Writes and plays legal moves, each after a space, or after a line break where the line would

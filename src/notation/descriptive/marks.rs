@@ -46,7 +46,7 @@ impl Mark {
 /// Adds the marks at the start of the text to a move, and returns the rest.
 pub(super) fn read<'a>(mut text: &'a str, vocabulary: &Vocabulary, constraints: &mut Constraints) -> &'a str {
     for _ in 0..4 {
-        let may_promote = matches!(constraints.action, Action::Described(Role::Pawn) | Action::Man(Role::Pawn))
+        let may_promote = matches!(constraints.action, Action::Described(Role::Pawn) | Action::Piece(Role::Pawn))
             && constraints.promotion.is_none();
         let promotes = |text| if may_promote { promotion_sign(text, vocabulary) } else { Err(FAILED) };
         let Ok((rest, mark)) = alt((sign, promotes, |text| phrase(text, vocabulary, may_promote))).parse(text) else {

@@ -114,7 +114,7 @@ fn algebraic_action(text: &str, role: Role) -> Option<(&str, Constraints)> {
     let (rest, (from, takes, to)) = (opt(square()), sign, square()).parse(text).ok()?;
     let terms = if takes { Terms::CAPTURES } else { Terms::QUIET };
     let from = from.unwrap_or(Bitboard::FULL);
-    Some((rest, Constraints { from, to, terms, marked_capture: takes, ..Constraints::new(Action::Man(role)) }))
+    Some((rest, Constraints { from, to, terms, marked_capture: takes, ..Constraints::new(Action::Piece(role)) }))
 }
 
 /// `Castles (K-R1, R-K1)` or `K to R sq and R to K sq`: castling, with the squares that the pieces go to.
@@ -298,7 +298,7 @@ pub(super) fn starts_move(text: &str, vocabulary: &Vocabulary) -> bool {
 fn no_piece(text: &str) -> Parsed<'_, Constraints> {
     let pass = value(Constraints::new(Action::Pass), terminated(alt((tag("--"), tag("Z0"))), not(one_of("-+"))));
     let mates =
-        Constraints { marked_check: true, terms: Terms::CHECKS | Terms::MATE, ..Constraints::new(Action::AnyMan) };
+        Constraints { marked_check: true, terms: Terms::CHECKS | Terms::MATE, ..Constraints::new(Action::AnyPiece) };
     let mates = value(mates, preceded(peek(tag("Mates")), marks::check_or_mate));
     alt((pass, mates)).parse(text)
 }

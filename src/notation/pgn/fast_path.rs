@@ -153,10 +153,10 @@ fn read_with(start: &Position, text: &str, mut at: usize, log: &mut ReplayLog, s
     let bytes = text.as_bytes();
     let mut position = *start;
     let (mut notes, mut first_number, mut marker) = (std::mem::take(&mut spare.notes), None, None);
-    let (steps, has_short_cuts) = (&mut log.steps, start.has_short_cuts());
+    let (steps, has_fast_path) = (&mut log.steps, start.has_fast_path());
     while let Some(&first) = bytes.get(at).filter(|_| steps.len() <= limits::PLIES) {
         if first >= b'A' && first != b'{' {
-            if has_short_cuts {
+            if has_fast_path {
                 at = shifts(bytes, at, &mut position, steps)?;
             }
             let word = word_at(bytes, at);

@@ -18,7 +18,7 @@ pub(crate) fn write_game(out: &mut String, game: &Game, notation: Notation) {
 /// The same with only some tags, and those that the starting position needs.
 pub(crate) fn write_game_with_tags(out: &mut String, game: &Game, notation: Notation, is_kept: impl Fn(&str) -> bool) {
     write_tags(out, game, notation, is_kept);
-    write_movetext(out, game, notation, WIDTH, true);
+    write_movetext(out, game, notation, Layout::Export);
     out.push('\n');
 }
 
@@ -28,7 +28,7 @@ impl Game {
     pub fn to_editable_pgn(&self) -> String {
         let mut out = String::new();
         write_tags(&mut out, self, Notation::San, |_| true);
-        write_movetext(&mut out, self, Notation::San, WIDTH, false);
+        write_movetext(&mut out, self, Notation::San, Layout::Editable);
         out + "\n"
     }
 }
@@ -67,7 +67,21 @@ fn write_tags(out: &mut String, game: &Game, notation: Notation, is_kept: impl F
 /// Appends the movetext alone, unwrapped. In Murray's spelling it has his punctuation too, which
 /// inside PGN would start variations and comments.
 pub(crate) fn write_moves(out: &mut String, game: &Game, notation: Notation) {
-    write_movetext(out, game, notation, usize::MAX, true);
+    write_movetext(out, game, notation, Layout::Unwrapped);
+}
+
+/// The same on exactly one line, for which any braces in a comment become parentheses.
+pub(crate) fn write_moves_on_one_line(out: &mut String, game: &Game, notation: Notation) {
+    write_movetext(out, game, notation, Layout::OneLine);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Layout {
+    Export,
+    /// No line ends inside a comment.
+    Editable,
+    Unwrapped,
+    OneLine,
 }
 
 #[inline]
@@ -83,10 +97,11 @@ fn write_tag(out: &mut String, name: &str, value: &str) {
     out.push_str("\"]\n");
 }
 
-fn write_movetext(out: &mut String, game: &Game, notation: Notation, width: usize, wraps_prose: bool) {
+fn write_movetext(out: &mut String, game: &Game, notation: Notation, layout: Layout) {
+    let width = if matches!(layout, Layout::Export | Layout::Editable) { WIDTH } else { usize::MAX };
     let is_list = notation == Notation::Murray && width == usize::MAX;
     let mut wrapper =
-        Wrapper { line_start: out.len(), word_start: out.len(), out, width, wraps_prose, glued: true, is_list };
+        Wrapper { line_start: out.len(), word_start: out.len(), out, width, layout, glued: true, is_list };
     wrapper.line(&game.mainline, MoveWriter::new(&game.start, notation));
     wrapper.word(|out| out.push_str(game.result().as_str()));
     wrapper.out.push('\n');
@@ -96,8 +111,7 @@ fn write_movetext(out: &mut String, game: &Game, notation: Notation, width: usiz
 struct Wrapper<'a> {
     out: &'a mut String,
     width: usize,
-    /// Whether a line may end inside a comment.
-    wraps_prose: bool,
+    layout: Layout,
     line_start: usize,
     word_start: usize,
     /// Whether the next word follows with no space.
@@ -228,6 +242,9 @@ impl Wrapper<'_> {
         };
         if !text.contains('}') && !text.split_once('{').is_some_and(has_swallowed) {
             return self.in_braces(text);
+        } else if self.layout == Layout::OneLine {
+            // A `;` comment would end the one line.
+            return self.in_braces(&text.replace('{', "(").replace('}', ")"));
         }
         // In braces it would close early, or look like a comment that has swallowed moves or games. Many programs drop
         // a `;` comment, so only the words with a brace go into one. The parts in braces keep the white space beside
@@ -254,7 +271,7 @@ impl Wrapper<'_> {
             self.word(|out| out.push_str(text));
         } else {
             self.prose(text);
-            self.out.extend((self.wraps_prose && text.ends_with(' ')).then_some(' '));
+            self.out.extend((self.layout != Layout::Editable && text.ends_with(' ')).then_some(' '));
         }
         self.close('}');
     }
@@ -274,7 +291,10 @@ impl Wrapper<'_> {
                 } else {
                     0
                 };
-                let end = rest[command..].find(' ').filter(|_| self.wraps_prose).map_or(rest.len(), |at| command + at);
+                let end = rest[command..]
+                    .find(' ')
+                    .filter(|_| self.layout != Layout::Editable)
+                    .map_or(rest.len(), |at| command + at);
                 self.word(|out| out.push_str(&rest[..end]));
                 rest = rest.get(end + 1..).unwrap_or_default();
             }

@@ -62,7 +62,7 @@ pub(super) fn parse_move(text: &str, alphabet: Alphabet) -> Parsed<'_, Constrain
         Err(_) if role.is_some() => (sign(), square).map(|(sign, to)| (Bitboard::FULL, sign, to)).parse(rest),
         both => both,
     }?;
-    let action = role.map_or(Action::AnyMan, Action::Man);
+    let action = role.map_or(Action::AnyPiece, Action::Piece);
     finish(rest, Constraints { from, to, marked_capture: sign == Some(true), ..Constraints::new(action) })
 }
 

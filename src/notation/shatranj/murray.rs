@@ -42,7 +42,7 @@ fn placed_piece(text: &str) -> Parsed<'_, (Role, Bitboard)> {
 
 fn his_move(text: &str) -> Parsed<'_, Constraints> {
     let (rest, (role, from)) = placed_piece(text)?;
-    let mover = Constraints { from, ..Constraints::new(Action::Man(role)) };
+    let mover = Constraints { from, ..Constraints::new(Action::Piece(role)) };
     let takes = || (space0, one_of("×x"), space0);
     let of_victim = preceded(takes(), (placed_piece, opt(square))).map(|((victim, place), square)| Constraints {
         to: place & square.unwrap_or(Bitboard::FULL),

@@ -94,7 +94,7 @@ pub(super) fn parse_move(text: &str, kings: Option<File>) -> Parsed<'_, Constrai
     let (rest, (role, from, marked_capture, to)) =
         (old_piece, opt(preceded(keyword(&["from"]), square)), goes, square).parse(text)?;
     let from = from.unwrap_or(Bitboard::FULL);
-    finish(rest, Constraints { from, to, marked_capture, ..Constraints::new(Action::Man(role)) })
+    finish(rest, Constraints { from, to, marked_capture, ..Constraints::new(Action::Piece(role)) })
 }
 
 /// With no known array both central files are the Shāh's, as in the solutions of problems, and

@@ -1,11 +1,11 @@
 //! The `moves` blob: the starting position, then the mainline at about a byte a move.
 //!
 //! The first byte is 0 for the variant's usual array. Otherwise it is 1, and there follow: the
-//! occupied squares in 8 bytes; a byte for each man from a1 up (the role's number, plus 8 for
+//! occupied squares in 8 bytes; a byte for each piece from a1 up (the role's number, plus 8 for
 //! White); the castling rooks' squares in 8 bytes; the side to move (1 for White); the en passant
 //! square or 64; and the two counters as varints.
 //!
-//! A move's byte says "the nth man of this kind, counted from a1, takes this step". Steps wrap
+//! A move's byte says "the nth piece of this kind, counted from a1, takes this step". Steps wrap
 //! round the board, so a rook has only fourteen. Any other move is `ESCAPE` and its own two bytes.
 //! Nothing depends on the order of a move generator.
 
@@ -16,9 +16,9 @@ const SHORT_CASTLING: u8 = 253;
 const LONG_CASTLING: u8 = 254;
 const ESCAPE: u8 = 255;
 
-/// How many men of each role, from the pawn up, have codes of their own.
-const MEN: [usize; 6] = [8, 3, 2, 3, 2, 1];
-const MOST_MEN: usize = 8;
+/// How many pieces of each role, from the pawn up, have codes of their own.
+const PIECES: [usize; 6] = [8, 3, 2, 3, 2, 1];
+const MOST_PIECES: usize = 8;
 
 /// Whether a role can change its file and rank by these amounts, modulo 8.
 const fn takes_step(role: usize, files: usize, ranks: usize) -> bool {
@@ -35,21 +35,21 @@ const fn takes_step(role: usize, files: usize, ranks: usize) -> bool {
 }
 
 struct Tables {
-    /// By role, by which man (the last row stands for all the rest), by step.
-    codes: [[[u8; 64]; MOST_MEN + 1]; 6],
-    /// By code: the role, which man, and the step.
+    /// By role, by which piece (the last row stands for all the rest), by step.
+    codes: [[[u8; 64]; MOST_PIECES + 1]; 6],
+    /// By code: the role, which piece, and the step.
     meanings: [Option<(Role, u8, u8)>; 256],
 }
 
-/// Codes are handed out by role, then man, then step (ranks × 8 + files).
+/// Codes are handed out by role, then piece, then step (ranks × 8 + files).
 static TABLES: Tables = {
-    let mut tables = Tables { codes: [[[ESCAPE; 64]; MOST_MEN + 1]; 6], meanings: [None; 256] };
+    let mut tables = Tables { codes: [[[ESCAPE; 64]; MOST_PIECES + 1]; 6], meanings: [None; 256] };
     let (mut index, mut code) = (0, 0);
-    while index < 6 * MOST_MEN * 64 {
-        let (role, man, step) = (index / (MOST_MEN * 64), index / 64 % MOST_MEN, index % 64);
-        if man < MEN[role] && takes_step(role, step % 8, step / 8) {
-            tables.codes[role][man][step] = code as u8;
-            tables.meanings[code] = Some((Role::ALL[role], man as u8, step as u8));
+    while index < 6 * MOST_PIECES * 64 {
+        let (role, piece, step) = (index / (MOST_PIECES * 64), index / 64 % MOST_PIECES, index % 64);
+        if piece < PIECES[role] && takes_step(role, step % 8, step / 8) {
+            tables.codes[role][piece][step] = code as u8;
+            tables.meanings[code] = Some((Role::ALL[role], piece as u8, step as u8));
             code += 1;
         }
         index += 1;
@@ -65,7 +65,7 @@ pub(in crate::store) fn put_start(out: &mut Vec<u8>, start: &Position) {
     let setup = start.setup();
     out.push(1);
     out.extend(start.occupied().0.to_le_bytes());
-    out.extend(start.pieces().map(|(_, man)| man.role as u8 + man.color.fold_wb(8, 0)));
+    out.extend(start.pieces().map(|(_, piece)| piece.role as u8 + piece.color.fold_wb(8, 0)));
     out.extend(setup.castling.0.to_le_bytes());
     out.extend([u8::from(setup.turn.is_white()), setup.en_passant.map_or(64, |square| square as u8)]);
     put_varint(out, setup.halfmoves.into());
@@ -77,13 +77,13 @@ pub(in crate::store) fn get_start(blob: &mut Cursor, variant: Variant) -> Option
         return Some(Position::start(variant));
     }
     let occupied = Bitboard(u64::from_le_bytes(blob.array()?));
-    let men = occupied.into_iter().map(|square| {
-        let man = blob.byte()?;
-        Some((square, Role::try_from(man & 7).ok()?.of(Color::from_white(man >= 8))))
+    let pieces = occupied.into_iter().map(|square| {
+        let piece = blob.byte()?;
+        Some((square, Role::try_from(piece & 7).ok()?.of(Color::from_white(piece >= 8))))
     });
     let setup = Setup {
         variant,
-        board: men.collect::<Option<_>>()?,
+        board: pieces.collect::<Option<_>>()?,
         castling: Bitboard(u64::from_le_bytes(blob.array()?)),
         turn: Color::from_white(blob.byte()? == 1),
         en_passant: Square::try_from(blob.byte()?).ok(),
@@ -104,7 +104,7 @@ fn code(&LoggedMove { played: m, role, peers, .. }: &LoggedMove) -> u8 {
     let (from, to) = (m.from() as usize, m.to() as usize);
     let earlier = (peers.0 << 1 << (63 - from)).count_ones() as usize;
     let step = to.wrapping_sub(from & 56) & 56 | to.wrapping_sub(from) & 7;
-    TABLES.codes[role as usize - 1][earlier.min(MOST_MEN)][step]
+    TABLES.codes[role as usize - 1][earlier.min(MOST_PIECES)][step]
 }
 
 pub(in crate::store) fn put_moves(out: &mut Vec<u8>, steps: &[LoggedMove]) {
@@ -126,7 +126,7 @@ pub(in crate::store) fn put_moves(out: &mut Vec<u8>, steps: &[LoggedMove]) {
 #[inline(always)]
 pub(in crate::store) fn get_move(blob: &mut Cursor, position: &Position) -> Option<Move> {
     let code = blob.byte()?;
-    let Some((role, man, step)) = TABLES.meanings[usize::from(code)] else {
+    let Some((role, piece, step)) = TABLES.meanings[usize::from(code)] else {
         return match code {
             SHORT_CASTLING => position.castling_move(CastlingSide::KingSide),
             LONG_CASTLING => position.castling_move(CastlingSide::QueenSide),
@@ -134,12 +134,12 @@ pub(in crate::store) fn get_move(blob: &mut Cursor, position: &Position) -> Opti
             _ => None,
         };
     };
-    let mut men = position.by_piece(position.turn(), role).0;
+    let mut pieces = position.by_piece(position.turn(), role).0;
     // A loop of fixed length has no branch to mispredict.
-    for skipped in 0..MOST_MEN as u8 - 1 {
-        men &= men.wrapping_sub(u64::from(skipped < man));
+    for skipped in 0..MOST_PIECES as u8 - 1 {
+        pieces &= pieces.wrapping_sub(u64::from(skipped < piece));
     }
-    let from = Bitboard(men).first()?;
+    let from = Bitboard(pieces).first()?;
     let to = Square::new(u32::from(((from as u8 & 56) + (step & 56)) & 56 | (from as u8 + step) & 7));
     (!position.promotes(role, to) && position.origins(role, from.into(), to).any()).then(|| Move::new(from, to, None))
 }

@@ -58,6 +58,29 @@ pub(super) fn decode(body: &[u8]) -> Option<Vec<Supply>> {
 }
 
 impl Database {
+    /// The known texts of some games. It reads all that their sources have supplied.
+    pub(super) fn texts_of_games(&self, games: &[Id]) -> Result<BTreeMap<Id, Vec<SourceText>>> {
+        let (mut sources, mut texts) = (BTreeSet::new(), BTreeMap::new());
+        if games.is_empty() {
+            return Ok(texts);
+        }
+        for &id in games {
+            sources.extend(self.sources_of(id)?);
+            texts.insert(id, Vec::new());
+        }
+        let merged = self.merged_games()?;
+        for source in sources {
+            for row in self.supply_rows(Some(source))? {
+                for Supply { fingerprint, game } in self.supplies(row)?.1 {
+                    if let Some(texts) = texts.get_mut(&merged.kept(game)) {
+                        texts.push(SourceText { source, fingerprint });
+                    }
+                }
+            }
+        }
+        Ok(texts)
+    }
+
     /// A row's source and its supplies.
     pub(super) fn supplies(&self, id: i64) -> Result<(SourceId, Vec<Supply>)> {
         let read = |row: &rusqlite::Row| {
@@ -102,25 +125,12 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// The known texts of some games. It reads all that their sources have supplied.
+    /// [`Database::texts_of_games`], with the supplies that wait to be written.
     pub(crate) fn texts_of_games(&mut self, games: &[Id]) -> Result<BTreeMap<Id, Vec<SourceText>>> {
-        let (database, mut sources, mut texts) = (self.database(), BTreeSet::new(), BTreeMap::new());
-        if games.is_empty() {
-            return Ok(texts);
+        if !games.is_empty() {
+            self.write_supplies()?;
         }
-        for &id in games {
-            sources.extend(database.sources_of(id)?);
-            texts.insert(id, Vec::new());
-        }
-        let merged = database.merged_games()?;
-        for source in sources {
-            self.each_supply(source, |Supply { fingerprint, game }| {
-                if let Some(texts) = texts.get_mut(&merged.kept(game)) {
-                    texts.push(SourceText { source, fingerprint });
-                }
-            })?;
-        }
-        Ok(texts)
+        self.database().texts_of_games(games)
     }
 
     pub(super) fn write_supplies(&mut self) -> Result<()> {

@@ -9,8 +9,9 @@ use super::VersionDigest;
 use crate::game::Game;
 use crate::store::bytes::{Cursor, put_varint, seal, unseal};
 use crate::store::codec::game;
+use crate::store::supplies::SourceText;
 use crate::store::undo::Table;
-use crate::store::{Database, Id, Writer};
+use crate::store::{Database, Id, SourceId, Writer};
 use crate::{Error, Result};
 
 pub(super) struct EarlierVersion {
@@ -43,6 +44,13 @@ struct VersionRow {
     data: Vec<u8>,
 }
 
+/// Whether a game has texts, and none is of its present version. A source whose text is not known may have that.
+fn are_all_earlier(sources: &[SourceId], texts: &[SourceText], rows: &[VersionRow]) -> bool {
+    !texts.is_empty()
+        && sources.iter().all(|&source| texts.iter().any(|text| text.source == source))
+        && texts.iter().all(|text| rows.iter().any(|row| row.fingerprint == text.fingerprint))
+}
+
 impl Database {
     /// The oldest first.
     fn version_rows(&self, game: Id) -> Result<Vec<VersionRow>> {
@@ -54,6 +62,24 @@ impl Database {
 
     pub(crate) fn has_earlier_versions(&self, game: Id) -> Result<bool> {
         Ok(self.number("SELECT 1 FROM earlier_versions WHERE game = ?", [game as i64])? == 1)
+    }
+
+    /// A game as one of its texts has it, if another source has corrected that.
+    pub(crate) fn earlier_version(&self, game: Id, fingerprint: u64) -> Result<Option<Game>> {
+        let row = self.version_rows(game)?.into_iter().find(|row| row.fingerprint == fingerprint);
+        row.map(|row| Ok(EarlierVersion::decode(&row.data, game)?.game)).transpose()
+    }
+
+    /// The games that would go back to an earlier version if some sources were forgotten.
+    pub(crate) fn games_corrected_only_by(&self, forgotten: &[SourceId]) -> Result<Vec<Id>> {
+        let mut games = Vec::new();
+        for (id, mut texts) in self.texts_of_games(&self.games_with_earlier_versions()?)? {
+            let mut sources = self.sources_of(id)?;
+            sources.retain(|source| !forgotten.contains(source));
+            texts.retain(|text| sources.contains(&text.source));
+            games.extend(are_all_earlier(&sources, &texts, &self.version_rows(id)?).then_some(id));
+        }
+        Ok(games)
     }
 
     /// The games and fingerprints of the texts that another source has corrected.
@@ -95,26 +121,24 @@ impl Writer<'_> {
     }
 
     /// Drops the versions of some games that no source has any more. Where that is the present version, the latest
-    /// of the others takes its place.
-    pub(crate) fn drop_unsupplied_versions(&mut self, games: &[Id]) -> Result<()> {
-        let database = self.database();
+    /// of the others takes its place. Returns the number of such games.
+    pub(crate) fn drop_unsupplied_versions(&mut self, games: &[Id]) -> Result<u64> {
+        let (database, mut reverted) = (self.database(), 0);
         for (id, texts) in self.texts_of_games(games)? {
             let (wanted, mut dropped): (Vec<_>, Vec<_>) = database
                 .version_rows(id)?
                 .into_iter()
                 .partition(|row| texts.iter().any(|text| text.fingerprint == row.fingerprint));
-            // A source whose text is not known may have the present version.
-            let are_all_known =
-                database.sources_of(id)?.iter().all(|&source| texts.iter().any(|text| text.source == source));
-            let are_all_earlier = texts.iter().all(|text| wanted.iter().any(|row| row.fingerprint == text.fingerprint));
-            if let Some(latest) = wanted.last().filter(|_| are_all_known && are_all_earlier).map(|row| row.data.clone())
+            if are_all_earlier(&database.sources_of(id)?, &texts, &wanted)
+                && let Some(latest) = wanted.last().map(|row| row.data.clone())
             {
+                reverted += 1;
                 let EarlierVersion { game, supplied } = EarlierVersion::decode(&latest, id)?;
                 self.update_game(id, &game, &supplied)?;
                 dropped.extend(wanted.into_iter().filter(|row| row.data == latest));
             }
             dropped.iter().try_for_each(|row| self.delete_rows(Table::EarlierVersions, "id = ?", [row.id]))?;
         }
-        Ok(())
+        Ok(reverted)
     }
 }

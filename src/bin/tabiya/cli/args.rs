@@ -233,7 +233,7 @@ pub(super) fn select<'a>(
 /// Says on stderr what the names in a filter were taken to mean.
 pub(super) fn explain_names(names: &[NameMatch], reporter: &Reporter) {
     const SHOWN: usize = 8;
-    for NameMatch { asked, spellings, suggestions } in names {
+    for NameMatch { asked, spellings, suggestions, namesakes } in names {
         let more =
             if spellings.len() > SHOWN { format!(" and {} more", spellings.len() - SHOWN) } else { String::new() };
         match (&spellings[..], &suggestions[..]) {
@@ -247,6 +247,10 @@ pub(super) fn explain_names(names: &[NameMatch], reporter: &Reporter) {
         if !spellings.is_empty() && !suggestions.is_empty() {
             let others = suggestions[..suggestions.len().min(SHOWN)].join(" | ");
             reporter.note(&format!("not counted, but may be {asked:?} too: {others}"));
+        }
+        if !namesakes.is_empty() {
+            let others: Vec<_> = namesakes.iter().take(SHOWN).map(ToString::to_string).collect();
+            reporter.note(&format!("{asked:?} is taken to be one person, and not {}", others.join(" | ")));
         }
     }
 }

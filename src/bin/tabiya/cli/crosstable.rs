@@ -1,5 +1,4 @@
 use std::io::Write;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use console::{Alignment, measure_text_width, pad_str};
@@ -26,8 +25,8 @@ pub(super) struct Args {
     #[arg(value_name = "DB|FILE")]
     paths: Vec<PathBuf>,
     /// Show the tournament that has this number in the list
-    #[arg(long, value_name = "N")]
-    pick: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pick: Option<u32>,
     /// Put all the games in one table, though they seem to be from several tournaments
     #[arg(long, conflicts_with = "pick")]
     combine: bool,
@@ -65,7 +64,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if let Some(pick) = args.pick {
         let missing =
             || usage(format!("--pick {pick}: the games are from {}", count(found.len() as u64, "tournament")));
-        found = vec![found.get(pick.get() - 1).ok_or_else(missing)?.clone()];
+        found = vec![found.get(pick as usize - 1).ok_or_else(missing)?.clone()];
     } else if args.combine {
         found = Tournament::combine(found).into_iter().collect();
     }

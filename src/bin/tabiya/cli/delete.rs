@@ -68,6 +68,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             if deleted.shared > 0 {
                 writeln!(out, "Another source has {} too, which will stay.", count(deleted.shared, "game"))?;
             }
+            if deleted.reverted > 0 {
+                let verb = if apply { "Took" } else { "Would take" };
+                writeln!(out, "{verb} back this source's correction of {}.", count(deleted.reverted, "game"))?;
+            }
             for source in &deleted.forgotten {
                 writeln!(out, "{forget} {source}, so that it can be imported again.")?;
             }

@@ -73,7 +73,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         (Some(_), _) if !args.filters.given().is_empty() => {
             return Err(usage("name a game by its id or by filters, not both"));
         }
-        (None, []) => return Err(usage("name a game to edit, or tags to --set or --unset")),
+        (None, []) => return Err(usage("name a game to edit, as in `edit DB 6`, or tags to --set or --unset")),
         (Some(id), []) => replace(&args, id, &reporter)?,
         _ => retag(&args, &changes, &reporter)?,
     };

@@ -118,6 +118,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let filter = if shows_plans { filter } else { filter.opening_as_position()? };
     let mut out = args.output.open([&args.source])?;
     let (database, reporter) = (Indexed::open(&args.source)?, Reporter::new());
+    database.check_ids(&args.filters)?;
     let selection = args::select(&database, &filter, &reporter)?;
     if shows_plans {
         explore_plans(&args, selection, &reporter, &mut out)?;

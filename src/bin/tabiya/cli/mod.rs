@@ -120,7 +120,7 @@ pub(crate) fn run_command_line() -> ExitCode {
         }
         Some(Error::Damaged(_)) => "; run `tabiya check` on it",
         Some(Error::Merge(_)) => "; select fewer games, or cut them with --plies",
-        Some(Error::AmbiguousName { .. }) => "\nGive one of them in full, or as =NAME for exactly that spelling",
+        Some(Error::AmbiguousName { .. }) => "\nGive a fuller name, or =NAME for exactly that spelling",
         _ => "",
     };
     let flag = match error.downcast_ref() {

@@ -71,6 +71,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         (args.filters.filter()?, args.output.open([&args.source].into_iter().chain(&args.reference))?);
     let reference = args.reference.as_ref().map(Database::open).transpose()?;
     let (database, reporter) = (Indexed::open(&args.source)?, Reporter::new());
+    database.check_ids(&args.filters)?;
     let usual_lines = if args.format == Format::Pgn { PGN_LINES } else { PlayerOptions::default().lines };
     let options = PlayerOptions {
         depth: args.depth.into(),

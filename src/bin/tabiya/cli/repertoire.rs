@@ -63,6 +63,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     reading.finish();
     let reference = args.reference.as_deref().map(Indexed::open).transpose()?;
     let (database, reporter) = (Indexed::open(&args.source)?, Reporter::new());
+    database.check_ids(&args.filters)?;
     let usual_top = match args.format {
         Format::Table => 10,
         Format::Pgn => 30,

@@ -54,7 +54,7 @@ const TABLE_ROWS: usize = 50;
 const BAR_WIDTH: usize = 12;
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let (filter, format) = (args.filters.filter()?, args.format);
+    let (mut filter, format) = (args.filters.filter()?, args.format);
     let mut options = StatsOptions::default();
     (options.sort, options.min_games) = (args.sort, args.min_games);
     for dimension in args.by {
@@ -62,13 +62,21 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             options.by.push(dimension);
         }
     }
-    let mut sources = Sources::open(args::inputs(&args.paths, None)?, &args.read.options())?;
+    let open = || anyhow::Ok(Sources::open(args::inputs(&args.paths, None)?, &args.read.options())?);
+    let mut sources = open()?;
     let (mut out, reporter) = (args.output.open(sources.paths())?, args.read.reporter());
-    let (mut statistics, summary) = if filter.names_a_person() {
+    let is_about_one = filter.names_a_person() && !options.by.contains(&Dimension::Player);
+    let can_read_twice = !args.paths.is_empty() && args.paths.iter().all(|path| path.is_file() || path.is_dir());
+    let (mut statistics, summary) = if is_about_one && (sources.database_path().is_some() || !can_read_twice) {
         let database = Indexed::of(sources, args.read.options(), &reporter)?;
+        database.check_ids(&args.filters)?;
         let (statistics, summary) = database.statistics(&filter, &options, &reporter)?;
         (statistics, database.add_faults(summary))
     } else {
+        if is_about_one {
+            filter =
+                Indexed::one_person_each(std::mem::replace(&mut sources, open()?), &args.read, &filter, &reporter)?;
+        }
         let games = sources.select(&filter, &reporter)?;
         args::explain_names(games.names(), &reporter);
         games.statistics(&options)?

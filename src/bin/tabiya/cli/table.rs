@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use console::{Alignment, measure_text_width, pad_str};
+use console::{Alignment, measure_text_width, pad_str, truncate_str};
 
 use super::output::{Output, printable};
 
@@ -62,7 +62,7 @@ fn one_line(text: &str) -> String {
 
 /// Text from a file as one line of at most `width` columns.
 pub(super) fn clipped(text: &str, width: usize) -> String {
-    console::truncate_str(&one_line(text), width, "…").into_owned()
+    truncate_str(&one_line(text), width, "…").into_owned()
 }
 
 /// Wins, draws and losses in proportion, in three shades that need no colour.
@@ -76,6 +76,8 @@ pub(super) fn result_bar([wins, draws, losses]: [u64; 3], width: usize) -> Strin
         _ => String::new(),
     }
 }
+
+const GAP: &str = "  ";
 
 /// Columns with no rules between them.
 pub(super) struct Table {
@@ -116,18 +118,54 @@ impl Table {
         self
     }
 
-    fn lines(&self) -> impl Iterator<Item = String> {
-        let mut widths = vec![1; self.alignments.len()];
-        for row in &self.rows {
-            widths.iter_mut().zip(row).for_each(|(width, cell)| *width = measure_text_width(cell).max(*width));
+    /// The width of each column, and 0 for one that is left out to fit into `room`. Texts are shortened first, then the
+    /// bars go, and then a text at the end. A number is never cut, so a table that still does not fit is left to wrap.
+    fn widths(&self, room: usize) -> Vec<usize> {
+        let cells = |column: usize| self.rows.iter().filter_map(move |row| row.get(column));
+        let columns = 0..self.alignments.len();
+        let natural: Vec<_> = columns
+            .clone()
+            .map(|column| cells(column).map(|cell| measure_text_width(cell)).fold(1, usize::max))
+            .collect();
+        let is_bar = |column| cells(column).any(|cell| cell.starts_with(|c| ('█'..='▒').contains(&c)));
+        let is_text = |column: usize| self.alignments[column] == Alignment::Left && !is_bar(column);
+        let total =
+            |widths: &[usize]| widths.iter().filter(|&&width| width > 0).map(|width| width + GAP.len()).sum::<usize>();
+        if total(&natural).saturating_sub(GAP.len()) <= room {
+            return natural;
         }
+        for (shortest, has_bars, has_last) in [(14, true, true), (12, false, true), (10, false, false)] {
+            let mut widths = natural.clone();
+            let mut texts: Vec<_> = columns.clone().filter(|&column| is_text(column)).collect();
+            columns.clone().filter(|&column| !has_bars && is_bar(column)).for_each(|column| widths[column] = 0);
+            if let Some(last) = texts.pop_if(|last| *last + 1 == columns.end && !has_last) {
+                widths[last] = 0;
+            }
+            while total(&widths).saturating_sub(GAP.len()) > room
+                && let Some(&widest) = texts.iter().filter(|&&at| widths[at] > shortest).max_by_key(|&&at| widths[at])
+            {
+                widths[widest] -= 1;
+            }
+            if total(&widths).saturating_sub(GAP.len()) <= room {
+                return widths;
+            }
+        }
+        natural
+    }
+
+    fn lines(&self, room: usize) -> impl Iterator<Item = String> {
+        let widths = self.widths(room);
         self.rows.iter().map(move |row| {
-            let cells = row.iter().zip(&widths).zip(&self.alignments);
-            cells.map(|((cell, &width), &side)| pad_str(cell, width, side, None)).collect::<Vec<_>>().join("  ")
+            let cells = row.iter().zip(&widths).zip(&self.alignments).filter(|((_, width), _)| **width > 0);
+            let fit = |((cell, &width), &side): ((&String, _), _)| {
+                let cell = if measure_text_width(cell) > width { &*truncate_str(cell, width, "…") } else { cell };
+                pad_str(cell, width, side, None).into_owned()
+            };
+            cells.map(fit).collect::<Vec<_>>().join(GAP)
         })
     }
 
-    /// Prints nothing if there are no rows. On a terminal, lines are cut at its edge.
+    /// Prints nothing if there are no rows. On a terminal, the table is fitted to its width.
     pub(super) fn print(&self, out: &mut Output) -> std::io::Result<()> {
         self.print_with_notes(out, &[])
     }
@@ -138,8 +176,8 @@ impl Table {
             .size_checked()
             .filter(|_| out.is_terminal())
             .map_or(usize::MAX, |(_, width)| width.into());
-        for (index, line) in self.lines().enumerate().filter(|_| self.has_rows()) {
-            let line = console::truncate_str(line.trim_end(), width, "…");
+        for (index, line) in self.lines(width).enumerate().filter(|_| self.has_rows()) {
+            let line = line.trim_end();
             match index {
                 0 if line.is_empty() => {}
                 0 if out.has_colour() => out.styled(&format!("{}\n", console::style(line).bold()))?,
@@ -150,5 +188,20 @@ impl Table {
             }
         }
         Ok(())
+    }
+}
+
+#[test]
+fn a_narrow_terminal_loses_text_and_bars_but_no_number() {
+    let mut table = Table::new(&["Player", "", ">Games", "Event"]);
+    table.row(["Capablanca, Jose Raul", "████▒▒░░", "1,234", "Hastings Victory Congress"].map(str::to_owned));
+    for (room, line) in [
+        (80, "Capablanca, Jose Raul  ████▒▒░░  1,234  Hastings Victory Congress"),
+        (50, "Capablanca, Jos…  ████▒▒░░  1,234  Hastings Victo…"),
+        (35, "Capablanca, …  1,234  Hastings Vic…"),
+        (20, "Capablanca, …  1,234"),
+        (9, "Capablanca, Jose Raul  ████▒▒░░  1,234  Hastings Victory Congress"),
+    ] {
+        assert_eq!(table.lines(room).nth(1).unwrap(), line);
     }
 }

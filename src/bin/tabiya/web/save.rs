@@ -10,7 +10,7 @@ use super::Failure;
 use super::api::stored_game_reply;
 use super::limits::MoveCount;
 use super::route::{Answer, Request, reply};
-use tabiya::{Database, Diagnostic, Error, Game, GameId, Observer, Plan, Revision, Topic};
+use tabiya::{Database, Diagnostic, Error, Game, GameId, Observer, Plan, Revision};
 
 /// Keeps the first warning of text that the reader has skipped, or turned into a comment.
 #[derive(Default)]
@@ -18,8 +18,8 @@ struct Loss(OnceLock<String>);
 
 impl Observer for Loss {
     fn diagnostic(&self, warning: &Diagnostic) {
-        if matches!(warning.topic, Topic::Variation | Topic::StrayText) {
-            self.0.get_or_init(|| warning.to_string().replace("variation kept as a comment", "in a variation"));
+        if let Some(cause) = warning.as_refusal() {
+            self.0.get_or_init(|| cause);
         }
     }
 }

@@ -182,11 +182,12 @@ fn a_self_extracting_zip_is_read_and_any_other_program_is_not() {
     adjusted.start_file("a.pgn", zip::write::SimpleFileOptions::default()).unwrap();
     let adjusted = written(adjusted, b"1. a4 *").finish().unwrap().into_inner();
     let nested = zip(&[("setup.exe", &program), ("games.exe", &appended)]);
-    for bytes in [appended, adjusted, nested] {
+    let for_unix = [&b"\x7fELF"[..], &appended[2..]].concat();
+    for bytes in [appended, adjusted, nested, for_unix] {
         assert_eq!(outcome(bytes), ("a4".to_owned(), String::new()));
     }
     let (games, error) = outcome(program);
-    assert!(games.is_empty() && error.contains("a program with no whole zip archive"), "{games}: {error}");
+    assert!(games.is_empty() && error.contains("no whole zip archive"), "{games}: {error}");
 }
 
 #[test]

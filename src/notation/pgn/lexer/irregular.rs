@@ -53,8 +53,8 @@ impl Lexer<'_> {
             return false;
         };
         let printed = &mut last.constraints;
-        let may_promote = matches!(printed.action, Action::Man(Role::Pawn) | Action::PawnOrBishop)
-            || printed.action == Action::AnyMan && rest.starts_with(['=', '+']);
+        let may_promote = matches!(printed.action, Action::Piece(Role::Pawn) | Action::PawnOrBishop)
+            || printed.action == Action::AnyPiece && rest.starts_with(['=', '+']);
         if rest.starts_with('#') {
             printed.terms = printed.terms | Terms::MATE;
             self.at += 1;

@@ -223,6 +223,10 @@ impl<'a> Lexer<'a> {
         if let Some(inner) = rest[1..end].find('{') {
             if let Some(close) = nested_close(rest).filter(|_| self.may(Leniencies::NESTED_BRACES)) {
                 end = close;
+                self.warn(
+                    Topic::Spelling,
+                    "a comment cannot hold braces, so those inside become parentheses".to_owned(),
+                );
             } else if self.outer.is_empty() && continues_game(&rest[1..=inner], self.last_number()) {
                 self.lexed.open_comment = Some((self.at, self.lexed.parsed.moves.len()));
             }

@@ -16,7 +16,7 @@ fn valid_pgn_means_what_the_standard_says() {
         ("1. e4 e5; 2. Nf3 Nc6\n1-0", "1. e4 e5 {2. Nf3 Nc6} 1-0"),
         ("1. e4 e5; 2. Nf3 Nc6 1-0\n2. d4 0-1", "1. e4 e5 {2. Nf3 Nc6 1-0} 2. d4 0-1"),
         ("1. e4; (1. d4 is good\ne5 1-0", "1. e4 {(1. d4 is good} 1... e5 1-0"),
-        ("1. e4 {a { b} e5 ; c }\n2. d4 *", "1. e4 {a { b} 1... e5 {c} ; } 2. d4 *"),
+        ("1. e4 {a { b} e5 ; c }\n2. d4 *", "1. e4 {a { b} 1... e5 {c } ; } 2. d4 *"),
         ("1. e4 {or 1. d4 {sic} e5 2. d4 *", "1. e4 {or 1. d4} ; {sic 1... e5 2. d4 *"),
         ("1. e4 {&amp; &quot;} *", "1. e4 {&amp; &quot;} *"),
         ("1. e4 {long enough to matter}\n\n1. e5\n\n2. d4 *", "1. e4 {long enough to matter} 1... e5 2. d4 *"),
@@ -60,7 +60,10 @@ fn moves_that_may_be_missing_are_marked_in_the_game() {
         ("1. e4 e5 3. Bb5 a6 *", "1. e4 e5 2. Bb5 {[%doubt numbered=\"3.\"]} 2... a6 *"),
         ("23. h4 h5 *", "1. h4 {[%doubt numbered=\"23.\"]} 1... h5 *"),
         ("1. e4 e5 7. Nf3 Nc6 3. Bb5 *", "1. e4 e5 2. Nf3 Nc6 3. Bb5 *"),
-        ("1. e4 {oops e5 2. Nf3 {ok} Nc6 *", "1. e4 {oops e5 2. Nf3} ; {ok {[%doubt comment=\"unclosed\"]} 1... Nc6 *"),
+        (
+            "1. e4 {oops e5 2. Nf3 {ok} Nc6 *",
+            "1. e4 {oops e5 2. Nf3 } ; {ok {[%doubt comment=\"unclosed\"]} 1... Nc6 *",
+        ),
     ] {
         assert_eq!(exported("", movetext), read);
     }

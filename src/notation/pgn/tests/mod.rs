@@ -243,8 +243,8 @@ fn the_export_format() {
          Nc6 {A comment that is long enough to be wrapped at a space, as it must be} 3.Bb5 1-0",
     );
     let expected = "[Event \"?\"]\n[Site \"?\"]\n[Date \"????.??.??\"]\n[Round \"?\"]\n[White \"?\"]\n[Black \"B\"]\n[Result \"1-0\"]\n\
-        [Extra \"a\\\\b\"]\n\n1. e4 $1 {First\nsecond} 1... e5 (1... c5 2. Nf3) 2. Nf3 {a} ; }\n\
-        {brace} 2... Nc6 {A comment that is long enough to be wrapped at a space, as it\nmust be} 3. Bb5 1-0\n\n";
+        [Extra \"a\\\\b\"]\n\n1. e4 $1 {First\nsecond} 1... e5 (1... c5 2. Nf3) 2. Nf3 {a } ; }\n\
+        { brace} 2... Nc6 {A comment that is long enough to be wrapped at a space, as\nit must be} 3. Bb5 1-0\n\n";
     assert_eq!(pgn(&game), expected);
     assert_eq!(pgn(&read_one(expected)), expected);
 }

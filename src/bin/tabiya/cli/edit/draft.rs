@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, bail, ensure};
-use tabiya::{Game, Observer, ReadOptions, Reader, Record, Topic};
+use tabiya::{Game, Observer, ReadOptions, Reader, Record};
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::cli::usage;
@@ -68,13 +68,10 @@ impl Draft {
             match record? {
                 Record::Game(_) if found.is_some() => bail!("nothing was changed: {name} has more than one game"),
                 Record::Game(game) => found = Some(game),
-                Record::Warning(warning) if !matches!(warning.topic, Topic::Variation | Topic::StrayText) => {
-                    observer.diagnostic(&warning);
-                }
-                Record::Warning(diagnostic) | Record::SetAside { diagnostic, .. } => {
-                    let cause = diagnostic.to_string().replace("variation kept as a comment", "in a variation");
-                    bail!("nothing was changed: {cause}");
-                }
+                Record::Warning(diagnostic) | Record::SetAside { diagnostic, .. } => match diagnostic.as_refusal() {
+                    Some(cause) => bail!("nothing was changed: {cause}"),
+                    None => observer.diagnostic(&diagnostic),
+                },
                 _ => {}
             }
         }
