@@ -12,6 +12,11 @@ use crate::{Database, Game, ImportOptions, Imported, Input, Line, Notation, Posi
 pub(crate) const PLAYERS: [&str; 7] =
     ["Reti, Richard", "Réti,R", "Baretic, D", "Lasker, Emanuel", "Lasker, Edward", "Tal, Mikhail", "?"];
 
+/// The size of a slow test: all of `count` with `--release`, and a fifth of it in an unoptimised build.
+pub(crate) const fn scaled(count: usize) -> usize {
+    if cfg!(debug_assertions) { count / 5 } else { count }
+}
+
 /// Games with varied tags, most of which share their first moves with an earlier one.
 pub(crate) fn random_games(seed: u64, count: usize) -> Vec<Game> {
     let mut rng = fastrand::Rng::with_seed(seed);

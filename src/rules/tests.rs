@@ -56,7 +56,7 @@ fn check_perft(max_nodes: u64) {
 
 #[test]
 fn perft_tables() {
-    check_perft(1_200_000);
+    check_perft(crate::testing::scaled(1_200_000) as u64);
 }
 
 #[test]

@@ -192,7 +192,7 @@ fn random_line(rng: &mut fastrand::Rng, start: Position, plies: usize, depth: u3
 #[test]
 fn random_games_come_back_the_same_in_each_language() {
     let mut rng = fastrand::Rng::with_seed(3);
-    for round in 0..240 {
+    for round in 0..crate::testing::scaled(240) {
         let usual = Position::start(Variant::Chess);
         let start = match round % 6 {
             0 => chess960_start(rng.u32(..960)),

@@ -12,7 +12,7 @@ use reference::{Diagram, Known, Question, ROOK_ODDS, flip};
 use super::*;
 use crate::game::Line;
 use crate::store::{DEFAULT_MEMORY, TOP_GAMES, Writer};
-use crate::testing::{Scratch, random_games, to_pgn};
+use crate::testing::{Scratch, random_games, scaled, to_pgn};
 use crate::{Game, Move, Notation, Outcome, Position, Variant};
 
 /// Random games seldom transpose, repeat a position or meet each other with colours reversed.
@@ -86,7 +86,7 @@ fn each_question(seed: u64, mut check: impl FnMut(&Scratch, &[Known], &Question,
             some.dedup();
             ask(&some, &mut rng)
         };
-        assert!((0..80).filter(combination).count() > 25);
+        assert!((0..scaled(80)).filter(combination).count() > scaled(25));
     }
 }
 

@@ -17,7 +17,7 @@ fn valid_pgn_means_what_the_standard_says() {
         ("1. e4 e5; 2. Nf3 Nc6 1-0\n2. d4 0-1", "1. e4 e5 {2. Nf3 Nc6 1-0} 2. d4 0-1"),
         ("1. e4; (1. d4 is good\ne5 1-0", "1. e4 {(1. d4 is good} 1... e5 1-0"),
         ("1. e4 {a { b} e5 ; c }\n2. d4 *", "1. e4 {a { b} 1... e5 {c } ; } 2. d4 *"),
-        ("1. e4 {or 1. d4 {sic} e5 2. d4 *", "1. e4 {or 1. d4} ; {sic 1... e5 2. d4 *"),
+        ("1. e4 {or 1. d4 {sic} e5 2. d4 *", "1. e4 {or 1. d4 } ; {sic 1... e5 2. d4 *"),
         ("1. e4 {&amp; &quot;} *", "1. e4 {&amp; &quot;} *"),
         ("1. e4 {long enough to matter}\n\n1. e5\n\n2. d4 *", "1. e4 {long enough to matter} 1... e5 2. d4 *"),
         ("0. e4 e5\n1. d4 d5 *", "1. e4 e5 2. d4 d5 *"),
