@@ -136,7 +136,7 @@ impl Review {
             let first = usize::from(game.start.turn() != mover);
             for ply in (first..moves.len()).step_by(2).filter(|&ply| !moves[ply].is_null()) {
                 let (before, mut after) = (evaluations[ply].score, evaluations[ply + 1].score);
-                if !evaluations[ply + 1].is_kept && Judgement::of(before, after, mover).is_some() {
+                if Judgement::of(before, after, mover).is_some() {
                     after = score_in_hindsight(&evaluations, moves, ply, mover);
                 }
                 // A fall after the engine's own choice shows only that it has seen further.

@@ -66,15 +66,18 @@ fn tokens<'a>(name: &str, folded: &'a str) -> Vec<Token<'a>> {
     tokens
 }
 
-/// Whether a word is too slight to stand for a longer surname: `De Firmian` is not `De Carvalho, F.`
+/// Whether a word cannot stand for a longer surname: `De Firmian` is not `De Carvalho, F.`
 fn is_particle(word: &str) -> bool {
-    word.len() <= 3 || ["abdel", "abdul", "dalla", "della", "delle", "saint", "santa", "vanden"].contains(&word)
+    const PARTICLES: &str = "abd abdel abdul abu al ben bin da dal dalla de del della delle den der di do dos du el la las \
+        los mac mc saint san santa st ten ter van vanden vom von zu";
+    PARTICLES.split(' ').any(|particle| particle == word)
 }
 
 /// Each word asked for must have a word of the name to itself.
 fn compare_words(asked: &Words, name: &str, folded: &str) -> Match {
     let mut free = tokens(name, folded);
-    let has_long_surname = free.iter().any(|token| token.may_be_surname && !is_particle(token.text));
+    let is_main_word = |token: &Token| token.text.len() > 1 && !is_particle(token.text);
+    let has_long_surname = free.iter().any(|token| token.may_be_surname && is_main_word(token));
     let mut take = |fits: &dyn Fn(&Token) -> bool| free.iter().position(fits).map(|place| free.remove(place));
     // Plain words choose before wildcards, which could take the only word that fits them.
     let mut wanted: Vec<_> = asked.words.iter().collect();
@@ -254,6 +257,8 @@ mod tests {
             ("Loek van Wely", "Van Wely,L", true),
             ("Miguel Illescas", "Illescas Cordoba,M", true),
             ("Wesley So", "So,W", true),
+            ("Tal,M", "Mikhail Tal", true),
+            ("Hou,Y", "Hou Yifan", true),
             ("Kar*ov", "Karpov, Anatoly", true),
             ("k* karpov", "Karpov, Kirill", true),
             ("Hübner", "Huebner,R", true),

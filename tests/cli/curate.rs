@@ -256,3 +256,12 @@ fn corrections_of_a_game_with_two_sources_are_reported_and_leave_one_game() {
     folder.ok("delete t.db --source b.pgn --apply");
     assert!(stored().ends_with("11. Nbd2 0-1\n") && folder.count("") == 1);
 }
+
+#[test]
+fn a_name_that_a_spreadsheet_has_spoilt_is_refused() {
+    let folder = Folder::with_games("[White \"Orlwić, T\"] [Black \"Orlwic,T\"] 1. e4 *");
+    folder.write("names.csv", "action,spelling,name\nmerge,\"Orlwic,T\",\"Orlwi?, T\"\n");
+    assert!(
+        folder.fails(1, "names t.db names.csv --apply").contains("line 2: the name \"Orlwi?, T\" seems to have lost")
+    );
+}

@@ -399,3 +399,18 @@ fn braces_in_a_comment_change_only_with_a_warning_or_to_keep_a_game_on_one_line(
         "1. d4 {set (a,b) end} 1... d5 *\n"
     );
 }
+
+#[test]
+fn csv_columns_can_be_chosen_from_the_usual_ones() {
+    let folder = Folder::with_games("[White \"Orlwick\"] 1. e4 c5 *");
+    let chosen = folder.ok("export t.db --format csv --tags white,eco,opening,plies,ECO");
+    assert_eq!(chosen.lines().nth(1), Some("1,Orlwick,B20,Sicilian Defense,2,"));
+}
+
+#[test]
+fn no_new_part_of_a_native_database_and_no_folder_named_as_an_archive_is_written() {
+    let folder = Folder::with_classics();
+    folder.write("games.cbh", "");
+    assert!(folder.fails(2, "export t.db -o games.cbj").contains("part of a ChessBase"));
+    assert!(folder.fails(2, "export t.db --split-by year -o years.zip").contains("names a folder"));
+}

@@ -143,10 +143,15 @@ pub fn apply(
     let players = mentioned(database, &proposals, &old)?;
     let is_known = |name: &str| players.contains_key(name) || old.contains_key(name);
     respace(&mut proposals, &players.keys().chain(old.keys()).map(String::as_str).collect());
-    let has_control_character =
-        |one: &&Proposal| one.action == Action::Merge && !is_known(&one.name) && one.name.contains(char::is_control);
-    let fault = |one: &Proposal| format!("line {}: the name {:?} has a control character", one.line, one.name);
-    let faults: Vec<_> = proposals.iter().filter(has_control_character).map(fault).collect();
+    let fault = |Proposal { name, line, .. }: &Proposal| match name {
+        _ if name.contains(char::is_control) => Some(format!("line {line}: the name {name:?} has a control character")),
+        _ if name != "?" && name.contains(['?', char::REPLACEMENT_CHARACTER]) => {
+            Some(format!("line {line}: the name {name:?} seems to have lost a letter; save the file as UTF-8"))
+        }
+        _ => None,
+    };
+    let new_names = proposals.iter().filter(|one| one.action == Action::Merge && !is_known(&one.name));
+    let faults: Vec<_> = new_names.filter_map(fault).collect();
     if !faults.is_empty() {
         return Err(super::faulty(file, &faults));
     }

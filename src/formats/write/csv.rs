@@ -1,6 +1,7 @@
 //! A row of headers for each game, which a spreadsheet takes as text.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use super::TagList;
 use crate::game::Game;
@@ -37,31 +38,28 @@ pub(super) fn heading(tags: Option<&TagList>) -> String {
     line
 }
 
-/// With `tags`, those are the columns.
+/// With `tags`, those are the columns. One that a game has no tag for may be one of the usual columns.
 pub(super) fn write_game(out: &mut String, number: u64, game: &Game, tags: Option<&TagList>) {
     let tag = |wanted: &str| {
         let mut all = game.tags().in_export_order();
-        all.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map_or("", |(_, value)| value)
+        all.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| Cow::from(value))
     };
-    if let Some(tags) = tags {
-        return write_row(out, &number.to_string(), tags.names().iter().map(|name| tag(name)));
-    }
-    let rating = |side| game.tags().rating(side).map(|rating| rating.to_string()).unwrap_or_default();
-    let (eco, opening) = game.opening().map(|opening| (opening.eco, opening.name)).unwrap_or_default();
-    let cells: [&str; COLUMNS.len()] = [
-        tag("White"),
-        tag("Black"),
-        &rating(Color::White),
-        &rating(Color::Black),
-        game.result().as_str(),
-        &super::listed_date(game.tags()),
-        tag("Event"),
-        tag("Site"),
-        tag("Round"),
-        &eco,
-        &opening,
-        game.variant().name(),
-        &game.mainline().moves().len().to_string(),
-    ];
-    write_row(out, &number.to_string(), cells);
+    let rating = |side| game.tags().rating(side).map(|rating| rating.to_string().into());
+    let opening = LazyCell::new(|| game.opening());
+    let column = |name: &str| match name {
+        "whiteElo" => rating(Color::White),
+        "blackElo" => rating(Color::Black),
+        "result" => Some(game.result().as_str().into()),
+        "date" => Some(super::listed_date(game.tags()).to_string().into()),
+        "eco" => opening.as_ref().map(|opening| opening.eco.as_str().into()),
+        "opening" => opening.as_ref().map(|opening| opening.name.as_str().into()),
+        "variant" => Some(game.variant().name().into()),
+        "plies" => Some(game.mainline().moves().len().to_string().into()),
+        _ => tag(name),
+    };
+    let cells: Vec<_> = match tags {
+        Some(tags) => tags.names().iter().map(|name| tag(name).or_else(|| column(name))).collect(),
+        None => COLUMNS.map(column).into(),
+    };
+    write_row(out, &number.to_string(), cells.iter().map(|cell| cell.as_deref().unwrap_or_default()));
 }

@@ -78,7 +78,7 @@ fn each_question(seed: u64, mut check: impl FnMut(&Scratch, &[Known], &Question,
         for name in &names {
             assert!((0..4).filter(|_| ask(&[name], &mut rng)).count() > 0, "{name} never matched");
         }
-        let combination = |_: &u32| {
+        let combination = |_: &usize| {
             let mut some: Vec<_> = (0..rng.usize(1..4)).map(|_| names[rng.usize(..names.len())]).collect();
             some.extend(rng.choice(["fen", "moves", "pattern", "pawns", "material", "player"]));
             some.extend(rng.choice([None, None, Some("either-colour"), Some("mirror"), Some("together")]).unwrap());

@@ -155,7 +155,7 @@ fn list(out: &mut Output, found: &[Tournament], format: Format, reporter: &Repor
 }
 
 fn print_list(out: &mut Output, found: &[Tournament]) -> std::io::Result<()> {
-    let mut table = Table::new(&[">#", "Event", "Site", "Dates", ">Players", ">Games"]);
+    let mut table = Table::new(&[">#", "Event", "Site", "<Dates", ">Players", ">Games"]);
     let mut shown: Vec<_> = (1_usize..).zip(found).collect();
     // A famous name is shared by many stray games, which must not crowd out the tournaments.
     shown.sort_by_key(|(_, one)| std::cmp::Reverse(one.games));

@@ -61,7 +61,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let (mut out, summary) = (Output::stdout(), Summary { counts: &deleted, applied: apply });
     match format {
         Listing::Json => out.json(&summary)?,
-        Listing::Csv => csv::write(&mut out, &["removed", "left", "rejects", "applied", "shared"], [summary])?,
+        Listing::Csv => {
+            csv::write(&mut out, &["removed", "left", "rejects", "applied", "shared", "reverted"], [summary])?
+        }
         Listing::Table => {
             let [delete, forget] = if apply { ["Deleted", "Forgot"] } else { ["Would delete", "Would forget"] };
             writeln!(out, "{delete} {}, leaving {}.", count(deleted.removed, "game"), number(deleted.left))?;

@@ -162,7 +162,10 @@ impl WriteArgs {
         filter: &Filter,
         reporter: &Reporter,
     ) -> anyhow::Result<(Summary, String)> {
-        let is_folder = |path: &&Path| path.is_dir() || !path.exists();
+        let is_packed = |path: &Path| {
+            path.extension().is_some_and(|end| ["zip", "zst", "gz", "bz2", "xz"].iter().any(|packed| end == *packed))
+        };
+        let is_folder = |path: &&Path| path.is_dir() || !path.exists() && !is_packed(path);
         let folder = self.output.path().filter(is_folder).ok_or_else(|| usage("with --split-by, -o names a folder"))?;
         let inputs = Inputs::new(sources.paths());
         let parts = self.select(&mut sources, filter, reporter)?.split(split, &self.options())?;

@@ -64,7 +64,7 @@ pub(super) fn history(args: History) -> anyhow::Result<()> {
             writeln!(out, "{verb} {}.", count(changes.len() as u64, "change"))?;
         }
         Listing::Table => {
-            let mut table = Table::new(&["Time (UTC)", "Command", ">Added", ">Changed", ">Removed", "What"]);
+            let mut table = Table::new(&["<Time (UTC)", "Command", ">Added", ">Changed", ">Removed", "What"]);
             for ChangeRecord { time, command, description, added, changed, removed, .. } in &changes {
                 let games =
                     [added, changed, removed].map(|&games| if games > 0 { number(games) } else { String::new() });

@@ -47,6 +47,7 @@ impl OutputArg {
     /// Call this before opening a database: looking at its file would drop SQLite's locks.
     pub(super) fn open<P: AsRef<Path>>(&self, inputs: impl IntoIterator<Item = P>) -> anyhow::Result<Output> {
         let Some(path) = self.path() else { return Ok(Output::stdout()) };
+        overwrite::refuse_native(path)?;
         if path.is_file() {
             let inputs = Inputs::new(inputs);
             inputs.refuse_vital(path)?;

@@ -29,10 +29,7 @@ impl Inputs {
             return Err(usage(format!("{} is an input of this command; write to another file", path.display())));
         }
         let full = path.canonicalize()?.display().to_string();
-        if is_native_file(path) || is_native_file(Path::new(&full)) {
-            let path = path.display();
-            return Err(usage(format!("{path} is part of a ChessBase or Scid database, and will not be overwritten")));
-        }
+        refuse_native(path).and(refuse_native(Path::new(&full)))?;
         let owner = ["", "-undo", "-wal", "-shm"].iter().filter_map(|suffix| full.strip_suffix(suffix));
         match owner.into_iter().position(Database::is_database) {
             None => Ok(()),
@@ -57,6 +54,15 @@ impl Inputs {
         }
         Ok(None)
     }
+}
+
+/// Even a new file would spoil a ChessBase or Scid database, if it has the name of one of its parts.
+pub(super) fn refuse_native(path: &Path) -> anyhow::Result<()> {
+    if is_native_file(path) {
+        let path = path.display();
+        return Err(usage(format!("{path} is part of a ChessBase or Scid database, and will not be overwritten")));
+    }
+    Ok(())
 }
 
 pub(super) fn is_read_only(path: &Path) -> std::io::Result<bool> {

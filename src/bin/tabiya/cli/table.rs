@@ -79,21 +79,34 @@ pub(super) fn result_bar([wins, draws, losses]: [u64; 3], width: usize) -> Strin
 
 const GAP: &str = "  ";
 
+#[derive(Clone, Copy, PartialEq)]
+enum Column {
+    /// To the left. It may be shortened.
+    Text,
+    /// To the left, and of no use unless whole, as a line of moves is.
+    Whole,
+    /// To the right.
+    Number,
+}
+
 /// Columns with no rules between them.
 pub(super) struct Table {
-    alignments: Vec<Alignment>,
+    columns: Vec<Column>,
     /// The headings come first.
     rows: Vec<Vec<String>>,
 }
 
 impl Table {
-    /// A heading that starts with `>` aligns its column to the right. With no text in any, there
-    /// is no heading line.
+    /// A heading starts with `>` for a column of numbers, and with `<` for text that must stay whole. With no text in
+    /// any, there is no heading line.
     pub(super) fn new(headings: &[impl AsRef<str>]) -> Table {
-        let headings = headings.iter().map(|heading| heading.as_ref());
-        let alignment = |heading: &str| if heading.starts_with('>') { Alignment::Right } else { Alignment::Left };
-        let texts = headings.clone().map(|heading| heading.trim_start_matches('>').to_owned());
-        Table { alignments: headings.map(alignment).collect(), rows: vec![texts.collect()] }
+        let read = |heading: &str| match heading.split_at_checked(1) {
+            Some((">", text)) => (Column::Number, text.to_owned()),
+            Some(("<", text)) => (Column::Whole, text.to_owned()),
+            _ => (Column::Text, heading.to_owned()),
+        };
+        let (columns, texts) = headings.iter().map(|heading| read(heading.as_ref())).unzip();
+        Table { columns, rows: vec![texts] }
     }
 
     /// A cell for each heading, or for the first few.
@@ -107,9 +120,9 @@ impl Table {
 
     /// Leaves out each column that no row fills, apart from the first.
     pub(super) fn without_empty_columns(mut self) -> Table {
-        for column in (1..self.alignments.len()).rev() {
+        for column in (1..self.columns.len()).rev() {
             if self.rows[1..].iter().all(|row| row.get(column).is_none_or(String::is_empty)) {
-                self.alignments.remove(column);
+                self.columns.remove(column);
                 for row in self.rows.iter_mut().filter(|row| column < row.len()) {
                     row.remove(column);
                 }
@@ -119,26 +132,27 @@ impl Table {
     }
 
     /// The width of each column, and 0 for one that is left out to fit into `room`. Texts are shortened first, then the
-    /// bars go, and then a text at the end. A number is never cut, so a table that still does not fit is left to wrap.
+    /// bars go, and then the texts at the end. A number is never cut, so a table that still does not fit is left to wrap.
     fn widths(&self, room: usize) -> Vec<usize> {
         let cells = |column: usize| self.rows.iter().filter_map(move |row| row.get(column));
-        let columns = 0..self.alignments.len();
+        let columns = 0..self.columns.len();
         let natural: Vec<_> = columns
             .clone()
             .map(|column| cells(column).map(|cell| measure_text_width(cell)).fold(1, usize::max))
             .collect();
         let is_bar = |column| cells(column).any(|cell| cell.starts_with(|c| ('█'..='▒').contains(&c)));
-        let is_text = |column: usize| self.alignments[column] == Alignment::Left && !is_bar(column);
+        let is_text = |column: usize| self.columns[column] == Column::Text && !is_bar(column);
         let total =
             |widths: &[usize]| widths.iter().filter(|&&width| width > 0).map(|width| width + GAP.len()).sum::<usize>();
         if total(&natural).saturating_sub(GAP.len()) <= room {
             return natural;
         }
-        for (shortest, has_bars, has_last) in [(14, true, true), (12, false, true), (10, false, false)] {
+        for (shortest, has_bars, dropped) in [(14, true, 0), (12, false, 0), (10, false, 1), (10, false, 3)] {
             let mut widths = natural.clone();
             let mut texts: Vec<_> = columns.clone().filter(|&column| is_text(column)).collect();
             columns.clone().filter(|&column| !has_bars && is_bar(column)).for_each(|column| widths[column] = 0);
-            if let Some(last) = texts.pop_if(|last| *last + 1 == columns.end && !has_last) {
+            for end in columns.clone().rev().take(dropped) {
+                let Some(last) = texts.pop_if(|last| *last == end) else { break };
                 widths[last] = 0;
             }
             while total(&widths).saturating_sub(GAP.len()) > room
@@ -156,8 +170,9 @@ impl Table {
     fn lines(&self, room: usize) -> impl Iterator<Item = String> {
         let widths = self.widths(room);
         self.rows.iter().map(move |row| {
-            let cells = row.iter().zip(&widths).zip(&self.alignments).filter(|((_, width), _)| **width > 0);
-            let fit = |((cell, &width), &side): ((&String, _), _)| {
+            let cells = row.iter().zip(&widths).zip(&self.columns).filter(|((_, width), _)| **width > 0);
+            let fit = |((cell, &width), &column): ((&String, _), _)| {
+                let side = if column == Column::Number { Alignment::Right } else { Alignment::Left };
                 let cell = if measure_text_width(cell) > width { &*truncate_str(cell, width, "…") } else { cell };
                 pad_str(cell, width, side, None).into_owned()
             };
@@ -204,4 +219,6 @@ fn a_narrow_terminal_loses_text_and_bars_but_no_number() {
     ] {
         assert_eq!(table.lines(room).nth(1).unwrap(), line);
     }
+    table.columns[0] = Column::Whole;
+    assert_eq!(table.lines(30).nth(1).unwrap(), "Capablanca, Jose Raul  1,234");
 }

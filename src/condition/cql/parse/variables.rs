@@ -65,6 +65,12 @@ impl<'a> Parser<'a> {
         if word == "cql" {
             return self.syntax(start, "`cql(…)` comes once, at the start");
         }
+        let before_square = word.trim_end_matches(|c| matches!(c, 'a'..='h' | '1'..='8'));
+        if before_square.len() == 2 && before_square.len() < word.len() && before_square.ends_with('x') {
+            let (mover, square) = (&word[..1], &word[2..]);
+            let mover = if mover.starts_with(|c: char| c.is_ascii_uppercase()) { mover } else { "P" };
+            return self.syntax(start, format!("`{word}` is not CQL; a capture is written `{mover}[x]{square}`"));
+        }
         let candidates = self.variables.iter().map(|variable| variable.name).chain(words::known());
         let near = words::nearest(word, candidates).map(str::to_owned);
         self.problem(start, CqlProblem::UnknownWord { word: word.to_owned(), near })

@@ -5,6 +5,11 @@ use crate::Error;
 use crate::cql::{CqlProblem, Motif};
 
 #[test]
+fn a_capture_in_algebraic_notation_is_shown_in_cql() {
+    assert!(Cql::parse("Bxh7").unwrap_err().to_string().contains("`B[x]h7`") && Cql::parse("B[x]h7").is_ok());
+}
+
+#[test]
 fn an_error_shows_the_line_and_the_near_word() {
     let shown = Cql::parse("cql()\nflipcolor {btm stalemat}").unwrap_err().to_string();
     let wanted = "\

@@ -56,7 +56,7 @@ pub(super) fn print_games<'a>(out: &mut Output, hits: impl IntoIterator<Item = &
 }
 
 fn side_line_table(found: &Exploration, side_lines: &SideLines, writer: MoveWriter) -> Table {
-    let mut table = Table::new(&["Move", ">In notes", ">Played", "Glyphs", ">Id", "Path"]);
+    let mut table = Table::new(&["<Move", ">In notes", ">Played", "Glyphs", ">Id", "<Path"]);
     let glyph = |&nag: &u8| nag_sign(nag).map_or(format!("${nag}"), |sign| sign.trim().to_owned());
     for given in &side_lines.moves {
         table.row([
@@ -72,8 +72,9 @@ fn side_line_table(found: &Exploration, side_lines: &SideLines, writer: MoveWrit
 }
 
 fn move_table(found: &Exploration, writer: MoveWriter) -> Table {
-    let mut table =
-        Table::new(&["Move", ">Games", ">Share", "Results", ">Score", ">Elo", ">Perf", ">Last", ">Reached", "Opening"]);
+    let mut table = Table::new(&[
+        "<Move", ">Games", ">Share", "Results", ">Score", ">Elo", ">Perf", ">Last", ">Reached", "Opening",
+    ]);
     for stats in &found.moves {
         table.row([
             { writer }.numbered(&[stats.played]),
@@ -94,7 +95,7 @@ fn move_table(found: &Exploration, writer: MoveWriter) -> Table {
 fn tree_table(found: &Exploration, branches: &[Branch<Figures>], writer: MoveWriter) -> Table {
     let side = writer.position().turn();
     let score = format!(">{} scores", side.fold_wb("White", "Black"));
-    let mut table = Table::new(&["Line", ">Games", ">Share", "Results", &score, ">Last", "Opening"]);
+    let mut table = Table::new(&["<Line", ">Games", ">Share", "Results", &score, ">Last", "Opening"]);
     for tree::Run { text, stats, share, name } in tree::runs(branches, writer, found.opening.as_ref()) {
         table.row([
             text,

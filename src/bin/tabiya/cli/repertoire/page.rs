@@ -89,8 +89,15 @@ impl Page<'_> {
     }
 
     fn exits(&self, left: Left, title: &str) -> Table {
-        let mut section =
-            Table::new(&[title, ">Games", &self.score, ">Last", "The repertoire has", "Latest games", "From"]);
+        let mut section = Table::new(&[
+            &format!("<{title}"),
+            ">Games",
+            &self.score,
+            ">Last",
+            "The repertoire has",
+            "Latest games",
+            "From",
+        ]);
         for exit in self.report.exits.iter().filter(|exit| exit.left == left) {
             let expected: Vec<_> = exit.expected.iter().map(|given| &*given.text).collect();
             let latest: Vec<_> = exit.latest.iter().map(ToString::to_string).collect();
@@ -108,7 +115,7 @@ impl Page<'_> {
     }
 
     fn lines(&self) -> Table {
-        let mut section = Table::new(&["Lines reached", ">Games", ">Chance", &self.score, ">Last", ""]);
+        let mut section = Table::new(&["<Lines reached", ">Games", ">Chance", &self.score, ">Last", ""]);
         for lines in self.report.trees.iter().filter(|lines| !lines.tree.is_empty()) {
             let fen = origin(&lines.root);
             if !fen.is_empty() {
@@ -126,7 +133,7 @@ impl Page<'_> {
 
     fn gaps(&self, name: Option<&str>) -> Table {
         let selected = format!(">{}", name.unwrap_or_default());
-        let mut section = Table::new(&["Gaps", ">Chance", &selected, ">All games", &self.score, "", "From"]);
+        let mut section = Table::new(&["<Gaps", ">Chance", &selected, ">All games", &self.score, "", "From"]);
         for gap in &self.report.gaps {
             let cells = [
                 chance(gap.chance),
@@ -142,7 +149,7 @@ impl Page<'_> {
     }
 
     fn contradictions(&self) -> Table {
-        let mut section = Table::new(&["Contradictions", ">Chapter", ">All games", &self.score]);
+        let mut section = Table::new(&["<Contradictions", ">Chapter", ">All games", &self.score]);
         for (place, contradiction) in self.report.contradictions.iter().enumerate() {
             if place > 0 {
                 section.row([]);
