@@ -110,6 +110,7 @@ impl Alternative {
         let asked = match self {
             Alternative::Exact(whole) => return full_if(fold(name.trim()) == *whole),
             Alternative::Words(asked) if asked.words.is_empty() => return full_if(name == asked.text()),
+            Alternative::Words(asked) if !asked.may_have_one_in(name) => return Match::None,
             Alternative::Words(asked) => asked,
         };
         let folded = fold(name);

@@ -112,6 +112,18 @@ impl Words {
                 && (fits(&word.replace('\'', "")) || word.split('\'').any(|part| part.len() > 1 && fits(part)))
     }
 
+    /// `false` if a text certainly has none of the words. It allocates nothing, and most names fail it.
+    pub(super) fn may_have_one_in(&self, text: &str) -> bool {
+        let has = |word: &String| {
+            let is_it =
+                |part: &[u8]| part[0] | 0x20 == word.as_bytes()[0] | 0x20 && part.eq_ignore_ascii_case(word.as_bytes());
+            word.contains('*') || word == "defense" || text.as_bytes().windows(word.len()).any(is_it)
+        };
+        !text.is_ascii()
+            || text.contains('\'')
+            || self.words.iter().any(|[plain, german]| has(plain) || german != plain && has(german))
+    }
+
     /// Whether a word is one of those asked for.
     pub(crate) fn has(&self, word: &str) -> bool {
         self.words.iter().any(|wanted| Words::is_word(wanted, &fold(word)))

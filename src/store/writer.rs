@@ -22,6 +22,11 @@ pub(super) const SAFE_WRITING: &str = match cfg!(test) {
     false => "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON",
 };
 
+/// Pages that have been committed give way to new ones, while changed ones may wait in greater number.
+fn writing_cache(memory: usize) -> String {
+    format!("PRAGMA cache_size = -{}; PRAGMA cache_spill = -{}", memory / 32 / 1024, memory / 5 / 1024)
+}
+
 /// A series of transactions. What is not committed is rolled back on drop.
 ///
 /// Queries through [`Writer::database`] see the rows as changed so far, but the index as of the
@@ -66,10 +71,7 @@ impl<'a> Writer<'a> {
         // With a write-ahead log, readers and the writer never wait for each other.
         connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 0")?;
         connection.execute_batch(SAFE_WRITING)?;
-        // Pages that have been committed give way to new ones, while changed ones may wait in greater number.
-        let (kept, changed) = (memory / 32 / 1024, memory / 5 / 1024);
-        connection
-            .execute_batch(&format!("PRAGMA cache_size = -{kept}; PRAGMA cache_spill = -{changed}; BEGIN IMMEDIATE"))?;
+        connection.execute_batch(&format!("{}; BEGIN IMMEDIATE", writing_cache(memory)))?;
         connection.snapshots += 1;
         drop(connection);
         let transaction = Snapshot(database);
@@ -97,6 +99,10 @@ impl<'a> Writer<'a> {
 
     pub(crate) fn database(&self) -> &'a Database {
         self.database
+    }
+
+    pub(super) fn use_writing_cache(&self) -> Result<()> {
+        Ok(self.database.connection().execute_batch(&writing_cache(self.memory))?)
     }
 
     /// The highest id that has been used.

@@ -1,6 +1,8 @@
 //! Rewrites the blocks and common rows that some changed games touch.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use fixedbitset::FixedBitSet;
 
 use super::build::encode_block;
 use super::common::{CommonBlobs, Visit};
@@ -40,13 +42,21 @@ pub(in crate::store) struct IndexPatch<'a> {
     segment: &'a Segment,
     /// The present keys of the changed games, by offset.
     changed: BTreeMap<u32, GameKeys>,
+    /// The same offsets, to be tested quickly.
+    is_changed: FixedBitSet,
     /// By block, the keys that gain, lose or change a visit, each with one such visit.
     touched: BTreeMap<u64, BTreeMap<u64, Entry>>,
 }
 
 impl<'a> IndexPatch<'a> {
     pub(in crate::store) fn new(database: &'a Database, segment: &'a Segment) -> IndexPatch<'a> {
-        IndexPatch { database, segment, changed: BTreeMap::new(), touched: BTreeMap::new() }
+        IndexPatch {
+            database,
+            segment,
+            changed: BTreeMap::new(),
+            is_changed: FixedBitSet::new(),
+            touched: BTreeMap::new(),
+        }
     }
 
     /// `rescored` says that the game adds something else to the totals of its positions.
@@ -57,6 +67,7 @@ impl<'a> IndexPatch<'a> {
             }
         }
         self.changed.insert(offset, new);
+        self.is_changed.grow_and_insert(offset as usize);
     }
 
     /// The columns must be up to date. `keys_of` gives the present keys of any game of the segment.
@@ -78,10 +89,11 @@ impl<'a> IndexPatch<'a> {
     ) -> Result<()> {
         let (database, segment, id) = (self.database, self.segment, self.segment.row_id(block << 20));
         let sql = "SELECT data FROM index_blocks WHERE id = ?";
-        let (old_keys, rare) =
+        let (old_keys, mut rare) =
             database.index_blob(sql, segment, id, segment.seed(id), |blob| decode_block(blob, segment))?;
         let mut common: BTreeMap<_, _> = old_keys.iter().copied().zip((0..).map(Common::Unchanged)).collect();
-        let mut rare: BTreeSet<_> = rare.into_iter().filter(|(game, _)| !self.changed.contains_key(game)).collect();
+        let is_changed = |game: u32| self.is_changed.contains(game as usize);
+        rare.retain(|&(game, _)| !is_changed(game));
         // The unchanged games that had to be replayed.
         let mut replayed = BTreeMap::new();
 
@@ -91,7 +103,7 @@ impl<'a> IndexPatch<'a> {
                 (self.changed.iter().filter_map(visit).collect(), segment.short_key(key));
             if let Some(Common::Unchanged(place)) = common.remove(&key) {
                 let postings = database.postings(segment, CommonRow(id + place as i64))?;
-                let others = postings.into_iter().filter(|posting| !self.changed.contains_key(&posting.offset));
+                let others = postings.into_iter().filter(|posting| !is_changed(posting.offset));
                 visits.extend(others.map(|posting| {
                     let next = if sample.next == LISTED { LISTED } else { posting.next.map_or(NO_MOVE, Move::bits) };
                     Visit { game: posting.offset, next, white_to_move: sample.white_to_move() }
@@ -110,10 +122,11 @@ impl<'a> IndexPatch<'a> {
                 visits.extend(replayed.iter().filter_map(visit));
             }
             if visits.len() >= COMMON.into() {
-                visits.sort_by_key(|visit| visit.game);
+                // The row's own order, which most of them are in already.
+                visits.sort_by_key(|visit| (visit.next, visit.game));
                 common.insert(key, Common::Visits(visits));
             } else {
-                let unchanged = visits.iter().filter(|visit| !self.changed.contains_key(&visit.game));
+                let unchanged = visits.iter().filter(|visit| !is_changed(visit.game));
                 rare.extend(unchanged.map(|visit| (visit.game, short)));
             }
         }
@@ -125,7 +138,9 @@ impl<'a> IndexPatch<'a> {
             rare.extend(keys.map(|key| (game, segment.short_key(key))));
         }
         let keys: Vec<_> = common.keys().copied().collect();
-        let rare: Vec<_> = rare.into_iter().map(|(game, short)| game << segment.short_bits() | short).collect();
+        let mut rare: Vec<_> = rare.into_iter().map(|(game, short)| game << segment.short_bits() | short).collect();
+        rare.sort();
+        rare.dedup();
         let blob = seal(encode_block(segment, &keys, &rare), segment.seed(id));
         database.execute("UPDATE index_blocks SET data = ? WHERE id = ?", (blob, id))?;
 

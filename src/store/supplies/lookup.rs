@@ -1,10 +1,12 @@
 //! Finds supplies by their fingerprints during an import, in bounded memory.
 
+use fixedbitset::FixedBitSet;
 use foldhash::{HashMap, HashSet};
 use rusqlite::{Connection, OptionalExtension};
 
 use super::Supply;
 use crate::Result;
+use crate::store::open::READING_CACHE;
 use crate::store::{Database, Id, SourceId, Writer};
 
 /// A private database for what does not fit in memory.
@@ -125,11 +127,24 @@ impl Writer<'_> {
         self.write_supplies()?;
         let (database, mut all) =
             (self.database(), SuppliedGames { in_memory: HashMap::default(), max_bytes, overflow: None });
+        // Testing a bit is quicker than hashing, and rules out nearly all.
+        let bit = |fingerprint: u64| usize::from(fingerprint as u16);
+        let mut bits = FixedBitSet::with_capacity(1 << 16);
+        only.into_iter().flatten().for_each(|&fingerprint| bits.insert(bit(fingerprint)));
+        let wanted = |body: &[u8]| {
+            let mut wanted = Vec::new();
+            let keep = |supply @ Supply { fingerprint, game }| {
+                if only.is_none_or(|only| bits.contains(bit(fingerprint)) && only.contains(&fingerprint)) && game > 0 {
+                    wanted.push(supply);
+                }
+            };
+            super::decode_each(body, keep).map(|()| wanted)
+        };
+        // These pages are read once. After an error the writer is not used again.
+        database.connection().execute_batch(READING_CACHE)?;
         for id in database.all_supply_rows()? {
-            let (source, supplies) = database.supplies(id)?;
-            let is_wanted =
-                |supply: &Supply| supply.game > 0 && only.is_none_or(|only| only.contains(&supply.fingerprint));
-            for supply in supplies.into_iter().filter(is_wanted) {
+            let (source, supplies) = database.decoded_supplies(id, &wanted)?;
+            for supply in supplies {
                 // The first source wins, unless the text also became another game that is still there.
                 let other = all.get(supply.fingerprint)?.map(|(_, game)| game);
                 if other.is_none() || other != Some(supply.game) && database.present_id(supply.game)?.is_some() {
@@ -137,6 +152,6 @@ impl Writer<'_> {
                 }
             }
         }
-        Ok(all)
+        self.use_writing_cache().map(|()| all)
     }
 }

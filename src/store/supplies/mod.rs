@@ -48,13 +48,19 @@ fn encode(supplies: &[Supply], source: SourceId) -> Vec<u8> {
 }
 
 pub(super) fn decode(body: &[u8]) -> Option<Vec<Supply>> {
-    let (mut blob, mut supplies, mut game) = (Cursor(body), Vec::with_capacity(body.len() / 9), 0_u64);
+    let mut supplies = Vec::with_capacity(body.len() / 9);
+    decode_each(body, |supply| supplies.push(supply)).map(|()| supplies)
+}
+
+#[inline(always)]
+fn decode_each(body: &[u8], mut visit: impl FnMut(Supply)) -> Option<()> {
+    let (mut blob, mut game) = (Cursor(body), 0_u64);
     while !blob.0.is_empty() {
         let (fingerprint, step) = (u64::from_le_bytes(blob.array()?), blob.varint::<u64>()?);
         game = game.wrapping_add(1).wrapping_add(step >> 1 ^ (step & 1).wrapping_neg());
-        supplies.push(Supply { fingerprint, game });
+        visit(Supply { fingerprint, game });
     }
-    Some(supplies)
+    Some(())
 }
 
 impl Database {
@@ -83,6 +89,14 @@ impl Database {
 
     /// A row's source and its supplies.
     pub(super) fn supplies(&self, id: i64) -> Result<(SourceId, Vec<Supply>)> {
+        self.decoded_supplies(id, &decode)
+    }
+
+    fn decoded_supplies(
+        &self,
+        id: i64,
+        decode: &dyn Fn(&[u8]) -> Option<Vec<Supply>>,
+    ) -> Result<(SourceId, Vec<Supply>)> {
         let read = |row: &rusqlite::Row| {
             let source: SourceId = row.get(0)?;
             Ok(unseal(row.get_ref(1)?.as_blob()?, source.into()).and_then(decode).map(|supplies| (source, supplies)))
