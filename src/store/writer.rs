@@ -178,6 +178,9 @@ impl<'a> Writer<'a> {
     ///
     /// Later commits do not wait for the disk until the job ends. A power cut may lose the last of them, each whole.
     pub(crate) fn commit(&mut self) -> Result<()> {
+        self.update_index()?;
+        // At the end of a long import these segments would have to be read from the disk again.
+        self.database.extend_merged_totals(&())?;
         self.end_transaction()?;
         self.checkpointer.start(self.database)?;
         self.is_syncing = false;
