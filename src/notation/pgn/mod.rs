@@ -30,7 +30,9 @@ pub(crate) use glyph::glyph;
 pub(super) use historic::{arrays, read_query};
 pub(crate) use preview::Header;
 pub(crate) use start::start_position;
-pub(crate) use write::{write_game, write_game_with_tags, write_moves, write_moves_on_one_line};
+#[cfg(any(test, feature = "parquet"))]
+pub(crate) use write::write_moves;
+pub(crate) use write::{write_game, write_game_with_tags, write_moves_on_one_line};
 
 use super::{OldRules, ParseWarning, ReadOptions, Reading, SetAside, Spelling, old_rules};
 use crate::diagnostics::Topic;

@@ -66,6 +66,7 @@ fn write_tags(out: &mut String, game: &Game, notation: Notation, is_kept: impl F
 
 /// Appends the movetext alone, unwrapped. In Murray's spelling it has his punctuation too, which
 /// inside PGN would start variations and comments.
+#[cfg(any(test, feature = "parquet"))]
 pub(crate) fn write_moves(out: &mut String, game: &Game, notation: Notation) {
     write_movetext(out, game, notation, Layout::Unwrapped);
 }
@@ -80,6 +81,7 @@ enum Layout {
     Export,
     /// No line ends inside a comment.
     Editable,
+    #[cfg(any(test, feature = "parquet"))]
     Unwrapped,
     OneLine,
 }
